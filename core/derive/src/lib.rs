@@ -1,0 +1,1 @@
+//! The derive macro for instep's State trait.

@@ -1,0 +1,1 @@
+//! Deterministic numbers, state and worlds for instep.

@@ -1,0 +1,1 @@
+//! Deterministic multiplayer games with rollback, in the browser and native.

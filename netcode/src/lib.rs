@@ -1,0 +1,1 @@
+//! Rollback, the room protocol, transports and a network simulator for instep.

@@ -1,0 +1,1 @@
+//! Rigid bodies that roll back, for instep.

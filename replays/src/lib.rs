@@ -1,0 +1,1 @@
+//! The replay format of instep: recording, seeking, verifying and comparing.
