@@ -1,1 +1,5 @@
 //! Rollback, the room protocol, transports and a network simulator for instep.
+
+pub mod transport;
+
+pub use transport::LinkId;

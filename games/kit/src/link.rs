@@ -1,0 +1,239 @@
+//! The address of a room.
+
+use std::{fmt, str::FromStr};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~');
+const MAX_LENGTH: usize = 4096;
+
+/// The address of a room: `http://HOST:PORT/GAME/ROOM?options`.
+///
+/// The same link opens in a browser and in `play`, `bot` and `host`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    secure: bool,
+    /// The host, its port, and any folders that a reverse proxy puts before the game.
+    site: String,
+    game: String,
+    room: String,
+    options: Vec<(String, String)>,
+}
+
+/// Why a text is not a [`Link`], or one of its options is wrong.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct LinkError(String);
+
+impl Link {
+    /// The game's name, in lower case.
+    pub fn game(&self) -> &str {
+        &self.game
+    }
+
+    /// The room's name. It is any text: use [`Link::file_stem`] to name a file after it.
+    pub fn room(&self) -> &str {
+        &self.room
+    }
+
+    /// The options of the query, in order. One without a value, such as `?watch`, has an empty one.
+    pub fn options(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.options
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The last value given for an option.
+    pub fn option<T: FromStr<Err: fmt::Display>>(
+        &self,
+        name: &str,
+    ) -> Result<Option<T>, LinkError> {
+        let given = self.options().filter(|(key, _)| *key == name).last();
+        let parse = |(_, value): (&str, &str)| {
+            value.parse().map_err(|cause| {
+                LinkError(format!(
+                    "the link's option {name}={value} is wrong: {cause}"
+                ))
+            })
+        };
+        given.map(parse).transpose()
+    }
+
+    /// This link with an option set.
+    pub fn with_option(self, name: &str, value: impl fmt::Display) -> Self {
+        let mut link = self.without_option(name);
+        link.options.push((name.to_owned(), value.to_string()));
+        link
+    }
+
+    /// This link with an option left out.
+    pub fn without_option(mut self, name: &str) -> Self {
+        self.options.retain(|(key, _)| key != name);
+        self
+    }
+
+    /// The WebSocket address at which this room's peers meet.
+    pub fn signalling_url(&self) -> String {
+        format!(
+            "{}://{}/signal",
+            if self.secure { "wss" } else { "ws" },
+            self.path()
+        )
+    }
+
+    /// `GAME-ROOM`, escaped so that it is one file name on any system.
+    pub fn file_stem(&self) -> String {
+        const IN_FILES: &AsciiSet = &ESCAPED.add(b'.');
+        let stem = format!("{}-{}", self.game, self.room);
+        let mut stem = utf8_percent_encode(&stem, IN_FILES).to_string();
+        if stem.len() > 160 {
+            let hash = xxhash_rust::xxh3::xxh3_64(stem.as_bytes());
+            stem.replace_range(140.., &format!("-{hash:016x}"));
+        }
+        stem
+    }
+
+    fn path(&self) -> String {
+        let escape = |text| utf8_percent_encode(text, ESCAPED);
+        format!(
+            "{}/{}/{}",
+            self.site,
+            escape(&self.game),
+            escape(&self.room)
+        )
+    }
+}
+
+impl FromStr for Link {
+    type Err = LinkError;
+
+    fn from_str(text: &str) -> Result<Self, LinkError> {
+        if text.len() > MAX_LENGTH {
+            return Err(LinkError(format!(
+                "a link is at most {MAX_LENGTH} bytes long"
+            )));
+        }
+        let text = text.trim();
+        let wrong = |cause: &str| {
+            LinkError(format!(
+                "{text:?} {cause}; a link is http://HOST:PORT/GAME/ROOM"
+            ))
+        };
+        let (secure, rest) = match text.split_once("://") {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (false, rest),
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("https") => (true, rest),
+            _ => return Err(wrong("does not begin with http:// or https://")),
+        };
+        let rest = rest.split_once('#').map_or(rest, |(before, _)| before);
+        let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
+        let parts: Vec<&str> = path.trim_end_matches('/').split('/').collect();
+        let [host, folders @ .., game, room] = parts.as_slice() else {
+            return Err(wrong("does not name both a game and a room"));
+        };
+        if host.is_empty() || game.is_empty() {
+            return Err(wrong("lacks a host or a game"));
+        }
+        let port = host.rsplit_once(':').filter(|_| !host.ends_with(']'));
+        if port.is_some_and(|(_, port)| port.parse::<u16>().is_err()) {
+            return Err(wrong("has a port that is not a number up to 65535"));
+        }
+        let decode = |part: &str| match percent_decode_str(part).decode_utf8() {
+            Ok(text) => Ok(text.into_owned()),
+            Err(_) => Err(wrong("has escapes that are not UTF-8")),
+        };
+        Ok(Self {
+            secure,
+            site: folders
+                .iter()
+                .fold(host.to_ascii_lowercase(), |site, folder| {
+                    site + "/" + folder
+                }),
+            game: decode(game)?.to_ascii_lowercase(),
+            room: decode(room)?,
+            options: form_urlencoded::parse(query.as_bytes())
+                .into_owned()
+                .collect(),
+        })
+    }
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}://{}",
+            if self.secure { "https" } else { "http" },
+            self.path()
+        )?;
+        if self.options.is_empty() {
+            return Ok(());
+        }
+        write!(
+            f,
+            "?{}",
+            form_urlencoded::Serializer::new(String::new())
+                .extend_pairs(&self.options)
+                .finish()
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_reads_the_same_however_it_was_typed() {
+        let clean: Link = "http://localhost:8080/fighter/my%20room?netcode=ggrs&players=2"
+            .parse()
+            .unwrap();
+        assert_eq!((clean.game(), clean.room()), ("fighter", "my room"));
+        assert_eq!(clean.option("players"), Ok(Some(2)));
+        assert_eq!(
+            clean.signalling_url(),
+            "ws://localhost:8080/fighter/my%20room/signal"
+        );
+        assert_eq!(clean.to_string().parse(), Ok(clean.clone()));
+        assert_eq!(
+            " HTTP://LocalHost:8080/Fighter/my room/?netcode=ggrs&players=2#top\r\n".parse(),
+            Ok(clean)
+        );
+    }
+
+    #[test]
+    fn folders_before_the_game_belong_to_the_server() {
+        let link: Link = "https://[::1]/play/maze/a".parse().unwrap();
+        assert_eq!(link.signalling_url(), "wss://[::1]/play/maze/a/signal");
+    }
+
+    #[test]
+    fn a_wrong_link_says_what_it_lacks() {
+        for (text, cause) in [
+            ("localhost/maze/a", "begin with http"),
+            ("http://localhost/maze", "both a game and a room"),
+            ("http://localhost:99999/maze/a", "port"),
+            ("http://localhost/maze/%ff", "UTF-8"),
+        ] {
+            let message = text.parse::<Link>().unwrap_err().to_string();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_room_name_cannot_leave_its_folder() {
+        let stem = |room: &str| {
+            format!("http://h/maze/{room}")
+                .parse::<Link>()
+                .unwrap()
+                .file_stem()
+        };
+        assert_eq!(stem("..%2F..%5Cx"), "maze-%2E%2E%2F%2E%2E%5Cx");
+        let long = "語".repeat(63);
+        assert!(stem(&long).len() <= 160);
+        assert_ne!(stem(&format!("{long}a")), stem(&format!("{long}b")));
+    }
+}
