@@ -1,5 +1,10 @@
 //! Deterministic numbers, state and worlds for instep.
 
+// Lets the derive name this crate from inside it.
+extern crate self as instep_core;
+
 pub mod num;
+pub mod state;
 
 pub use num::{Angle, Fx, Rect, Vec2};
+pub use state::State;

@@ -1,0 +1,353 @@
+//! `State` for the containers of the standard library.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::{DecodeError, Layout, Memory, Reader, State, depth_around, encode_slice, put_count};
+
+const UNSORTED: DecodeError = DecodeError::invalid("keys are repeated or out of order");
+
+#[inline]
+pub(super) fn put_length(length: usize, out: &mut Vec<u8>) {
+    put_count(
+        u32::try_from(length).expect("a list in state has under 2^32 items"),
+        out,
+    );
+}
+
+#[inline]
+fn decode_items<T: State>(length: usize, input: &mut Reader<'_>) -> Result<Vec<T>, DecodeError> {
+    let mut items = Vec::with_capacity(length.min(input.remaining()));
+    for _ in 0..length {
+        items.push(T::decode(input)?);
+    }
+    Ok(items)
+}
+
+impl State for String {
+    const NAME: &'static str = "String";
+
+    fn layout() -> Layout {
+        Layout::String
+    }
+
+    #[inline]
+    fn duplicate(&self) -> Self {
+        self.clone()
+    }
+
+    #[inline]
+    fn copy_from(&mut self, other: &Self) {
+        self.clone_from(other);
+    }
+
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        put_length(self.len(), out);
+        out.extend_from_slice(self.as_bytes());
+    }
+
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let length = input.length_of::<u8>()?;
+        let text = str::from_utf8(input.take(length)?);
+        text.map(Self::from)
+            .map_err(|_| DecodeError::invalid("text is not UTF-8"))
+    }
+}
+
+impl<T: State> State for Option<T> {
+    const NAME: &'static str = "Option";
+    const DEPTH: u32 = depth_around(&[T::DEPTH]);
+    const MEMORY: Memory<Self> = T::MEMORY.option();
+
+    fn layout() -> Layout {
+        Layout::Option(Box::new(T::layout()))
+    }
+
+    #[inline]
+    fn duplicate(&self) -> Self {
+        self.as_ref().map(T::duplicate)
+    }
+
+    #[inline]
+    fn copy_from(&mut self, other: &Self) {
+        match (self, other) {
+            (Some(this), Some(other)) => this.copy_from(other),
+            (this, other) => *this = other.duplicate(),
+        }
+    }
+
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        self.is_some().encode(out);
+        if let Some(value) = self {
+            value.encode(out);
+        }
+    }
+
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        bool::decode(input)?.then(|| T::decode(input)).transpose()
+    }
+
+    #[inline]
+    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+        self.iter().for_each(|item| item.visit_ids(visit));
+    }
+
+    #[inline]
+    fn variant(&self) -> u32 {
+        self.is_some().into()
+    }
+}
+
+impl<T: State> State for Box<T> {
+    const NAME: &'static str = T::NAME;
+    const DEPTH: u32 = depth_around(&[T::DEPTH]);
+
+    fn layout() -> Layout {
+        T::layout()
+    }
+
+    #[inline]
+    fn duplicate(&self) -> Self {
+        Box::new(T::duplicate(self))
+    }
+
+    #[inline]
+    fn copy_from(&mut self, other: &Self) {
+        T::copy_from(self, other);
+    }
+
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        T::encode(self, out);
+    }
+
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        input.reserve::<T>(1)?;
+        T::decode(input).map(Box::new)
+    }
+
+    #[inline]
+    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+        T::visit_ids(self, visit);
+    }
+
+    #[inline]
+    fn variant(&self) -> u32 {
+        T::variant(self)
+    }
+}
+
+impl<T: State, const N: usize> State for [T; N] {
+    const NAME: &'static str = "array";
+    const DEPTH: u32 = depth_around(&[T::DEPTH]);
+    const MEMORY: Memory<Self> = T::MEMORY.array();
+
+    fn layout() -> Layout {
+        Layout::Array(Box::new(T::layout()), N as u32)
+    }
+
+    #[inline]
+    fn duplicate(&self) -> Self {
+        self.each_ref().map(T::duplicate)
+    }
+
+    #[inline]
+    fn copy_from(&mut self, other: &Self) {
+        for (item, source) in self.iter_mut().zip(other) {
+            item.copy_from(source);
+        }
+    }
+
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        encode_slice(self, out);
+    }
+
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        // On the stack, as inputs hold arrays and are decoded on every tick.
+        let mut items = [const { None }; N];
+        for item in &mut items {
+            *item = Some(T::decode(input)?);
+        }
+        Ok(items.map(|item| item.expect("every item was just decoded")))
+    }
+
+    #[inline]
+    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+        self.iter().for_each(|item| item.visit_ids(visit));
+    }
+}
+
+impl<T: State> State for Vec<T> {
+    const NAME: &'static str = "Vec";
+    const DEPTH: u32 = depth_around(&[T::DEPTH]);
+
+    fn layout() -> Layout {
+        Layout::List(Box::new(T::layout()))
+    }
+
+    #[inline]
+    fn duplicate(&self) -> Self {
+        self.iter().map(T::duplicate).collect()
+    }
+
+    #[inline]
+    fn copy_from(&mut self, other: &Self) {
+        T::copy_vec(self, other);
+    }
+
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        put_length(self.len(), out);
+        encode_slice(self, out);
+    }
+
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        decode_items(input.length_of::<T>()?, input)
+    }
+
+    #[inline]
+    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+        self.iter().for_each(|item| item.visit_ids(visit));
+    }
+}
+
+impl<T: State> State for VecDeque<T> {
+    const NAME: &'static str = "VecDeque";
+    const DEPTH: u32 = depth_around(&[T::DEPTH]);
+
+    fn layout() -> Layout {
+        Vec::<T>::layout()
+    }
+
+    #[inline]
+    fn duplicate(&self) -> Self {
+        self.iter().map(T::duplicate).collect()
+    }
+
+    #[inline]
+    fn copy_from(&mut self, other: &Self) {
+        self.truncate(other.len());
+        let kept = self.len();
+        for (item, source) in self.iter_mut().zip(other) {
+            item.copy_from(source);
+        }
+        self.extend(other.range(kept..).map(T::duplicate));
+    }
+
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        put_length(self.len(), out);
+        self.iter().for_each(|item| item.encode(out));
+    }
+
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        Vec::decode(input).map(Self::from)
+    }
+
+    #[inline]
+    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+        self.iter().for_each(|item| item.visit_ids(visit));
+    }
+}
+
+impl<T: State + Ord> State for BTreeSet<T> {
+    const NAME: &'static str = "BTreeSet";
+    const DEPTH: u32 = depth_around(&[T::DEPTH]);
+
+    fn layout() -> Layout {
+        Layout::Set(Box::new(T::layout()))
+    }
+
+    #[inline]
+    fn duplicate(&self) -> Self {
+        self.iter().map(T::duplicate).collect()
+    }
+
+    #[inline]
+    fn copy_from(&mut self, other: &Self) {
+        if self != other {
+            *self = other.duplicate();
+        }
+    }
+
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        put_length(self.len(), out);
+        self.iter().for_each(|item| item.encode(out));
+    }
+
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let items = Vec::<T>::decode(input)?;
+        if !items.is_sorted_by(|a, b| a < b) {
+            return Err(UNSORTED);
+        }
+        Ok(items.into_iter().collect())
+    }
+
+    #[inline]
+    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+        self.iter().for_each(|item| item.visit_ids(visit));
+    }
+}
+
+impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
+    const NAME: &'static str = "BTreeMap";
+    const DEPTH: u32 = depth_around(&[K::DEPTH, V::DEPTH]);
+
+    fn layout() -> Layout {
+        Layout::Map(Box::new(K::layout()), Box::new(V::layout()))
+    }
+
+    #[inline]
+    fn duplicate(&self) -> Self {
+        self.iter()
+            .map(|(key, value)| (key.duplicate(), value.duplicate()))
+            .collect()
+    }
+
+    #[inline]
+    fn copy_from(&mut self, other: &Self) {
+        if self.keys().eq(other.keys()) {
+            for (value, source) in self.values_mut().zip(other.values()) {
+                value.copy_from(source);
+            }
+        } else {
+            *self = other.duplicate();
+        }
+    }
+
+    #[inline]
+    fn encode(&self, out: &mut Vec<u8>) {
+        put_length(self.len(), out);
+        for (key, value) in self {
+            key.encode(out);
+            value.encode(out);
+        }
+    }
+
+    #[inline]
+    fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        let pairs = Vec::<(K, V)>::decode(input)?;
+        if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+            return Err(UNSORTED);
+        }
+        Ok(pairs.into_iter().collect())
+    }
+
+    #[inline]
+    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+        for (key, value) in self {
+            key.visit_ids(visit);
+            value.visit_ids(visit);
+        }
+    }
+}
