@@ -194,7 +194,13 @@ impl fmt::Display for Angle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match f.precision() {
             Some(places) => write!(f, "{:.places$}°", self.to_degrees()),
-            None => write!(f, "{}°", format!("{:.8}", self.to_degrees()).trim_end_matches('0').trim_end_matches('.')),
+            None => write!(
+                f,
+                "{}°",
+                format!("{:.8}", self.to_degrees())
+                    .trim_end_matches('0')
+                    .trim_end_matches('.')
+            ),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The operators of [`Fx`], among themselves and with `i32`.
 
 use std::iter::Sum;
-use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign};
+use std::ops::{
+    Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
+};
 
 use super::{Fx, overflow};
 
@@ -31,7 +33,9 @@ impl Add for Fx {
     type Output = Fx;
     #[inline]
     fn add(self, other: Fx) -> Fx {
-        or_saturated(self.to_bits().checked_add(other.to_bits()), || other < Fx::ZERO)
+        or_saturated(self.to_bits().checked_add(other.to_bits()), || {
+            other < Fx::ZERO
+        })
     }
 }
 
@@ -39,7 +43,9 @@ impl Sub for Fx {
     type Output = Fx;
     #[inline]
     fn sub(self, other: Fx) -> Fx {
-        or_saturated(self.to_bits().checked_sub(other.to_bits()), || other > Fx::ZERO)
+        or_saturated(self.to_bits().checked_sub(other.to_bits()), || {
+            other > Fx::ZERO
+        })
     }
 }
 
@@ -47,7 +53,9 @@ impl Mul for Fx {
     type Output = Fx;
     #[inline]
     fn mul(self, other: Fx) -> Fx {
-        or_saturated(self.checked_mul(other).map(Fx::to_bits), || (self < Fx::ZERO) != (other < Fx::ZERO))
+        or_saturated(self.checked_mul(other).map(Fx::to_bits), || {
+            (self < Fx::ZERO) != (other < Fx::ZERO)
+        })
     }
 }
 
@@ -55,7 +63,8 @@ impl Div for Fx {
     type Output = Fx;
     #[inline]
     fn div(self, other: Fx) -> Fx {
-        self.checked_div(other).unwrap_or_else(|| failed_quotient(self, other < Fx::ZERO))
+        self.checked_div(other)
+            .unwrap_or_else(|| failed_quotient(self, other < Fx::ZERO))
     }
 }
 
@@ -75,7 +84,9 @@ impl Mul<i32> for Fx {
     type Output = Fx;
     #[inline]
     fn mul(self, whole: i32) -> Fx {
-        or_saturated(self.to_bits().checked_mul(whole.into()), || (self < Fx::ZERO) != (whole < 0))
+        or_saturated(self.to_bits().checked_mul(whole.into()), || {
+            (self < Fx::ZERO) != (whole < 0)
+        })
     }
 }
 

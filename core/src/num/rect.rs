@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::{Fx, Vec2};
 
 /// A box whose sides run along the axes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, crate::State)]
 #[repr(C)]
 pub struct Rect {
     /// The lower left corner.
@@ -18,7 +18,10 @@ impl Rect {
     /// The box between two opposite corners, in any order.
     #[inline]
     pub const fn new(corner: Vec2, opposite: Vec2) -> Rect {
-        Rect { min: corner.min(opposite), max: corner.max(opposite) }
+        Rect {
+            min: corner.min(opposite),
+            max: corner.max(opposite),
+        }
     }
 
     /// The box of this full `size` around `center`.
@@ -31,7 +34,10 @@ impl Rect {
     #[inline]
     pub fn center(self) -> Vec2 {
         let middle = |low: Fx, high: Fx| Fx::from_bits(low.to_bits().midpoint(high.to_bits()));
-        Vec2::new(middle(self.min.x, self.max.x), middle(self.min.y, self.max.y))
+        Vec2::new(
+            middle(self.min.x, self.max.x),
+            middle(self.min.y, self.max.y),
+        )
     }
 
     /// Width and height.
@@ -43,13 +49,19 @@ impl Rect {
     /// Moved by `offset`.
     #[inline]
     pub fn translated(self, offset: Vec2) -> Rect {
-        Rect { min: self.min + offset, max: self.max + offset }
+        Rect {
+            min: self.min + offset,
+            max: self.max + offset,
+        }
     }
 
     /// Larger by `margin` on every side.
     #[inline]
     pub fn grown(self, margin: Fx) -> Rect {
-        Rect { min: self.min - Vec2::splat(margin), max: self.max + Vec2::splat(margin) }
+        Rect {
+            min: self.min - Vec2::splat(margin),
+            max: self.max + Vec2::splat(margin),
+        }
     }
 
     /// Flipped about x = 0, as for a figure that faces the other way.
@@ -61,24 +73,36 @@ impl Rect {
     /// Whether the point is inside or on an edge.
     #[inline]
     pub fn contains(self, point: Vec2) -> bool {
-        self.min.x <= point.x && point.x <= self.max.x && self.min.y <= point.y && point.y <= self.max.y
+        self.min.x <= point.x
+            && point.x <= self.max.x
+            && self.min.y <= point.y
+            && point.y <= self.max.y
     }
 
     /// Whether the boxes overlap. Boxes that only meet along an edge do not.
     #[inline]
     pub fn overlaps(self, other: Rect) -> bool {
-        self.min.x < other.max.x && other.min.x < self.max.x && self.min.y < other.max.y && other.min.y < self.max.y
+        self.min.x < other.max.x
+            && other.min.x < self.max.x
+            && self.min.y < other.max.y
+            && other.min.y < self.max.y
     }
 
     /// The part in both, if they [overlap](Rect::overlaps).
     #[inline]
     pub fn intersection(self, other: Rect) -> Option<Rect> {
-        self.overlaps(other).then(|| Rect { min: self.min.max(other.min), max: self.max.min(other.max) })
+        self.overlaps(other).then(|| Rect {
+            min: self.min.max(other.min),
+            max: self.max.min(other.max),
+        })
     }
 
     /// The smallest box around both.
     #[inline]
     pub const fn union(self, other: Rect) -> Rect {
-        Rect { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Rect {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 }

@@ -87,7 +87,8 @@ impl Fx {
     /// # Panics
     /// On overflow, which in a constant stops the build.
     pub const fn times(self, factor: Fx) -> Fx {
-        self.checked_mul(factor).expect("the product does not fit in an Fx")
+        self.checked_mul(factor)
+            .expect("the product does not fit in an Fx")
     }
 
     /// `self / divisor` for constants, where operators are not allowed.
@@ -95,7 +96,8 @@ impl Fx {
     /// # Panics
     /// On overflow or a zero divisor, which in a constant stops the build.
     pub const fn over(self, divisor: Fx) -> Fx {
-        self.checked_div(divisor).expect("the quotient does not fit in an Fx")
+        self.checked_div(divisor)
+            .expect("the quotient does not fit in an Fx")
     }
 
     /// The product, or `None` if it is out of range.
@@ -183,7 +185,11 @@ impl Fx {
     /// The whole number at or above.
     #[inline]
     pub fn ceil(self) -> Fx {
-        if self.floor() == self { self } else { self.floor() + 1 }
+        if self.floor() == self {
+            self
+        } else {
+            self.floor() + 1
+        }
     }
 
     /// The nearest whole number; halves go away from zero.
@@ -219,7 +225,10 @@ impl Fx {
     #[inline]
     pub fn move_towards(self, target: Fx, step: Fx) -> Fx {
         let step = step.0.max(0);
-        target.clamp(Fx(self.0.saturating_sub(step)), Fx(self.0.saturating_add(step)))
+        target.clamp(
+            Fx(self.0.saturating_sub(step)),
+            Fx(self.0.saturating_add(step)),
+        )
     }
 }
 
@@ -262,7 +271,9 @@ impl FromStr for Fx {
     fn from_str(text: &str) -> Result<Fx, ParseFxError> {
         match I32F32::from_str(text.trim()) {
             Ok(number) => Ok(Fx(number.to_bits())),
-            Err(_) => Err(ParseFxError { text: text.chars().take(40).collect() }),
+            Err(_) => Err(ParseFxError {
+                text: text.chars().take(40).collect(),
+            }),
         }
     }
 }

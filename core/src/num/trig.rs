@@ -44,7 +44,10 @@ fn times(a: i64, b: i64) -> i64 {
 #[inline]
 fn alternating(terms: &[i64], x: i64) -> i64 {
     let square = times(x, x);
-    terms.iter().rev().fold(0, |sum, term| term - times(square, sum))
+    terms
+        .iter()
+        .rev()
+        .fold(0, |sum, term| term - times(square, sum))
 }
 
 /// From 62 fraction bits to the nearest value with 32.
@@ -70,9 +73,21 @@ pub(super) fn sine(turn: u32) -> i64 {
 /// The direction of (x, y) in 2⁻³² turns; zero for the origin.
 pub(super) fn direction(y: i64, x: i64) -> u32 {
     let (across, up) = (x.unsigned_abs(), y.unsigned_abs());
-    let in_quarter = if up <= across { in_eighth(up, across) } else { QUARTER_TURN - in_eighth(across, up) };
-    let in_half = if x < 0 { 2 * QUARTER_TURN - in_quarter } else { in_quarter };
-    if y < 0 { in_half.wrapping_neg() } else { in_half }
+    let in_quarter = if up <= across {
+        in_eighth(up, across)
+    } else {
+        QUARTER_TURN - in_eighth(across, up)
+    };
+    let in_half = if x < 0 {
+        2 * QUARTER_TURN - in_quarter
+    } else {
+        in_quarter
+    };
+    if y < 0 {
+        in_half.wrapping_neg()
+    } else {
+        in_half
+    }
 }
 
 fn in_eighth(short: u64, long: u64) -> u32 {
@@ -80,7 +95,12 @@ fn in_eighth(short: u64, long: u64) -> u32 {
         return 0;
     }
     let quotient = |a: u128, b: u128| ((a << 62) / b) as i64;
-    let turns = |t: i64| rounded(times(times(t, alternating(&ARC_TANGENT, t)), I2F62::FRAC_1_TAU.to_bits())) as u32;
+    let turns = |t: i64| {
+        rounded(times(
+            times(t, alternating(&ARC_TANGENT, t)),
+            I2F62::FRAC_1_TAU.to_bits(),
+        )) as u32
+    };
     let (short, long) = (u128::from(short), u128::from(long));
     if short << 62 <= long * TAN_SIXTEENTH_TURN as u128 {
         turns(quotient(short, long))

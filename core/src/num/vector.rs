@@ -12,7 +12,9 @@ use super::{Angle, Fx, ops::assigning, wide};
 ///
 /// Lengths, distances, dot and cross products are worked out at full width and rounded once, toward zero: they are off
 /// by less than 2⁻³², and overflow only if the result itself does not fit.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[derive(
+    Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, crate::State,
+)]
 #[repr(C)]
 pub struct Vec2 {
     /// To the right.
@@ -56,13 +58,17 @@ impl Vec2 {
     /// The dot product.
     #[inline]
     pub fn dot(self, other: Vec2) -> Fx {
-        Fx::saturating(wide::rescale(product(self.x, other.x).saturating_add(product(self.y, other.y))))
+        Fx::saturating(wide::rescale(
+            product(self.x, other.x).saturating_add(product(self.y, other.y)),
+        ))
     }
 
     /// The cross product: positive if `other` points to the left of `self`.
     #[inline]
     pub fn cross(self, other: Vec2) -> Fx {
-        Fx::saturating(wide::rescale(product(self.x, other.y) - product(self.y, other.x)))
+        Fx::saturating(wide::rescale(
+            product(self.x, other.y) - product(self.y, other.x),
+        ))
     }
 
     /// The length.
@@ -98,7 +104,11 @@ impl Vec2 {
 
     /// The same direction with length 1, each part within 2⁻³¹; zero stays zero.
     pub fn normalize_or_zero(self) -> Vec2 {
-        let largest = self.x.to_bits().unsigned_abs().max(self.y.to_bits().unsigned_abs());
+        let largest = self
+            .x
+            .to_bits()
+            .unsigned_abs()
+            .max(self.y.to_bits().unsigned_abs());
         if largest == 0 {
             return Vec2::ZERO;
         }
@@ -113,7 +123,11 @@ impl Vec2 {
     /// The same direction, no longer than `most`.
     #[inline]
     pub fn clamp_length(self, most: Fx) -> Vec2 {
-        if self.is_within(Vec2::ZERO, most) { self } else { self.normalize_or_zero() * most.max(Fx::ZERO) }
+        if self.is_within(Vec2::ZERO, most) {
+            self
+        } else {
+            self.normalize_or_zero() * most.max(Fx::ZERO)
+        }
     }
 
     /// Moves by at most `step` toward `target`, and stops on it.
@@ -138,7 +152,10 @@ impl Vec2 {
     #[inline]
     pub fn rotate(self, angle: Angle) -> Vec2 {
         let Vec2 { x: cos, y: sin } = angle.direction();
-        Vec2::new(self.cross(Vec2::new(sin, cos)), self.dot(Vec2::new(sin, cos)))
+        Vec2::new(
+            self.cross(Vec2::new(sin, cos)),
+            self.dot(Vec2::new(sin, cos)),
+        )
     }
 
     /// Turned a quarter to the left.

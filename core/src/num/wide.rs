@@ -17,7 +17,11 @@ pub(super) const fn rescale(product: i128) -> i128 {
 
 #[inline]
 pub(super) const fn narrow(bits: i128) -> Option<i64> {
-    if bits as i64 as i128 == bits { Some(bits as i64) } else { None }
+    if bits as i64 as i128 == bits {
+        Some(bits as i64)
+    } else {
+        None
+    }
 }
 
 /// The square root, rounded down.
@@ -27,7 +31,8 @@ pub(super) fn sqrt(square: u128) -> u128 {
         return square.isqrt();
     }
     // The float is only a first guess, ten times quicker than `isqrt`. The loops make the result exact whatever it is.
-    let rough = ((square >> 50) as i64) as f64 * (1u64 << 50) as f64 + (square as i64 & ((1 << 50) - 1)) as f64;
+    let rough = ((square >> 50) as i64) as f64 * (1u64 << 50) as f64
+        + (square as i64 & ((1 << 50) - 1)) as f64;
     let mut root = rough.sqrt() as i64;
     while product(root, root) as u128 > square {
         root -= 1;

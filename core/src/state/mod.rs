@@ -19,15 +19,22 @@
 mod collections;
 mod layout;
 mod memory;
+mod paths;
+mod print;
 mod reader;
 mod scalars;
+mod settings;
 #[cfg(test)]
 mod tests;
+mod value;
 
 pub use instep_derive::State;
 pub use layout::{Field, Int, Layout, Name, Variant};
 pub use memory::Memory;
+pub use paths::FieldDifference;
 pub use reader::{DecodeError, Reader, put_count};
+pub use settings::{SettingError, set_field};
+pub use value::{Fields, Value};
 
 /// A value that can be part of a world. Derive it; every field takes part.
 ///
@@ -42,6 +49,27 @@ pub use reader::{DecodeError, Reader, put_count};
 ///
 /// let bytes = state::to_bytes(&Ship { name: "Tern".into(), cargo: vec![3] });
 /// assert_eq!(state::from_bytes::<Ship>(&bytes).unwrap().cargo, [3]);
+/// ```
+///
+/// What could differ between machines does not compile, even behind an alias:
+///
+/// ```compile_fail,E0277
+/// type Real = f32;
+///
+/// #[derive(instep_core::State)]
+/// struct Ship {
+///     speed: Real,
+/// }
+/// ```
+///
+/// Nor does a type that contains itself:
+///
+/// ```compile_fail,E0391
+/// #[derive(instep_core::State)]
+/// struct Tree(Vec<Branch>);
+///
+/// #[derive(instep_core::State)]
+/// struct Branch(Tree);
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be part of a game's state",

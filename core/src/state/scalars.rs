@@ -1,11 +1,15 @@
-//! `State` for the scalars of the standard library, and for tuples.
+//! `State` for scalars and tuples.
 
 use std::marker::PhantomData;
 
 use super::{DecodeError, Int, Layout, Memory, Reader, State, depth_around};
+use crate::{Angle, Fx};
 
 macro_rules! scalar {
     ($type:ident as $bits:ident, $layout:expr, $from_bits:expr) => {
+        scalar!($type as $bits, $layout, $from_bits, $bits::from);
+    };
+    ($type:ident as $bits:ident, $layout:expr, $from_bits:expr, $to_bits:expr) => {
         impl State for $type {
             const NAME: &'static str = stringify!($type);
             const MEMORY: Memory<Self> = Memory::plain();
@@ -26,7 +30,7 @@ macro_rules! scalar {
 
             #[inline]
             fn encode(&self, out: &mut Vec<u8>) {
-                out.extend_from_slice(&$bits::from(*self).to_le_bytes());
+                out.extend_from_slice(&$to_bits(*self).to_le_bytes());
             }
 
             #[inline]
@@ -47,6 +51,18 @@ scalar!(i32 as i32, Layout::Int(Int::I32), Ok);
 scalar!(i64 as i64, Layout::Int(Int::I64), Ok);
 scalar!(bool as u8, Layout::Bool, bool_from_bits);
 scalar!(char as u32, Layout::Char, char_from_bits);
+scalar!(
+    Fx as i64,
+    Layout::Fixed,
+    |bits| Ok(Fx::from_bits(bits)),
+    Fx::to_bits
+);
+scalar!(
+    Angle as u32,
+    Layout::Angle,
+    |bits| Ok(Angle::from_bits(bits)),
+    Angle::to_bits
+);
 
 #[inline]
 fn bool_from_bits(bits: u8) -> Result<bool, DecodeError> {

@@ -63,3 +63,89 @@ fn only_memory_that_is_the_encoding_is_used_as_such() {
     assert_eq!(Order::plain_bytes(&[]), None);
     assert_eq!(to_bytes(&[Reordered(1, 2, 3)]), [1, 2, 0, 3]);
 }
+
+#[test]
+fn a_copy_is_equal_and_keeps_its_allocations() {
+    let mut copy = squad();
+    copy.orders.extend([Order::Wait, Order::Go(1, 1)]);
+    copy.orders.swap(0, 2);
+    copy.trail.push_front([5, 5]);
+    copy.stock.clear();
+    copy.leader = None;
+    let orders = copy.orders.as_ptr();
+    copy.copy_from(&squad());
+    assert_eq!((copy.duplicate(), copy.orders.as_ptr()), (squad(), orders));
+
+    let mut plain = vec![(1_u8, Some(2_u64))];
+    plain.copy_from(&vec![(3, None), (4, Some(5))]);
+    assert_eq!(plain, [(3, None), (4, Some(5))]);
+}
+
+#[test]
+fn damaged_bytes_are_refused_or_are_the_one_encoding_of_their_value() {
+    let (bytes, layout) = (to_bytes(&squad()), Squad::layout());
+    for at in 0..bytes.len() {
+        assert!(from_bytes::<Squad>(&bytes[..at]).is_err());
+        for byte in 0..=u8::MAX {
+            let mut damaged = bytes.clone();
+            damaged[at] = byte;
+            let value = Value::from_bytes(&layout, &damaged);
+            if let Ok(typed) = from_bytes::<Squad>(&damaged) {
+                assert_eq!(to_bytes(&typed), damaged);
+                assert_eq!(value.unwrap().to_bytes(), damaged);
+            }
+        }
+    }
+    assert!(from_bytes::<Vec<u8>>(&[0x80, 0]).is_err());
+    assert!(from_bytes::<BTreeSet<u8>>(&[2, 7, 7]).is_err());
+    assert_eq!(from_bytes::<u8>(&[1, 2]), Err(DecodeError::Trailing(1)));
+}
+
+#[test]
+fn a_huge_claim_is_refused_before_any_work() {
+    let huge = [0xff, 0xff, 0xff, 0xff, 0x0f];
+    assert_eq!(from_bytes::<Vec<()>>(&huge), Err(DecodeError::TooLarge));
+    assert_eq!(from_bytes::<String>(&huge), Err(DecodeError::TooLarge));
+    let nested = (0..4).fold(<()>::layout(), |item, _| {
+        Layout::Array(Box::new(item), 1000)
+    });
+    assert_eq!(Value::from_bytes(&nested, &[]), Err(DecodeError::TooLarge));
+}
+
+#[test]
+fn differences_are_named_by_path() {
+    let mut other = squad();
+    other.orders[0] = Order::Go(0, 0);
+    other.orders[1] = Order::Go(-1, 3);
+    other.trail.push_back([2, 2]);
+    other.stock.get_mut("wood").unwrap().1 = -4;
+    other.leader = Some(Box::new(Tagged(8)));
+    let show = |value: Option<Value>| value.map_or("nothing".into(), |value| value.to_string());
+    let found: Vec<_> = (Value::of(&squad())
+        .unwrap()
+        .diff(&Value::of(&other).unwrap())
+        .into_iter())
+    .map(|d| format!("{}: {} / {}", d.field, show(d.a), show(d.b)))
+    .collect();
+    let expected = [
+        "orders[0]: Wait / Go(0, 0)",
+        "orders[1].1: 2 / 3",
+        "trail[1]: nothing / [2, 2]",
+        "stock[\"wood\"].1: -9223372036854775808 / -4",
+        "leader: 7 / 8",
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn a_nudge_changes_the_one_field_that_it_names() {
+    let before = Value::of(&squad()).unwrap();
+    for pick in 0..4 {
+        let mut after = before.clone();
+        let path = after.nudge(pick).unwrap();
+        let fields: Vec<_> = before.diff(&after).into_iter().map(|d| d.field).collect();
+        assert_eq!(fields, [path]);
+        assert!(from_bytes::<Squad>(&after.to_bytes()).is_ok());
+    }
+    assert_eq!(Value::of(&()).unwrap().nudge(0), None);
+}
