@@ -4,10 +4,18 @@
 //! doubled or reordered. It reads no clock: the caller passes the time to [`Transport::poll`].
 
 mod impaired;
+#[cfg(any(feature = "webrtc", feature = "signalling"))]
+pub(crate) mod messages;
+#[cfg(feature = "webrtc")]
+mod stopwatch;
+#[cfg(feature = "webrtc")]
+mod webrtc;
 
 use std::{fmt, time::Duration};
 
 pub use impaired::{Impaired, Impairment};
+#[cfg(feature = "webrtc")]
+pub use webrtc::WebRtc;
 
 /// The largest packet that a transport carries, in bytes. Larger ones are dropped.
 pub const MAX_PACKET: usize = 60_000;
@@ -173,4 +181,14 @@ impl Failure {
     pub fn step(&self) -> Step {
         self.step
     }
+}
+
+#[cfg(feature = "webrtc")]
+fn no_network(detail: &str) -> Failure {
+    let advice = "Connect to any network; it needs no internet. Playing alone or on one keyboard works without.";
+    Failure::new(
+        Step::Network,
+        format!("this machine has no network: {detail}"),
+        advice,
+    )
 }

@@ -1,0 +1,169 @@
+//! One peer's connection, from its hello until it leaves or breaks a limit.
+
+use std::time::{Duration, SystemTime};
+
+use axum::extract::ws::{Message, WebSocket};
+use sha2::{Digest, Sha256};
+use tokio::{
+    sync::mpsc::{Receiver, channel},
+    time::{Instant, timeout, timeout_at},
+};
+
+use super::{
+    Signalling,
+    rooms::{Refusal, RoomKey, refuse},
+};
+use crate::transport::messages::{Member, MemberId, Notice, Request, VERSION, to_json};
+
+const HELLO_WITHIN: Duration = Duration::from_secs(20);
+const DEAD_AFTER: Duration = Duration::from_secs(20);
+const BURST: Duration = Duration::from_secs(20);
+const MAILBOX: usize = 1024;
+const SAME_VERSION: &str = "Use the same version of instep as the server.";
+
+struct Guest {
+    server: Signalling,
+    room: RoomKey,
+    socket: WebSocket,
+    /// When the messages so far would have ended, had they come at the allowed rate.
+    paid_until: Instant,
+}
+
+pub async fn serve(server: Signalling, room: RoomKey, socket: WebSocket) {
+    let admitted = server.rooms().connect();
+    let mut guest = Guest {
+        server,
+        room,
+        socket,
+        paid_until: Instant::now(),
+    };
+    let outcome = match admitted {
+        Ok(()) => guest.visit().await,
+        refused => refused,
+    };
+    guest.server.rooms().disconnect(outcome.is_err());
+    if let Err(Refusal { cause, advice }) = outcome {
+        guest
+            .send(&Notice::Refused {
+                cause,
+                advice: advice.to_owned(),
+            })
+            .await;
+        // Closing with messages unread resets the connection, and the peer might not get the reason.
+        let drain = async {
+            guest.socket.send(Message::Close(None)).await.ok();
+            while let Some(Ok(_)) = guest.socket.recv().await {}
+        };
+        timeout(Duration::from_secs(1), drain).await.ok();
+    }
+}
+
+impl Guest {
+    async fn visit(&mut self) -> Result<(), Refusal> {
+        let (key, role) = match timeout(HELLO_WITHIN, self.receive())
+            .await
+            .unwrap_or(Ok(None))?
+        {
+            None => return Ok(()),
+            Some(Request::Hello {
+                version: VERSION,
+                key,
+                role,
+            }) => (key, role),
+            Some(Request::Hello { version, .. }) => {
+                return refuse(
+                    format!(
+                        "the server signals with version {VERSION}, and this peer with {version}"
+                    ),
+                    SAME_VERSION,
+                );
+            }
+            Some(_) => return refuse("the first message was not a hello", SAME_VERSION),
+        };
+        let hash: [u8; 32] = Sha256::digest(key).into();
+        let you = MemberId(u64::from_le_bytes(std::array::from_fn(|index| hash[index])));
+        let (mailbox, mail) = channel(MAILBOX);
+        let (ticket, members) =
+            self.server
+                .rooms()
+                .enter(&self.room, Member { id: you, role }, mailbox)?;
+        let ice = self.server.0.ice.issue(you, SystemTime::now());
+        self.send(&Notice::Welcome { you, members, ice }).await;
+        let outcome = self.stay(you, mail).await;
+        self.server.rooms().leave(&self.room, ticket);
+        outcome
+    }
+
+    async fn stay(
+        &mut self,
+        you: MemberId,
+        mut mail: Receiver<Box<Notice>>,
+    ) -> Result<(), Refusal> {
+        let mut deadline = Instant::now() + DEAD_AFTER;
+        loop {
+            let reply = tokio::select! {
+                notice = mail.recv() => notice.map(|notice| *notice),
+                request = timeout_at(deadline, self.receive()) => {
+                    deadline = Instant::now() + DEAD_AFTER;
+                    match request.unwrap_or(Ok(None))? {
+                        Some(Request::Signal { to, call, signal }) => {
+                            self.server.rooms().pass_on(&self.room, to, Notice::Signal { from: you, call, signal });
+                            continue;
+                        }
+                        Some(Request::Ping) => Some(Notice::Ice(self.server.0.ice.issue(you, SystemTime::now()))),
+                        Some(Request::Hello { .. }) => return refuse("this peer said hello twice", SAME_VERSION),
+                        None => None,
+                    }
+                }
+            };
+            match reply {
+                Some(notice) if self.send(&notice).await => {}
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// The next request, or `None` once the peer has gone.
+    async fn receive(&mut self) -> Result<Option<Request>, Refusal> {
+        let limits = self.server.0.limits;
+        loop {
+            let message = match self.socket.recv().await {
+                None | Some(Ok(Message::Close(_))) => return Ok(None),
+                Some(Ok(message)) => message,
+                Some(Err(error)) => {
+                    return match error.into_inner().downcast_ref() {
+                        Some(tungstenite::Error::Capacity(_)) => refuse(
+                            format!("a message was over {} bytes", limits.message_bytes),
+                            SAME_VERSION,
+                        ),
+                        _ => Ok(None),
+                    };
+                }
+            };
+            let now = Instant::now();
+            self.paid_until = self.paid_until.max(now)
+                + Duration::from_secs(1) / limits.messages_per_second.max(1);
+            if self.paid_until > now + BURST {
+                let cause = format!(
+                    "this peer sent over {} messages a second",
+                    limits.messages_per_second
+                );
+                return refuse(cause, "Try again in a moment.");
+            }
+            if !matches!(message, Message::Ping(_) | Message::Pong(_)) {
+                let request = serde_json::from_slice(&message.into_data());
+                return request
+                    .map(Some)
+                    .or_else(|_| refuse("a message was not one of this protocol", SAME_VERSION));
+            }
+        }
+    }
+
+    /// Whether it went out.
+    async fn send(&mut self, notice: &Notice) -> bool {
+        matches!(
+            timeout(DEAD_AFTER, self.socket.send(Message::text(to_json(notice)))).await,
+            Ok(Ok(()))
+        )
+    }
+}

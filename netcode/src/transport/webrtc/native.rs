@@ -1,0 +1,119 @@
+//! Sockets and tasks for native programs, on the executor that matchbox's WebRTC already runs.
+
+use std::{
+    collections::BTreeMap,
+    net::{Ipv4Addr, UdpSocket},
+    panic::AssertUnwindSafe,
+    time::Duration,
+};
+
+use async_tungstenite::tungstenite::{Error, Message, protocol::WebSocketConfig};
+use futures::{
+    FutureExt, StreamExt,
+    channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded},
+    future::{Either, select},
+};
+use matchbox_socket::MessageLoopFuture;
+
+use super::link::Link;
+use crate::transport::{Failure, messages::MemberId, no_network};
+
+const MAX_NOTICE: usize = 1 << 20;
+
+pub fn random() -> [u8; 16] {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    bytes
+}
+
+/// WebRTC joins the mDNS group as it starts, and matchbox panics if that fails, so try it first.
+pub fn check_network() -> Result<(), Failure> {
+    UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))
+        .and_then(|socket| {
+            socket.join_multicast_v4(&Ipv4Addr::new(224, 0, 0, 251), &Ipv4Addr::UNSPECIFIED)
+        })
+        .map_err(|_| no_network("it has no interface with a default route"))
+}
+
+/// Lets the last packets, such as a goodbye, leave before the program can end.
+pub fn hang_up(links: BTreeMap<MemberId, Link>) {
+    if links.values().any(|link| link.is_open) {
+        std::thread::sleep(Duration::from_millis(100));
+        drop(links);
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}
+
+/// matchbox's loop for one connection. Dropping it closes the connection.
+pub struct Task(smol::Task<()>);
+
+impl Task {
+    pub fn spawn(work: MessageLoopFuture) -> Self {
+        Self(smol::spawn(AssertUnwindSafe(work).catch_unwind().map(drop)))
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.0.is_finished()
+    }
+}
+
+/// A WebSocket that is polled.
+pub struct Socket {
+    outgoing: UnboundedSender<String>,
+    incoming: UnboundedReceiver<Result<String, String>>,
+    _task: smol::Task<()>,
+}
+
+impl Socket {
+    pub fn open(url: &str, greeting: String) -> Self {
+        let (outgoing, to_send) = unbounded();
+        let (received, incoming) = unbounded();
+        outgoing.unbounded_send(greeting).ok();
+        let url = url.to_owned();
+        let _task = smol::spawn(async move {
+            let cause = match converse(&url, to_send, &received).await {
+                Ok(()) => "it hung up".to_owned(),
+                Err(Error::Io(error)) => error.to_string(),
+                Err(error) => error.to_string(),
+            };
+            received.unbounded_send(Err(cause)).ok();
+        });
+        Self {
+            outgoing,
+            incoming,
+            _task,
+        }
+    }
+
+    pub fn send(&mut self, text: String) {
+        self.outgoing.unbounded_send(text).ok();
+    }
+
+    /// The next message, or why the socket closed.
+    pub fn receive(&mut self) -> Option<Result<String, String>> {
+        self.incoming.try_recv().ok()
+    }
+}
+
+async fn converse(
+    url: &str,
+    mut to_send: UnboundedReceiver<String>,
+    received: &UnboundedSender<Result<String, String>>,
+) -> Result<(), Error> {
+    let config = WebSocketConfig::default()
+        .max_message_size(Some(MAX_NOTICE))
+        .max_frame_size(Some(MAX_NOTICE));
+    let (mut socket, _) =
+        async_tungstenite::smol::connect_async_with_config(url, Some(config)).await?;
+    loop {
+        match select(to_send.next(), socket.next()).await {
+            Either::Left((Some(text), _)) => socket.send(Message::text(text)).await?,
+            Either::Right((Some(message), _)) => {
+                if let Message::Text(text) = message? {
+                    received.unbounded_send(Ok(text.to_string())).ok();
+                }
+            }
+            _ => return Ok(()),
+        }
+    }
+}
