@@ -1,12 +1,51 @@
-//! Deterministic numbers, state and worlds for instep.
+//! Deterministic numbers, state and worlds: all of instep that the rules of a game touch, and
+//! nothing of the network. Games use it through the `instep` crate.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`num`] | [`Fx`], [`Vec2`], [`Angle`], [`Rect`] |
+//! | [`state`] | [`State`], its encoding, and layouts that read it by field name |
+//! | [`asset`] | [`Assets`], and their files |
+//! | `game`, `netplay` | the traits [`Game`] and [`Entity`], and a game's choices about the network |
+//! | `world` | [`World`], [`Phases`], [`Cx`], snapshots, the interest cut |
+//! | `input` | [`Input`], [`Pad`] and their history |
+//! | `id`, `chance`, `tick`, `seat` | [`Id`], [`Chance`], [`Tick`] and [`Timer`], [`Seat`] |
+//! | `record` | [`TickInput`], [`TickOutput`], and the [`Journal`] of confirmed ticks |
+//! | `rules` | [`Rules`]: a game with its type erased, for netcode and tools |
+//! | `scenario` | [`Scenario`]: a match in a test, driven by hand |
 
 // Lets the derive name this crate from inside it.
 extern crate self as instep_core;
 
 pub mod asset;
+mod chance;
+mod game;
+mod id;
+mod input;
+mod netplay;
 pub mod num;
+mod record;
+mod rules;
+mod scenario;
+mod seat;
 pub mod state;
+mod tick;
+mod world;
 
 pub use asset::{AssetError, Assets, Catalog, Handle};
+pub use chance::Chance;
+pub use game::{Entity, Game};
+pub use id::{AnyId, Id};
+pub use input::{Button, Controls, Input, MAX_INPUT_BYTES, Pad};
+pub use netplay::{Interest, Lag, Netplay, Outage, Pacing};
 pub use num::{Angle, Fx, Rect, Vec2};
+pub use record::{
+    Encoded, Journal, Origin, RawCue, SeatChange, SentMessage, TickInput, TickOutput, WorldHash,
+    encode,
+};
+pub use rules::{GameLayout, Identity, KindLayout, Mismatch, Rules, SettingsError};
+pub use scenario::Scenario;
+pub use seat::{Presence, Seat, SeatKey};
 pub use state::State;
+pub use tick::{Tick, Timer};
+pub use world::{AnyWorld, Cx, Hook, Kinds, NearestFirst, Phase, Phases, World};

@@ -5,3 +5,12 @@ pub mod signalling;
 pub mod transport;
 
 pub use transport::LinkId;
+mod rollback;
+pub mod room;
+mod session;
+
+pub use room::{RoomConfig, SeatToken};
+pub use session::{
+    Bots, Controller, CueEvent, CueStage, CueTracker, Ending, Misconduct, Notice, PeerReport,
+    PeerState, Picture, Refusal, Session,
+};

@@ -1,0 +1,227 @@
+//! The built-in input: a stick, two triggers and eight buttons.
+
+use super::{Controls, Input};
+use crate::{Fx, State, Vec2};
+
+/// One of a [`Pad`]'s buttons. By default the keys J, K, L and Space are `A` to `D`.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Button {
+    /// The first action button.
+    A,
+    /// The second action button.
+    B,
+    /// The third action button.
+    C,
+    /// The fourth action button.
+    D,
+    /// The left shoulder button.
+    L,
+    /// The right shoulder button.
+    R,
+    /// The select or back button.
+    Select,
+    /// The start button.
+    Start,
+}
+
+impl Button {
+    /// Every button.
+    pub const ALL: [Self; 8] = [
+        Self::A,
+        Self::B,
+        Self::C,
+        Self::D,
+        Self::L,
+        Self::R,
+        Self::Select,
+        Self::Start,
+    ];
+
+    const fn bit(self) -> u8 {
+        1 << self as u8
+    }
+}
+
+/// A gamepad, or a keyboard that stands in for one.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pad {
+    x: i8,
+    y: i8,
+    buttons: u8,
+    left_trigger: u8,
+    right_trigger: u8,
+}
+
+impl Pad {
+    /// Nothing touched.
+    pub const NEUTRAL: Self = Self {
+        x: 0,
+        y: 0,
+        buttons: 0,
+        left_trigger: 0,
+        right_trigger: 0,
+    };
+
+    /// The stick's reading when pushed all the way.
+    pub const FULL: i8 = 127;
+
+    /// This pad with the stick at `x`, `y`, each from −127 to 127; right and up are positive.
+    #[must_use]
+    pub const fn with_stick(self, x: i8, y: i8) -> Self {
+        Self { x, y, ..self }
+    }
+
+    /// This pad with `button` down or up.
+    #[must_use]
+    pub const fn with_button(self, button: Button, down: bool) -> Self {
+        let others = self.buttons & !button.bit();
+        Self {
+            buttons: if down { others | button.bit() } else { others },
+            ..self
+        }
+    }
+
+    /// This pad with `button` down.
+    #[must_use]
+    pub const fn with(self, button: Button) -> Self {
+        self.with_button(button, true)
+    }
+
+    /// This pad with its triggers at `left` and `right`, each from 0 to 255.
+    #[must_use]
+    pub const fn with_triggers(self, left: u8, right: u8) -> Self {
+        Self {
+            left_trigger: left,
+            right_trigger: right,
+            ..self
+        }
+    }
+
+    /// This pad with left and right on the stick exchanged.
+    #[must_use]
+    pub fn mirrored(self) -> Self {
+        self.with_stick(-self.x(), self.y())
+    }
+
+    /// The stick from −127 (left) to 127 (right).
+    #[inline]
+    pub fn x(&self) -> i8 {
+        // A peer can send −128, which would be faster leftward and has no negation.
+        self.x.max(-Self::FULL)
+    }
+
+    /// The stick from −127 (down) to 127 (up).
+    #[inline]
+    pub fn y(&self) -> i8 {
+        self.y.max(-Self::FULL)
+    }
+
+    /// The stick, each axis from −1 to 1.
+    #[inline]
+    pub fn stick(&self) -> Vec2 {
+        let axis = |reading: i8| Fx::ratio(reading.into(), Self::FULL.into());
+        Vec2::new(axis(self.x()), axis(self.y()))
+    }
+
+    /// The stick as a direction pad: −1, 0 or 1 on each axis, switching at half way.
+    #[inline]
+    pub fn direction(&self) -> (i32, i32) {
+        (i32::from(self.x()) / 64, i32::from(self.y()) / 64)
+    }
+
+    /// The left trigger, from 0 to 1.
+    pub fn left_trigger(&self) -> Fx {
+        Fx::ratio(self.left_trigger.into(), 255)
+    }
+
+    /// The right trigger, from 0 to 1.
+    pub fn right_trigger(&self) -> Fx {
+        Fx::ratio(self.right_trigger.into(), 255)
+    }
+
+    /// Whether `button` is down.
+    #[inline]
+    pub const fn down(&self, button: Button) -> bool {
+        self.buttons & button.bit() != 0
+    }
+}
+
+impl Input for Pad {
+    fn held(&self) -> Self {
+        *self
+    }
+
+    fn from_pad(pad: Pad) -> Self {
+        pad
+    }
+}
+
+impl Controls<'_, Pad> {
+    /// Whether `button` went down on this tick.
+    #[inline]
+    pub fn pressed(&self, button: Button) -> bool {
+        self.pressed_within(button, 1)
+    }
+
+    /// Whether `button` came up on this tick.
+    #[inline]
+    pub fn released(&self, button: Button) -> bool {
+        !self.down(button) && self.ago(1).down(button)
+    }
+
+    /// Whether `button` went down on one of the last `ticks` ticks: an input buffer.
+    #[inline]
+    pub fn pressed_within(&self, button: Button, ticks: u32) -> bool {
+        let pairs = self.history().windows(2).take(ticks as usize);
+        pairs
+            .into_iter()
+            .any(|pair| pair[0].down(button) && !pair[1].down(button))
+    }
+
+    /// Whether the stick passed through these [directions](Pad::direction), in order, within the
+    /// last `ticks` ticks. A quarter-circle to the right is `[(0, -1), (1, -1), (1, 0)]`.
+    pub fn motion(&self, directions: &[(i32, i32)], ticks: u32) -> bool {
+        let mut earlier = self.history().iter().take(ticks as usize);
+        directions
+            .iter()
+            .rev()
+            .all(|&step| earlier.any(|pad| pad.direction() == step))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const A: Pad = Pad::NEUTRAL.with(Button::A);
+
+    fn controls(newest_first: &[Pad]) -> Controls<'_, Pad> {
+        Controls::new(newest_first, &Pad::NEUTRAL)
+    }
+
+    #[test]
+    fn a_held_button_is_pressed_once() {
+        assert!(controls(&[A, Pad::NEUTRAL]).pressed(Button::A));
+        assert!(!controls(&[A, A, Pad::NEUTRAL]).pressed(Button::A));
+        assert!(controls(&[A, A, Pad::NEUTRAL]).pressed_within(Button::A, 2));
+        assert!(!controls(&[A, A]).pressed_within(Button::A, 9));
+        assert!(controls(&[Pad::NEUTRAL, A]).released(Button::A));
+    }
+
+    #[test]
+    fn a_motion_needs_its_steps_in_order_and_in_time() {
+        let at = |x, y| Pad::NEUTRAL.with_stick(x, y);
+        let history = [at(127, 0), at(90, -90), at(90, -90), at(0, -127)];
+        let quarter_circle = [(0, -1), (1, -1), (1, 0)];
+        assert!(controls(&history).motion(&quarter_circle, 4));
+        assert!(!controls(&history).motion(&quarter_circle, 3));
+        assert!(!controls(&history).motion(&[(1, 0), (0, -1)], 4));
+    }
+
+    #[test]
+    fn the_stick_reaches_equally_far_both_ways() {
+        let left = Pad::NEUTRAL.with_stick(-128, 0);
+        assert_eq!(left.stick().x, -Fx::ONE);
+        assert_eq!(left.mirrored().stick().x, Fx::ONE);
+    }
+}

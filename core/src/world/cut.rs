@@ -1,0 +1,146 @@
+//! Taking the part of a world that is near some players: to predict it, or to send it first.
+
+use super::staging::Workbench;
+use super::table::Pick;
+use crate::{AnyId, AnyWorld, Fx, Game, Seat, Vec2, World};
+
+/// About how many entities a later part of a [`NearestFirst`] snapshot holds.
+const PART_ENTITIES: usize = 1024;
+
+impl<G: Game> World<G> {
+    /// Makes this a culled copy of `whole`: what belongs to `seats`, what is within `radius` of
+    /// that, what is everywhere and, frozen, what all those refer to. If nothing of `seats` has a
+    /// position, it is a whole copy.
+    pub fn cut_from(&mut self, whole: &Self, seats: &[Seat], radius: Fx) {
+        let mut workbench = self.take_workbench();
+        whole.find_centres(seats, &mut workbench.centres);
+        if workbench.centres.is_empty() {
+            self.clone_from(whole);
+        } else {
+            whole.pick(radius, &mut workbench);
+            self.copy_picks_from(whole, &workbench.picks);
+        }
+        self.workbench = Some(workbench);
+    }
+
+    fn find_centres(&self, seats: &[Seat], centres: &mut Vec<Vec2>) {
+        centres.clear();
+        for table in &self.tables {
+            table.visit_seated(seats, &mut |_, position| centres.extend(position));
+        }
+    }
+
+    fn pick(&self, radius: Fx, workbench: &mut Workbench<G>) {
+        let Workbench {
+            picks,
+            centres,
+            references,
+            ..
+        } = workbench;
+        for (table, picks) in self.tables.iter().zip(&mut *picks) {
+            picks.clear();
+            table.pick_near(centres, radius, picks);
+            table.visit_references(picks, &mut |id| references.push(AnyId::from_bits(id)));
+        }
+        for id in references.drain(..) {
+            if let Some(kind) = id.kind()
+                && let Some(row) = self.tables.get(kind).and_then(|table| table.row_of(id))
+            {
+                picks[kind].push(Pick {
+                    row: row as u32,
+                    frozen: true,
+                });
+            }
+        }
+        for picks in picks {
+            // The live pick of a row sorts first, and is the one that stays.
+            picks.sort_unstable();
+            picks.dedup_by_key(|pick| pick.row);
+        }
+    }
+
+    fn copy_picks_from(&mut self, whole: &Self, picks: &[Vec<Pick>]) {
+        self.copy_head_from(whole);
+        for ((table, source), picks) in self.tables.iter_mut().zip(&whole.tables).zip(picks) {
+            table.copy_picks_from(&**source, picks);
+        }
+    }
+
+    pub(super) fn nearest_first(&self, seats: &[Seat], radius: Fx) -> NearestFirst {
+        let mut workbench = Workbench::for_tables(&self.tables);
+        self.find_centres(seats, &mut workbench.centres);
+        self.pick(radius, &mut workbench);
+        let mut near = self.without_entities();
+        near.copy_picks_from(self, &workbench.picks);
+        let mut near_snapshot = Vec::new();
+        near.write_snapshot(&mut near_snapshot);
+
+        // Rings that double in width are order enough, and need no sort that would cost a frame.
+        let centre = workbench.centres.first().copied().unwrap_or(Vec2::ZERO);
+        let mut rings = vec![Vec::new(); u64::BITS as usize + 1];
+        for (kind, (table, picks)) in (0..).zip(self.tables.iter().zip(&workbench.picks)) {
+            let mut picked = picks.iter().map(|pick| pick.row).peekable();
+            for row in (0..table.len() as u32).filter(|row| picked.next_if_eq(row).is_none()) {
+                rings[ring(table.position_at(row).unwrap_or(centre), centre)]
+                    .push(Row { kind, row });
+            }
+        }
+        NearestFirst {
+            near_snapshot,
+            world: Box::new(self.clone()),
+            rest: rings.concat(),
+        }
+    }
+
+    pub(super) fn write_part(&self, part: &[Row], out: &mut Vec<u8>) {
+        for (kind, table) in (0..).zip(&self.tables) {
+            let rows: Vec<u32> = part
+                .iter()
+                .filter(|at| at.kind == kind)
+                .map(|at| at.row)
+                .collect();
+            table.encode_rows(&rows, out);
+        }
+    }
+}
+
+fn ring(at: Vec2, centre: Vec2) -> usize {
+    let apart = |a: Fx, b: Fx| a.to_bits().abs_diff(b.to_bits());
+    (u64::BITS - (apart(at.x, centre.x) | apart(at.y, centre.y)).leading_zeros()) as usize
+}
+
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Row {
+    kind: u8,
+    row: u32,
+}
+
+/// A snapshot in parts. The first is a snapshot of what is near some players, and can be played
+/// on; the others hold the rest, outward, and are encoded only when asked for.
+pub struct NearestFirst {
+    near_snapshot: Vec<u8>,
+    world: Box<dyn AnyWorld>,
+    rest: Vec<Row>,
+}
+
+impl NearestFirst {
+    /// How many parts there are, the first included.
+    pub fn part_count(&self) -> usize {
+        1 + self.rest.len().div_ceil(PART_ENTITIES)
+    }
+
+    /// Appends a part to `out`. Part 0 is for [`Rules::restore`](crate::Rules::restore), and the
+    /// others for [`AnyWorld::append_part`].
+    pub fn write_part(&self, part: usize, out: &mut Vec<u8>) {
+        match part.checked_sub(1) {
+            None => out.extend_from_slice(&self.near_snapshot),
+            Some(later) => {
+                self.world.write_rows(
+                    self.rest.chunks(PART_ENTITIES).nth(later).unwrap_or(&[]),
+                    out,
+                );
+            }
+        }
+    }
+}

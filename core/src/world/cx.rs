@@ -1,0 +1,236 @@
+//! What the rules can see and do.
+
+use std::ops::{Deref, DerefMut};
+
+use super::kinds::kind_of;
+use super::staging::Workbench;
+use crate::chance::mix;
+use crate::{
+    AnyId, Chance, Controls, Entity, Fx, Game, Id, RawCue, Seat, SentMessage, State, TickOutput,
+    Timer, Vec2, World, state,
+};
+
+/// An entity's window on the world during a phase.
+///
+/// It dereferences to the [`World`] as the previous phase left it. Spawns, despawns and messages
+/// take effect when the phase ends. What the methods here return does not borrow the context, so
+/// an entity can send messages while it looks at others.
+pub struct Cx<'a, G: Game> {
+    world: &'a World<G>,
+    pub(super) workbench: &'a mut Workbench<G>,
+    output: &'a mut TickOutput,
+    /// Tells apart the phases and rounds of messages within a tick.
+    pass: u32,
+    actor: AnyId,
+    spawned: u32,
+    chance: Option<Chance>,
+}
+
+impl<G: Game> Deref for Cx<'_, G> {
+    type Target = World<G>;
+
+    #[inline]
+    fn deref(&self) -> &World<G> {
+        self.world
+    }
+}
+
+impl<'a, G: Game> Cx<'a, G> {
+    pub(super) fn new(
+        world: &'a World<G>,
+        workbench: &'a mut Workbench<G>,
+        output: &'a mut TickOutput,
+        pass: u32,
+    ) -> Self {
+        Self {
+            world,
+            workbench,
+            output,
+            pass,
+            actor: AnyId::default(),
+            spawned: 0,
+            chance: None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn acting_as(&mut self, actor: AnyId) -> &mut Self {
+        (self.actor, self.spawned, self.chance) = (actor, 0, None);
+        self
+    }
+
+    fn moment(&self) -> u64 {
+        u64::from(self.world.tick.get()) << 32 | u64::from(self.pass)
+    }
+
+    /// The world as the previous phase left it.
+    #[inline]
+    pub fn world(&self) -> &'a World<G> {
+        self.world
+    }
+
+    /// The id of the entity that is running: `cx.id_of(self)`.
+    #[inline]
+    pub fn id_of<E: Entity<G>>(&self, _entity: &E) -> Id<E> {
+        self.actor.typed()
+    }
+
+    /// What the player in `seat` does on this tick and did before.
+    #[inline]
+    pub fn input(&self, seat: Seat) -> Controls<'a, G::Input> {
+        self.world.input(seat)
+    }
+
+    /// The game's assets.
+    #[inline]
+    pub fn assets(&self) -> &'a G::Assets {
+        self.world.assets()
+    }
+
+    /// The room's settings.
+    #[inline]
+    pub fn settings(&self) -> &'a G::Settings {
+        self.world.settings()
+    }
+
+    /// The entity with this id, unless it is gone.
+    #[inline]
+    pub fn get<E: Entity<G>>(&self, id: Id<E>) -> Option<&'a E> {
+        self.world.get(id)
+    }
+
+    /// Every entity of kind `E`, the running one too, in order of id.
+    pub fn all<E: Entity<G>>(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (Id<E>, &'a E)> + Clone + use<'a, G, E> {
+        self.world.all()
+    }
+
+    /// Every entity of kind `E` but the running one, in order of id.
+    pub fn others<E: Entity<G>>(&self) -> impl Iterator<Item = (Id<E>, &'a E)> + use<'a, G, E> {
+        let actor = self.actor;
+        self.world
+            .all::<E>()
+            .filter(move |(id, _)| id.any() != actor)
+    }
+
+    /// Every entity of kind `E` within `radius` of `centre` but the running one, in order of id.
+    pub fn near<E: Entity<G>>(
+        &self,
+        centre: Vec2,
+        radius: Fx,
+    ) -> impl Iterator<Item = (Id<E>, &'a E)> + use<'a, G, E> {
+        let actor = self.actor;
+        self.world
+            .near::<E>(centre, radius)
+            .filter(move |(id, _)| id.any() != actor)
+    }
+
+    /// The entity of a kind that has just one, such as a referee.
+    pub fn single<E: Entity<G>>(&self) -> Option<(Id<E>, &'a E)> {
+        self.world.single()
+    }
+
+    /// The first entity of kind `E` that belongs to `seat`.
+    pub fn of_seat<E: Entity<G>>(&self, seat: Seat) -> Option<(Id<E>, &'a E)> {
+        self.world.of_seat(seat)
+    }
+
+    /// A timer that runs for this many seconds.
+    pub fn timer(&self, seconds: u32) -> Timer {
+        Timer::ticks(seconds.saturating_mul(G::TICK_RATE))
+    }
+
+    /// The running entity's own random numbers, from the match's seed, its id and the tick.
+    pub fn chance(&mut self) -> &mut Chance {
+        let seed = [self.world.seed, self.actor.to_bits(), self.moment()];
+        self.chance.get_or_insert_with(|| Chance::new(mix(seed)))
+    }
+
+    /// Adds an entity when this phase ends.
+    pub fn spawn<E: Entity<G>>(&mut self, entity: E) -> Id<E> {
+        let serial = mix([self.actor.to_bits(), self.moment(), self.spawned.into()]);
+        self.spawned += 1;
+        let id = AnyId::new(kind_of::<G, E>(), serial);
+        self.workbench.staging::<E>().born.push((id, entity));
+        id.typed()
+    }
+
+    /// Removes the running entity when this phase ends.
+    pub fn despawn(&mut self) {
+        self.workbench.doom(self.actor);
+    }
+
+    /// Sends a message, which `to` [receives](Entity::receive) after this phase if it still exists.
+    pub fn send<E: Entity<G>>(&mut self, to: Id<E>, message: E::Message) {
+        if let Some(trace) = &mut self.output.messages {
+            let value = state::to_bytes(&message);
+            trace.push(SentMessage {
+                from: self.actor,
+                to: to.any(),
+                value,
+            });
+        }
+        self.workbench.post::<E>(to.any(), message);
+    }
+
+    /// Asks the view for a sound, a spark or an announcement.
+    pub fn cue(&mut self, cue: G::Cue) {
+        self.output.cues.push(RawCue {
+            tick: self.world.tick,
+            source: self.actor,
+            variant: cue.variant(),
+            value: crate::encode(&cue),
+        });
+    }
+}
+
+/// The context of a [`Game`]'s hooks. It dereferences to a [`Cx`], and as it runs for no entity,
+/// it may change or remove any.
+pub struct Hook<'a, G: Game>(Cx<'a, G>);
+
+impl<'a, G: Game> Deref for Hook<'a, G> {
+    type Target = Cx<'a, G>;
+
+    fn deref(&self) -> &Cx<'a, G> {
+        &self.0
+    }
+}
+
+impl<G: Game> DerefMut for Hook<'_, G> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+impl<'a, G: Game> Hook<'a, G> {
+    pub(super) fn new(cx: Cx<'a, G>) -> Self {
+        Self(cx)
+    }
+
+    /// The entity with this id, to change, unless it is gone.
+    pub fn edit<E: Entity<G>>(&mut self, id: Id<E>) -> Option<&mut E> {
+        let table = self.0.world.table::<E>();
+        let staging = self.0.workbench.staging::<E>();
+        match table.live_row(id.any()) {
+            Some(row) => Some(staging.drafts.of_row(row, table.entry(row).1)),
+            None => staging
+                .born
+                .iter_mut()
+                .find(|born| born.0 == id.any())
+                .map(|born| &mut born.1),
+        }
+    }
+
+    /// Removes an entity when this hook ends.
+    pub fn remove(&mut self, id: impl Into<AnyId>) {
+        self.0.workbench.doom(id.into());
+    }
+
+    /// Removes every entity that [belongs](Entity::seat) to `seat`.
+    pub fn remove_entities_of(&mut self, seat: Seat) {
+        for table in &self.0.world.tables {
+            table.visit_seated(&[seat], &mut |id, _| self.0.workbench.doom(id));
+        }
+    }
+}

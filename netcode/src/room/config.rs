@@ -1,0 +1,187 @@
+//! What a peer decides before it enters a room.
+
+use instep_core::{AnyWorld, Interest, Lag, Rules, SeatKey, SettingsError};
+use sha2::{Digest, Sha256};
+
+use crate::transport::Role;
+
+/// The most players on one peer.
+pub const MAX_LOCAL_PLAYERS: usize = 8;
+/// The most bytes that a game's `Player` value may encode to.
+pub const MAX_PLAYER_BYTES: usize = 128;
+
+/// A secret that reclaims a peer's seats after an outage, a reload or a save. Keep it, and make it
+/// from 16 random bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SeatToken([u8; 16]);
+
+impl SeatToken {
+    /// The token with these bytes.
+    pub const fn new(bytes: [u8; 16]) -> Self {
+        Self(bytes)
+    }
+
+    /// The token's bytes, to store.
+    pub const fn to_bytes(self) -> [u8; 16] {
+        self.0
+    }
+
+    /// What the world and its recordings know the `player`th local player by.
+    pub fn key(self, player: usize) -> SeatKey {
+        let digest = Sha256::new()
+            .chain_update(self.0)
+            .chain_update([player as u8])
+            .finalize();
+        SeatKey::new(u64::from_le_bytes(std::array::from_fn(|at| digest[at])))
+    }
+}
+
+/// A [`RoomConfig`] asks for something that cannot be.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum ConfigError {
+    #[error(transparent)]
+    Settings(#[from] SettingsError),
+    #[error("one peer can have 1 to {most} players of this game, not {asked}")]
+    LocalPlayers { asked: usize, most: usize },
+    #[error("a player's name and other values take {0} bytes, and the limit is {MAX_PLAYER_BYTES}")]
+    PlayerTooLarge(usize),
+    #[error("cannot wait for {asked} players, as the game has {seats} seats")]
+    Gather { asked: u8, seats: u8 },
+}
+
+/// What a peer decides before it enters a room. The defaults are one player and the game's own.
+pub struct RoomConfig {
+    pub(crate) rules: Rules,
+    pub(crate) entropy: u64,
+    pub(crate) token: SeatToken,
+    pub(crate) role: Role,
+    pub(crate) players: Vec<Vec<u8>>,
+    pub(crate) seed: u64,
+    pub(crate) settings: Vec<u8>,
+    pub(crate) save: Option<Box<dyn AnyWorld>>,
+    pub(crate) gather: u8,
+    pub(crate) lag: Lag,
+    pub(crate) interest: Interest,
+    pub(crate) easing: bool,
+}
+
+impl RoomConfig {
+    /// `entropy` tells this run of the program from every other: make it random. It also seeds a
+    /// match that this peer starts, and its token until [`with_token`](Self::with_token).
+    pub fn new(rules: Rules, entropy: u64) -> Self {
+        Self {
+            entropy,
+            token: SeatToken::new(u128::from(entropy).to_le_bytes()),
+            role: Role::Player,
+            players: vec![rules.default_player().to_vec()],
+            seed: entropy,
+            settings: rules.default_settings().to_vec(),
+            save: None,
+            gather: 0,
+            lag: rules.netplay().lag(),
+            interest: rules.netplay().interest(),
+            easing: false,
+            rules,
+        }
+    }
+
+    /// Sets the token that reclaims this peer's seats.
+    #[must_use]
+    pub fn with_token(self, token: SeatToken) -> Self {
+        Self { token, ..self }
+    }
+
+    /// Makes this peer a player, a spectator or a host.
+    #[must_use]
+    pub fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    /// Sets the local players, by the encoded `Game::Player` that each brings.
+    #[must_use]
+    pub fn with_players(self, players: Vec<Vec<u8>>) -> Self {
+        Self { players, ..self }
+    }
+
+    /// Sets the seed of the match, if this peer starts it.
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the encoded `Game::Settings` of the match, if this peer starts it.
+    #[must_use]
+    pub fn with_settings(self, settings: Vec<u8>) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// Resumes this world, if this peer starts the match. Its players are away until they return.
+    #[must_use]
+    pub fn with_save(self, world: Box<dyn AnyWorld>) -> Self {
+        Self {
+            save: Some(world),
+            ..self
+        }
+    }
+
+    /// Starts the match, if this peer does, only once this many players are there.
+    #[must_use]
+    pub fn with_gather(self, players: u8) -> Self {
+        Self {
+            gather: players,
+            ..self
+        }
+    }
+
+    /// Sets the local lag.
+    #[must_use]
+    pub fn with_lag(self, lag: Lag) -> Self {
+        Self { lag, ..self }
+    }
+
+    /// Sets how much of the world is predicted.
+    #[must_use]
+    pub fn with_interest(self, interest: Interest) -> Self {
+        Self { interest, ..self }
+    }
+
+    /// Tracks corrections for [`Picture::easing`](crate::Picture::easing), which only a peer that
+    /// draws has use for.
+    #[must_use]
+    pub fn with_easing(self) -> Self {
+        Self {
+            easing: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn checked(mut self) -> Result<Self, ConfigError> {
+        self.rules.check_settings(&self.settings)?;
+        let seats = self.rules.netplay().seats();
+        let most = MAX_LOCAL_PLAYERS.min(seats.into());
+        if self.role != Role::Player {
+            self.players.clear();
+        } else if !(1..=most).contains(&self.players.len()) {
+            return Err(ConfigError::LocalPlayers {
+                asked: self.players.len(),
+                most,
+            });
+        }
+        if let Some(player) = self
+            .players
+            .iter()
+            .find(|player| player.len() > MAX_PLAYER_BYTES)
+        {
+            return Err(ConfigError::PlayerTooLarge(player.len()));
+        }
+        if self.gather > seats {
+            return Err(ConfigError::Gather {
+                asked: self.gather,
+                seats,
+            });
+        }
+        Ok(self)
+    }
+}

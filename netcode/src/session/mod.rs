@@ -1,0 +1,138 @@
+//! One peer's part in a match, whichever way inputs are exchanged.
+
+mod cues;
+mod notice;
+mod report;
+
+use std::time::Duration;
+
+pub use cues::{CueEvent, CueStage, CueTracker};
+use instep_core::{AnyId, AnyWorld, Encoded, Journal, Lag, Seat, Tick};
+pub use notice::{Ending, Misconduct, Notice, Refusal};
+pub use report::{PeerReport, PeerState};
+
+use crate::LinkId;
+use crate::rollback::Corrections;
+
+/// A match as one peer takes part in it. It does no I/O and reads no clock.
+///
+/// Each frame: pass in what the transport reported, call [`advance`](Self::advance), send every
+/// [packet](Self::poll_packet), take the [cues](Self::poll_cue) and [notices](Self::poll_notice),
+/// and draw the [`picture`](Self::picture). `now` counts from any moment and never goes back.
+pub trait Session {
+    /// A link to another peer can carry packets.
+    fn link_opened(&mut self, link: LinkId, now: Duration);
+
+    /// A link is gone.
+    fn link_closed(&mut self, link: LinkId, now: Duration);
+
+    /// Takes a packet, which may hold anything.
+    fn receive(&mut self, link: LinkId, packet: &[u8], now: Duration);
+
+    /// Says that nobody came before this peer, so that it starts the match rather than wait for
+    /// one to join. Repeating this does no harm, nor does saying it wrongly: the two matches merge.
+    fn nobody_to_join(&mut self);
+
+    /// Reads local inputs for the ticks that are due, confirms what it can, and predicts the rest.
+    fn advance(
+        &mut self,
+        now: Duration,
+        controller: &mut dyn Controller,
+        journal: &mut dyn Journal,
+    );
+
+    /// The next packet to send.
+    fn poll_packet(&mut self) -> Option<(LinkId, &[u8])>;
+
+    /// The next cue for the view.
+    fn poll_cue(&mut self) -> Option<CueEvent>;
+
+    /// The next thing to tell the player.
+    fn poll_notice(&mut self) -> Option<Notice>;
+
+    /// What to draw, once there is a world.
+    fn picture(&self) -> Option<Picture<'_>>;
+
+    /// This peer's state and what the match has cost it.
+    fn report(&self) -> PeerReport;
+
+    /// Changes the local lag, as soon as the game allows.
+    fn set_lag(&mut self, lag: Lag);
+
+    /// Gives up this peer's seats for good. Advance for a moment more, until the state is
+    /// [`PeerState::Gone`], so that the others hear of it.
+    fn leave(&mut self);
+}
+
+/// The source of local players' inputs: devices, a bot or a file.
+pub trait Controller {
+    /// The encoded input of the `player`th local player, who sits in `seat` and sees `world`.
+    ///
+    /// It is asked once for each tick of this peer's clock, and the answer is played on `tick`. The
+    /// one exception: while lag falls, an answer that only holds the one before may be skipped.
+    fn input(&mut self, player: usize, seat: Seat, tick: Tick, world: &dyn AnyWorld) -> Encoded;
+}
+
+impl<F: FnMut(usize, Seat, Tick, &dyn AnyWorld) -> Encoded> Controller for F {
+    fn input(&mut self, player: usize, seat: Seat, tick: Tick, world: &dyn AnyWorld) -> Encoded {
+        self(player, seat, tick, world)
+    }
+}
+
+/// A [`Controller`] that plays every local seat with the game's own bot.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Bots;
+
+impl Controller for Bots {
+    fn input(&mut self, _: usize, seat: Seat, tick: Tick, world: &dyn AnyWorld) -> Encoded {
+        world.bot(seat, tick)
+    }
+}
+
+/// The worlds that a frame is drawn from.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Picture<'a> {
+    /// The newest world, usually predicted.
+    pub current: &'a dyn AnyWorld,
+    /// The tick before it, or `current` again if there is none.
+    pub previous: &'a dyn AnyWorld,
+    /// The newest world that no rollback can change. While a snapshot is arriving, its near part.
+    pub confirmed: &'a dyn AnyWorld,
+    /// How far to draw from `previous` toward `current`, from 0 to 1.
+    pub blend: f32,
+    /// The seats of the local players, in their order.
+    pub seats: &'a [Seat],
+    corrections: Option<&'a Corrections>,
+}
+
+impl<'a> Picture<'a> {
+    /// A picture that eases no corrections.
+    pub fn new(
+        [previous, current, confirmed]: [&'a dyn AnyWorld; 3],
+        blend: f32,
+        seats: &'a [Seat],
+    ) -> Self {
+        Self {
+            current,
+            previous,
+            confirmed,
+            blend,
+            seats,
+            corrections: None,
+        }
+    }
+
+    pub(crate) fn eased_by(self, corrections: &'a Corrections) -> Self {
+        Self {
+            corrections: Some(corrections),
+            ..self
+        }
+    }
+
+    /// What to add to an entity's position so that it glides, not jumps, to where a rollback put it.
+    pub fn easing(&self, id: AnyId) -> [f32; 2] {
+        self.corrections
+            .map_or([0.0; 2], |corrections| corrections.offset(id))
+    }
+}

@@ -1,0 +1,70 @@
+//! What a peer says about itself.
+
+use instep_core::Tick;
+use serde::Serialize;
+
+/// What a peer is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PeerState {
+    /// It has no world yet.
+    #[default]
+    Connecting,
+    /// Its inputs move its seats.
+    Playing,
+    /// It follows the match with no seat: a spectator or a host.
+    Watching,
+    /// The room went on without it, and it is trying to return.
+    Away,
+    /// It has left, or was refused.
+    Gone,
+}
+
+/// A peer's state, and what the match has cost it so far.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PeerReport {
+    /// Its number, from 1, in order of arrival; 0 until it has one.
+    pub peer: u32,
+    /// What it is doing.
+    pub state: PeerState,
+    /// Its last confirmed tick.
+    pub confirmed: Tick,
+    /// How many seats are playing on that tick.
+    pub players: u32,
+    /// Frames since it began to play.
+    pub frames: u64,
+    /// Frames in which a tick was due and none was shown.
+    pub stalled_frames: u64,
+    /// The longest run of such frames.
+    pub longest_stall_ms: u64,
+    /// How often a guess was wrong.
+    pub rollbacks: u64,
+    /// How many ticks were predicted again.
+    pub resimulated_ticks: u64,
+    /// The most ticks that one wrong guess undid.
+    pub deepest_rollback: u32,
+    /// How many ticks the picture is ahead of the confirmed world now.
+    pub predicted_ticks: u32,
+    /// Its local lag now.
+    pub lag_ticks: u32,
+    /// The round trip of its slowest link.
+    pub ping_ms: Option<u32>,
+    /// Payload sent, without transport headers.
+    pub sent_bytes: u64,
+    /// Packets sent.
+    pub sent_packets: u64,
+    /// Payload received.
+    pub received_bytes: u64,
+    /// From its first link opening until its input moved its own entity on its screen.
+    pub playing_after_ms: Option<u64>,
+    /// From its first link opening until its whole world was confirmed.
+    pub caught_up_after_ms: Option<u64>,
+    /// While a snapshot arrives, the share that has, from 0 to 1.
+    pub snapshot_progress: Option<f32>,
+    /// How long the match has been waiting for a player, if it is.
+    pub paused_ms: Option<u64>,
+    /// How often its hash of a tick differed from another peer's.
+    pub desyncs: u32,
+}
