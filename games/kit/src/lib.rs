@@ -1,5 +1,29 @@
-//! Deterministic multiplayer games with rollback, in the browser and native.
+//! Deterministic multiplayer games with rollback, in the browser and native: the one crate that a
+//! game depends on.
+//!
+//! | Part | For | Feature |
+//! |---|---|---|
+//! | [`prelude`] | the rules: [`Game`], [`Entity`], [`State`], [`Fx`] | |
+//! | `physics` | bodies, contacts and ray casts | `physics` |
+//! | `view` | drawing, sound and devices | `window` |
+//! | `main`, [`App`] | the command line and the page | `online` and `server` add commands |
+//! | [`net`] | driving a match from a loop of your own | `online` adds WebRTC |
 
+#![allow(dead_code)]
+
+mod app;
+mod cli;
+mod inputs;
 mod link;
+pub mod prelude;
+#[cfg(feature = "window")]
+pub mod view;
 
+pub use app::App;
+#[cfg(feature = "window")]
+pub use app::main;
+pub use instep_core::*;
+pub use instep_netcode as net;
+#[cfg(feature = "physics")]
+pub use instep_physics as physics;
 pub use link::{Link, LinkError};

@@ -1,0 +1,101 @@
+//! The command line: each command's arguments and work are in a module of its own.
+
+use std::process::ExitCode;
+
+use anyhow::Context;
+use clap::{Args, Parser, Subcommand};
+use instep_core::state::{Layout, set_field};
+use instep_core::Rules;
+
+use crate::App;
+
+/// Deterministic multiplayer games with rollback, in the browser and native.
+#[derive(Parser)]
+#[command(name = "instep", version)]
+struct Call {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the games in this program
+    Games,
+}
+
+/// How a command that could do its work ended. One that could not returns an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Passed,
+    /// A desync, a difference or a lost room.
+    Failed,
+}
+
+pub(crate) fn run(app: App) -> ExitCode {
+    match dispatch(Call::parse().command, &app) {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::from(1),
+        // Whoever reads the output, such as `head`, has seen enough.
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Command, app: &App) -> anyhow::Result<Verdict> {
+    match command {
+        Command::Games => list_games(app),
+    }
+}
+
+fn list_games(app: &App) -> anyhow::Result<Verdict> {
+    for entry in app.entries() {
+        say(format_args!("{:<12}{}", entry.name, entry.about))?;
+    }
+    Ok(Verdict::Passed)
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let io = error.downcast_ref::<std::io::Error>();
+    io.is_some_and(|io| io.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
+/// Prints a line of results. Unlike `println!`, it does not panic when the output is closed.
+pub(crate) fn say(line: impl std::fmt::Display) -> std::io::Result<()> {
+    use std::io::Write;
+    writeln!(std::io::stdout(), "{line}")
+}
+
+/// Prints the one JSON object of a command run with `--json`.
+pub(crate) fn say_json(result: &impl serde::Serialize) -> anyhow::Result<()> {
+    Ok(say(serde_json::to_string_pretty(result)?)?)
+}
+
+/// The `--set` option.
+#[derive(Args, Clone, Debug, Default)]
+pub(crate) struct SetArgs {
+    /// A setting of the game, such as snowballs=10000; repeatable
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl SetArgs {
+    /// The encoded settings, which the game has accepted.
+    pub fn settings(&self, rules: &Rules) -> anyhow::Result<Vec<u8>> {
+        let settings = assign(&rules.layout().settings, rules.default_settings(), &self.set)?;
+        rules.check_settings(&settings)?;
+        Ok(settings)
+    }
+}
+
+/// `bytes`, a struct of this layout, with each `KEY=VALUE` applied in turn.
+pub(crate) fn assign(layout: &Layout, bytes: &[u8], pairs: &[String]) -> anyhow::Result<Vec<u8>> {
+    pairs.iter().try_fold(bytes.to_vec(), |bytes, pair| {
+        let (key, value) = pair
+            .split_once('=')
+            .with_context(|| format!("{pair:?} is not of the form KEY=VALUE"))?;
+        Ok(set_field(layout, &bytes, key, value)?)
+    })
+}

@@ -1,0 +1,146 @@
+//! All that a view knows of one frame.
+
+use std::f32::consts::{PI, TAU};
+
+use instep_core::encode;
+
+use super::erased::Scene;
+use super::{Point, Sound, ToPoint};
+use crate::prelude::*;
+
+/// Tells one cue from all others, from when it appears until it is confirmed or cancelled.
+#[derive(Clone, Copy, Debug)]
+pub struct CueId {
+    pub(super) serial: u64,
+    pub(super) source: AnyId,
+}
+
+impl CueId {
+    /// The entity that emitted the cue.
+    pub fn source(self) -> AnyId {
+        self.source
+    }
+}
+
+// A rollback can give the source another id.
+impl PartialEq for CueId {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial == other.serial
+    }
+}
+
+impl Eq for CueId {}
+
+/// The worlds and the time that one picture is drawn from.
+pub struct Frame<'a, G: Game> {
+    /// The newest world, which a rollback may still change. Draw this one.
+    pub world: &'a World<G>,
+    /// The tick before [`world`](Self::world).
+    pub previous: &'a World<G>,
+    /// The newest world that nothing can change, for standings and results.
+    pub confirmed: &'a World<G>,
+    /// How far this frame lies from `previous` toward `world`, from 0 to 1.
+    pub blend: f32,
+    /// The seats to draw for: those of the people at this screen, or the one that a spectator follows.
+    pub seats: &'a [Seat],
+    /// Seconds since the last frame, for effects; 0 while training or a replay is paused.
+    pub dt: f32,
+    /// The sum of every [`dt`](Self::dt) so far.
+    pub time: f32,
+    /// Whether to draw hit boxes, bodies and the like.
+    pub boxes: bool,
+    /// Whether the people at this screen control [`seats`](Self::seats), and do not only watch.
+    pub playing: bool,
+    scene: Scene<'a>,
+    jump: f32,
+}
+
+impl<'a, G: Game> Frame<'a, G> {
+    pub(super) fn new(scene: Scene<'a>, jump: f32) -> Self {
+        Self {
+            world: scene.picture.current.typed(),
+            previous: scene.picture.previous.typed(),
+            confirmed: scene.picture.confirmed.typed(),
+            blend: scene.picture.blend,
+            seats: scene.seats,
+            dt: scene.dt,
+            time: scene.time,
+            boxes: scene.boxes,
+            playing: scene.playing,
+            scene,
+            jump,
+        }
+    }
+
+    /// The first of [`seats`](Self::seats).
+    pub fn seat(&self) -> Option<Seat> {
+        self.seats.first().copied()
+    }
+
+    /// Where to draw an entity: its [position](Entity::position) between two ticks, gliding to where
+    /// a rollback put it. One that is gone, or has no position, is at the origin.
+    pub fn at<E: Entity<G>>(&self, id: Id<E>) -> Point {
+        self.at_by(id, |entity| entity.position().unwrap_or(Vec2::ZERO))
+    }
+
+    /// As [`at`](Self::at), for any place on an entity.
+    pub fn at_by<E: Entity<G>>(&self, id: Id<E>, place: impl Fn(&E) -> Vec2) -> Point {
+        let (before, now) = self.both(id, |entity| place(entity).point());
+        let unless_jumped = |step: Point| match step.length() > self.jump {
+            true => Point::ZERO,
+            false => step,
+        };
+        let easing = self.scene.picture.easing(id.any()).into();
+        now + unless_jumped(before - now) * (1.0 - self.blend) + unless_jumped(easing)
+    }
+
+    /// A number of an entity, between two ticks.
+    pub fn number<E: Entity<G>>(&self, id: Id<E>, number: impl Fn(&E) -> Fx) -> f32 {
+        let (before, now) = self.both(id, |entity| number(entity).to_f32());
+        before + (now - before) * self.blend
+    }
+
+    /// An angle of an entity in radians, between two ticks, the short way round.
+    pub fn angle<E: Entity<G>>(&self, id: Id<E>, angle: impl Fn(&E) -> Angle) -> f32 {
+        let (before, now) = self.both(id, |entity| angle(entity).to_f32());
+        before + ((now - before + PI).rem_euclid(TAU) - PI) * self.blend
+    }
+
+    /// The same moment of the recording that `play --ghost` races against.
+    pub fn ghost(&self) -> Option<Self> {
+        let picture = self.scene.ghost?;
+        let scene = Scene {
+            picture,
+            seats: picture.seats,
+            ghost: None,
+            playing: false,
+            ..self.scene
+        };
+        Some(Self::new(scene, self.jump))
+    }
+
+    /// Has the local player in `seat` play `input` on exactly one tick, in place of
+    /// [`View::input`](super::View::input). Several take a tick each, in order.
+    pub fn act(&self, seat: Seat, input: G::Input) {
+        if self.playing && self.seats.contains(&seat) {
+            self.scene.outbox.act(seat, encode(&input));
+        }
+    }
+
+    /// Plays a sound once.
+    pub fn play(&self, sound: Sound) {
+        self.scene.outbox.play(sound, None);
+    }
+
+    /// Loops a sound, such as an engine's note, for as long as every frame asks for it. `voice`
+    /// tells loops apart, so that each follows its own changes of pitch and volume.
+    pub fn sustain(&self, voice: u32, sound: Sound) {
+        self.scene.outbox.play(sound, Some(voice));
+    }
+
+    fn both<E: Entity<G>, T: Copy + Default>(&self, id: Id<E>, read: impl Fn(&E) -> T) -> (T, T) {
+        let before = self.previous.get(id).map(&read);
+        let now = self.world.get(id).map(&read).or(before).unwrap_or_default();
+        (before.unwrap_or(now), now)
+    }
+}
