@@ -94,7 +94,9 @@ impl Header {
         }
         for (at, column) in COLUMNS.into_iter().enumerate() {
             match places_of(column).count() {
-                0 if at < REQUIRED => bail!("the header has no column {column}; it needs x,y,a,b,c,d"),
+                0 if at < REQUIRED => {
+                    bail!("the header has no column {column}; it needs x,y,a,b,c,d")
+                }
                 0 | 1 => {}
                 _ => bail!("the header names the column {column} more than once"),
             }
@@ -170,7 +172,10 @@ mod tests {
     #[test]
     fn further_columns_are_the_rest_of_the_pad() {
         let pads = parse(b"x,y,a,b,c,d,start,rt\n0,0,0,0,0,0,1,200").unwrap();
-        assert_eq!(pads, [Pad::NEUTRAL.with(Button::Start).with_triggers(0, 200)]);
+        assert_eq!(
+            pads,
+            [Pad::NEUTRAL.with(Button::Start).with_triggers(0, 200)]
+        );
     }
 
     #[test]
@@ -180,7 +185,10 @@ mod tests {
             ("x,y,a,b,c,d\n", "no rows"),
             ("\nx,y,a,b,d\n", "line 2: the header has no column c"),
             ("x,y,a,b,c,d,A\n", "column a more than once"),
-            ("x,y,a,b,c,d\r\n0,0,0,0,0,0\r\n\r\n0,128,0,0,0,0", "line 4: y is \"128\""),
+            (
+                "x,y,a,b,c,d\r\n0,0,0,0,0,0\r\n\r\n0,128,0,0,0,0",
+                "line 4: y is \"128\"",
+            ),
             ("x,y,a,b,c,d\n0.5,0,0,0,0,0", "line 2: x is \"0.5\""),
             ("x,y,a,b,c,d\n0,0,0,0,0", "line 2: it has no value for d"),
             ("x,y,a,b,c,d\n0,5,0,0,0,0,0", "line 2: it has 7 values"),

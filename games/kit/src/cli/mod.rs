@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::{Args, Parser, Subcommand};
-use instep_core::state::{Layout, set_field};
 use instep_core::Rules;
+use instep_core::state::{Layout, set_field};
 
 use crate::App;
 
@@ -84,7 +84,11 @@ pub(crate) struct SetArgs {
 impl SetArgs {
     /// The encoded settings, which the game has accepted.
     pub fn settings(&self, rules: &Rules) -> anyhow::Result<Vec<u8>> {
-        let settings = assign(&rules.layout().settings, rules.default_settings(), &self.set)?;
+        let settings = assign(
+            &rules.layout().settings,
+            rules.default_settings(),
+            &self.set,
+        )?;
         rules.check_settings(&settings)?;
         Ok(settings)
     }

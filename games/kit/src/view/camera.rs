@@ -81,7 +81,9 @@ mod tests {
         let camera = Camera::new(point(10.0, 0.0), 72.0);
         assert_eq!(camera.to_screen(point(11.0, 2.0)), point(650.0, 340.0));
         assert_eq!(camera.visible(), Area::new(-54.0, -36.0, 128.0, 72.0));
-        let turned = camera.rotated(1.0).within(Area::new(0.0, 0.0, 640.0, 360.0));
+        let turned = camera
+            .rotated(1.0)
+            .within(Area::new(0.0, 0.0, 640.0, 360.0));
         let back = turned.to_world(turned.to_screen(point(3.0, 4.0)));
         assert!(back.abs_diff_eq(point(3.0, 4.0), 1e-3));
     }

@@ -130,7 +130,12 @@ impl Particles {
             let (Burst { size, color, .. }, age) = (particle.burst, particle.age);
             let left = (1.0 - age / particle.life).sqrt();
             let tail = particle.place((age - 0.02).max(0.0));
-            capsule(tail, particle.place(age), size * left, color.with_alpha(color.a * left));
+            capsule(
+                tail,
+                particle.place(age),
+                size * left,
+                color.with_alpha(color.a * left),
+            );
         }
     }
 }

@@ -40,7 +40,9 @@ pub fn seat_color(seat: Seat) -> Color {
     match FIRST.get(seat.index()) {
         Some(&hex) => Color::from_hex(hex),
         // Steps of the golden ratio keep any number of hues apart.
-        None => macroquad::color::hsl_to_rgb((f32::from(seat.get()) * 0.618_034).fract(), 0.8, 0.62),
+        None => {
+            macroquad::color::hsl_to_rgb((f32::from(seat.get()) * 0.618_034).fract(), 0.8, 0.62)
+        }
     }
 }
 

@@ -136,7 +136,10 @@ impl Recipe {
         const LOUDNESS: f32 = 0.3;
         let rate = SAMPLE_RATE as f32;
         let (delay, seconds) = match looped {
-            true => (0.0, (self.seconds * self.from_hertz).ceil() / self.from_hertz),
+            true => (
+                0.0,
+                (self.seconds * self.from_hertz).ceil() / self.from_hertz,
+            ),
             false => (self.delay, self.seconds),
         };
         let mut samples = vec![0.0; (delay * rate) as usize];
@@ -202,7 +205,9 @@ mod tests {
         let (silence, tone) = samples.split_at(22_050);
         assert!(silence.iter().all(|&sample| sample == 0.0));
         assert_eq!(tone.len(), 44_100);
-        let falls = tone.windows(2).filter(|pair| pair[0] > 0.0 && pair[1] <= 0.0);
+        let falls = tone
+            .windows(2)
+            .filter(|pair| pair[0] > 0.0 && pair[1] <= 0.0);
         assert_eq!(falls.count(), 440);
     }
 
