@@ -11,6 +11,7 @@
 //! | `input` | [`Input`], [`Pad`] and their history |
 //! | `id`, `chance`, `tick`, `seat` | [`Id`], [`Chance`], [`Tick`] and [`Timer`], [`Seat`] |
 //! | `record` | [`TickInput`], [`TickOutput`], and the [`Journal`] of confirmed ticks |
+//! | `dump` | [`Dump`]: a snapshot read by field name, without the game |
 //! | `rules` | [`Rules`]: a game with its type erased, for netcode and tools |
 //! | `scenario` | [`Scenario`]: a match in a test, driven by hand |
 
@@ -19,6 +20,7 @@ extern crate self as instep_core;
 
 pub mod asset;
 mod chance;
+mod dump;
 mod game;
 mod id;
 mod input;
@@ -34,6 +36,7 @@ mod world;
 
 pub use asset::{AssetError, Assets, Catalog, Handle};
 pub use chance::Chance;
+pub use dump::{Difference, Dump, DumpedEntity};
 pub use game::{Entity, Game};
 pub use id::{AnyId, Id};
 pub use input::{Button, Controls, Input, MAX_INPUT_BYTES, Pad};

@@ -1,1 +1,39 @@
-//! The replay format of instep: recording, seeking, verifying and comparing.
+//! Replays: the confirmed log of a match, with hashes and occasional snapshots.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `format`, `inputs` | the parts of a file, and how a second of inputs is packed |
+//! | `recorder` | [`Recorder`], which writes a file as the match goes, and [`save`] |
+//! | `replay`, `load` | [`Replay`]: a file opened and indexed |
+//! | `playback` | [`Playback`], which steps and seeks |
+//! | `verify` | [`Rerun`]: playing a file again, here or elsewhere, against its hashes |
+//! | `diff`, `parting`, `report` | [`diff()`], and the [`Parting`] that says where and why two runs differ |
+//! | `trial`, `check` | [`Trial`]: a scripted match, recorded or searched for nondeterminism |
+
+mod check;
+mod diff;
+mod error;
+mod format;
+mod inputs;
+mod load;
+mod parting;
+mod playback;
+mod recorder;
+mod replay;
+mod report;
+mod trial;
+mod verify;
+
+pub use check::{Checked, Fault, FaultKind};
+pub use diff::diff;
+pub use error::ReplayError;
+pub use format::VERSION;
+pub use parting::{Cause, InputChange, Message, Parting, Side};
+pub use playback::Playback;
+pub use recorder::{Recorder, save};
+pub use replay::{Event, Replay};
+pub use trial::Trial;
+pub use verify::{Rerun, assert_verifies};
+
+/// Is told now and then how many ticks a long task has done, and of how many.
+pub type Progress<'a> = &'a mut dyn FnMut(u32, u32);

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Serialize, Serializer};
 
 use super::{Name, Value, value::is_positional};
-use crate::Angle;
+use crate::{Angle, AnyId};
 
 impl Display for Value {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -15,7 +15,7 @@ impl Display for Value {
             Self::Signed(_, number) => write!(f, "{number}"),
             Self::Fixed(number) => write!(f, "{number}"),
             Self::Angle(bits) => write!(f, "{}", Angle::from_bits(*bits)),
-            Self::Id(id) => write!(f, "{}", format_args!("#{:014x}", id & (u64::MAX >> 8))),
+            Self::Id(id) => write!(f, "{}", AnyId::from_bits(*id)),
             Self::Char(character) => write!(f, "{character:?}"),
             Self::String(text) => write!(f, "{text:?}"),
             Self::Option(None) => f.write_str("None"),

@@ -1,0 +1,54 @@
+//! Why a file cannot be read or played.
+
+use instep_core::{Mismatch, Tick};
+
+/// Why a file cannot be read or played. The messages read well after the file's name and a colon.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum ReplayError {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("it is not an instep replay")]
+    NotAReplay,
+    #[error(
+        "it is in replay format {0}, and this build reads format {ours}; use a newer instep",
+        ours = crate::VERSION
+    )]
+    NewerFormat(u16),
+    #[error(
+        "it ends before its first world: it is cut short, or its peer never got into the match"
+    )]
+    NoMatch,
+    #[error("it is damaged at byte {at}: {cause}")]
+    Damaged { at: usize, cause: String },
+    #[error("it claims {claimed} bytes for {what}, and the limit is {limit}")]
+    TooLarge {
+        what: &'static str,
+        claimed: u64,
+        limit: usize,
+    },
+    #[error(
+        "{0}.\n`replay info`, `show` and `diff` still read its snapshots; to play it, use the build that recorded it"
+    )]
+    OtherBuild(#[from] Mismatch),
+    #[error("it has no tick {tick}: it runs from tick {first} to {last}")]
+    NoSuchTick { tick: Tick, first: Tick, last: Tick },
+    #[error("it has no tick {tick}: its peer was out of the room until tick {resumes}")]
+    InBreak { tick: Tick, resumes: Tick },
+    #[error(
+        "it has no snapshot of tick {tick}, and this build cannot play it; the nearest is of tick {nearest}"
+    )]
+    NotStored { tick: Tick, nearest: Tick },
+    #[error("the two have no tick in common that both have a hash of")]
+    NothingInCommon,
+}
+
+impl ReplayError {
+    pub(crate) fn damaged(at: usize, cause: impl ToString) -> Self {
+        Self::Damaged {
+            at,
+            cause: cause.to_string(),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! The parts of a file and their framing. `docs/replay-format.md` describes the same in words.
+
+use instep_core::{GameLayout, Identity, Origin, Tick, WorldHash};
+use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec_with_limit};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::ReplayError;
+
+/// The version of the file format that this build writes, and the newest that it reads.
+pub const VERSION: u16 = 1;
+/// The line end shows up a transfer that took the file for text.
+const MAGIC: &[u8; 14] = b"instep replay\n";
+
+pub const MAX_FILE: usize = 1 << 30;
+pub const MAX_PART: usize = 128 << 20;
+pub const MAX_HEADER: usize = 1 << 20;
+
+/// A frame opens with the part's length and a check of it, and closes with a check of the part.
+const OPENING: usize = 6;
+const CLOSING: usize = 4;
+
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub identity: Identity,
+    pub layout: GameLayout,
+}
+
+/// Stored by position: add new kinds at the end, with a new [`VERSION`].
+#[derive(Serialize, Deserialize)]
+pub enum Part<'a> {
+    Header(#[serde(borrow)] Packed<'a>),
+    Begin(Origin, #[serde(borrow)] Stored<'a>),
+    Ticks {
+        count: u8,
+        hash: Option<Hash>,
+        flags: &'a [u8],
+        bytes: &'a [u8],
+    },
+    Snapshot(#[serde(borrow)] Stored<'a>),
+    Desync(Tick),
+    Abandon(Tick),
+    End,
+}
+
+/// A world as its peer computed it.
+#[derive(Serialize, Deserialize)]
+pub struct Stored<'a> {
+    pub tick: Tick,
+    pub hash: Hash,
+    #[serde(borrow)]
+    pub snapshot: Packed<'a>,
+}
+
+/// At full width, which is shorter than a variable-length number for random bits.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Hash([u8; 8]);
+
+impl From<WorldHash> for Hash {
+    fn from(hash: WorldHash) -> Self {
+        Self(hash.to_bits().to_le_bytes())
+    }
+}
+
+impl From<Hash> for WorldHash {
+    fn from(hash: Hash) -> Self {
+        Self::from_bits(u64::from_le_bytes(hash.0))
+    }
+}
+
+/// Deflated bytes, and their size when inflated.
+#[derive(Serialize, Deserialize)]
+pub struct Packed<'a> {
+    pub size: u64,
+    pub deflated: &'a [u8],
+}
+
+impl<'a> Packed<'a> {
+    pub fn new(bytes: &[u8], buffer: &'a mut Vec<u8>) -> Self {
+        // A large world is packed between two frames, so there speed comes first.
+        *buffer = compress_to_vec(bytes, if bytes.len() < 32 << 10 { 6 } else { 1 });
+        Self {
+            size: bytes.len() as u64,
+            deflated: buffer,
+        }
+    }
+
+    /// `at` is where the part lies in its file.
+    pub fn unpack(&self, at: usize) -> Result<Vec<u8>, ReplayError> {
+        decompress_to_vec_with_limit(self.deflated, self.size as usize)
+            .ok()
+            .filter(|bytes| bytes.len() as u64 == self.size)
+            .ok_or_else(|| {
+                ReplayError::damaged(at, "a part does not inflate to the size it states")
+            })
+    }
+}
+
+pub fn limit(what: &'static str, claimed: u64, limit: usize) -> Result<(), ReplayError> {
+    match claimed <= limit as u64 {
+        true => Ok(()),
+        false => Err(ReplayError::TooLarge {
+            what,
+            claimed,
+            limit,
+        }),
+    }
+}
+
+pub fn preamble() -> Vec<u8> {
+    [&MAGIC[..], &VERSION.to_le_bytes()].concat()
+}
+
+/// Seeded with the frame's place in the file, so that a part lost or moved is noticed too.
+fn check<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    let hash = xxh3_64_with_seed(bytes, at as u64).to_le_bytes();
+    std::array::from_fn(|index| hash[index])
+}
+
+/// Fills `frame` with a part that will lie `at` bytes into its file.
+pub fn write_frame(part: &Part<'_>, at: usize, frame: &mut Vec<u8>) {
+    frame.clear();
+    frame.resize(OPENING, 0);
+    postcard::to_io(part, &mut *frame).expect("a part serialises");
+    let (opening, body) = frame.split_at_mut(OPENING);
+    let length = (body.len() as u32).to_le_bytes();
+    opening[..4].copy_from_slice(&length);
+    opening[4..].copy_from_slice(&check::<2>(&length, at));
+    let closing = check::<CLOSING>(body, at);
+    frame.extend(closing);
+}
+
+/// Checks how a file opens, and returns where its first frame lies.
+pub fn first_frame(file: &[u8]) -> Result<usize, ReplayError> {
+    match file.strip_prefix(MAGIC).and_then(|rest| rest.first_chunk()) {
+        Some(version) => match u16::from_le_bytes(*version) {
+            VERSION => Ok(MAGIC.len() + version.len()),
+            0 => Err(ReplayError::NotAReplay),
+            newer => Err(ReplayError::NewerFormat(newer)),
+        },
+        None if preamble().starts_with(file) => Err(ReplayError::NoMatch),
+        None if file.starts_with(b"instep replay\r\n") => Err(ReplayError::damaged(
+            MAGIC.len() - 1,
+            "its line ends were converted, as if it were text",
+        )),
+        None => Err(ReplayError::NotAReplay),
+    }
+}
+
+/// The part in the frame at `at` and where the next lies, or `None` if the file ends first.
+pub fn read_frame(file: &[u8], at: usize) -> Result<Option<(Part<'_>, usize)>, ReplayError> {
+    let Some((opening, rest)) = file[at..].split_first_chunk::<OPENING>() else {
+        return Ok(None);
+    };
+    let [length @ .., _, _] = *opening;
+    // After a power cut, a file may end in zeros where its last blocks were never written.
+    let unwritten = |from: usize| file[from..].iter().all(|byte| *byte == 0);
+    if opening[4..] != check::<2>(&length, at) {
+        let damage = ReplayError::damaged(at, "the length of a part fails its checksum");
+        return if unwritten(at + OPENING - 1) {
+            Ok(None)
+        } else {
+            Err(damage)
+        };
+    }
+    let length = u32::from_le_bytes(length) as usize;
+    limit("one part", length as u64, MAX_PART)?;
+    let Some((body, closing)) = rest
+        .get(..length + CLOSING)
+        .map(|rest| rest.split_at(length))
+    else {
+        return Ok(None);
+    };
+    let next = at + OPENING + length + CLOSING;
+    if closing != check::<CLOSING>(body, at) {
+        let damage = ReplayError::damaged(at, "a part fails its checksum");
+        return if next < file.len() && unwritten(next - 1) {
+            Ok(None)
+        } else {
+            Err(damage)
+        };
+    }
+    match postcard::take_from_bytes(body) {
+        Ok((part, [])) => Ok(Some((part, next))),
+        _ => Err(ReplayError::damaged(at, "a part is malformed")),
+    }
+}

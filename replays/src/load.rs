@@ -1,0 +1,218 @@
+//! Checking a file and indexing its parts.
+
+use std::collections::BTreeMap;
+
+use instep_core::{Origin, Tick, TickInput, WorldHash};
+
+use crate::format::{self, Header, MAX_FILE, MAX_HEADER, MAX_PART, Part, Stored};
+use crate::inputs::Unpacker;
+use crate::{Event, ReplayError};
+
+/// A file, and where in it everything lies.
+pub struct Index {
+    pub file: Vec<u8>,
+    pub header: Header,
+    /// Never empty. Each ends later than the one before.
+    pub stretches: Vec<Stretch>,
+    pub events: Vec<(Tick, Event)>,
+    pub complete: bool,
+}
+
+/// Ticks that follow one another from a snapshot.
+///
+/// A repair may start before the end of the stretch that it replaces. Those ticks are then shown
+/// as they were first computed, since that is the evidence.
+pub struct Stretch {
+    pub first: Tick,
+    /// The first tick that no earlier stretch shows.
+    pub shown_from: Tick,
+    pub last: Tick,
+    /// The first tick of each part of ticks, and where the part lies.
+    pub runs: Vec<(Tick, usize)>,
+    pub hashes: BTreeMap<Tick, WorldHash>,
+    /// Where each stored world lies.
+    pub worlds: BTreeMap<Tick, usize>,
+}
+
+pub fn index(file: Vec<u8>) -> Result<Index, ReplayError> {
+    format::limit("the file", file.len() as u64, MAX_FILE)?;
+    let (header, mut at) = header(&file)?;
+    let (mut loader, mut complete) = (Loader::default(), false);
+    while let Some((part, next)) = format::read_frame(&file, at)? {
+        complete = matches!(part, Part::End) && next == file.len();
+        loader.add(part, at)?;
+        at = next;
+    }
+    let (stretches, events) = loader.finish();
+    if stretches.is_empty() {
+        return Err(ReplayError::NoMatch);
+    }
+    Ok(Index {
+        file,
+        header,
+        stretches,
+        events,
+        complete,
+    })
+}
+
+fn header(file: &[u8]) -> Result<(Header, usize), ReplayError> {
+    let at = format::first_frame(file)?;
+    let (Part::Header(packed), next) = format::read_frame(file, at)?.ok_or(ReplayError::NoMatch)?
+    else {
+        return Err(ReplayError::damaged(at, "it has no header"));
+    };
+    format::limit("its header", packed.size, MAX_HEADER)?;
+    let header = postcard::from_bytes(&packed.unpack(at)?)
+        .ok()
+        .filter(is_sane);
+    let malformed = || ReplayError::damaged(at, "its header is malformed or nests too deeply");
+    Ok((header.ok_or_else(malformed)?, next))
+}
+
+fn is_sane(Header { identity, layout }: &Header) -> bool {
+    let printable = |name: &String| name.len() <= 255 && !name.contains(char::is_control);
+    (1..=240).contains(&identity.tick_rate)
+        && printable(&identity.game)
+        && layout.kinds.iter().all(|kind| printable(&kind.name))
+}
+
+#[derive(Default)]
+struct Loader {
+    stretches: Vec<Stretch>,
+    /// Changes of seats, each once, though two stretches may hold its tick.
+    events: BTreeMap<Tick, Vec<Event>>,
+    /// The latest tick whose changes are in `events`.
+    reached: Tick,
+    /// Whether ticks may follow.
+    running: bool,
+}
+
+impl Loader {
+    fn add(&mut self, part: Part<'_>, at: usize) -> Result<(), ReplayError> {
+        match part {
+            Part::Header(_) => return Err(ReplayError::damaged(at, "it has a second header")),
+            Part::Begin(origin, world) => {
+                self.begin(origin, world.tick);
+                self.store(&world, at)?;
+            }
+            Part::Ticks {
+                count,
+                hash,
+                flags,
+                bytes,
+            } => {
+                self.run(count, hash.map(Into::into), Unpacker::new(flags, bytes), at)?;
+            }
+            Part::Snapshot(world) => self.store(&world, at)?,
+            Part::Desync(tick) => self.note(tick, Event::Desync),
+            Part::Abandon(last_shared) => self.abandon(Some(last_shared)),
+            Part::End => self.running = false,
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, tick: Tick, event: Event) {
+        self.events.entry(tick).or_default().push(event);
+    }
+
+    fn begin(&mut self, origin: Origin, first: Tick) {
+        if origin == Origin::Founded && first <= self.reached {
+            // A new match from that tick on, which does not continue what was recorded of it.
+            self.abandon(first.get().checked_sub(1).map(Tick::new));
+        }
+        self.note(first, Event::Began(origin));
+        self.reached = self.reached.max(first);
+        self.running = true;
+        let (runs, hashes, worlds) = Default::default();
+        self.stretches.push(Stretch {
+            first,
+            shown_from: first,
+            last: first,
+            runs,
+            hashes,
+            worlds,
+        });
+    }
+
+    fn store(&mut self, world: &Stored<'_>, at: usize) -> Result<(), ReplayError> {
+        format::limit("a snapshot", world.snapshot.size, MAX_PART)?;
+        if let Some(stretch) = self.stretches.last_mut()
+            && (stretch.first..=stretch.last).contains(&world.tick)
+        {
+            stretch
+                .hashes
+                .entry(world.tick)
+                .or_insert(world.hash.into());
+            stretch.worlds.entry(world.tick).or_insert(at);
+        }
+        Ok(())
+    }
+
+    fn run(
+        &mut self,
+        count: u8,
+        hash: Option<WorldHash>,
+        mut ticks: Unpacker<'_>,
+        at: usize,
+    ) -> Result<(), ReplayError> {
+        let stretch = (self.stretches.last_mut())
+            .filter(|stretch| self.running && count > 0 && stretch.last + count.into() < Tick::MAX)
+            .ok_or_else(|| ReplayError::damaged(at, "it has ticks that follow no world"))?;
+        stretch.runs.push((stretch.last.next(), at));
+        let mut input = TickInput::default();
+        for _ in 0..count {
+            ticks
+                .advance(&mut input)
+                .map_err(|error| ReplayError::damaged(at, error))?;
+            stretch.last = stretch.last.next();
+            for (seat, change) in input
+                .changes()
+                .iter()
+                .filter(|_| stretch.last > self.reached)
+            {
+                let event = Event::Seat(*seat, change.clone());
+                self.events.entry(stretch.last).or_default().push(event);
+            }
+        }
+        self.reached = self.reached.max(stretch.last);
+        stretch.hashes.extend(hash.map(|hash| (stretch.last, hash)));
+        Ok(())
+    }
+
+    /// Forgets the ticks after `last_shared`, or all of them.
+    fn abandon(&mut self, last_shared: Option<Tick>) {
+        let lost = last_shared.map_or(Tick::ZERO, Tick::next);
+        self.running = false;
+        self.reached = self.reached.min(lost - 1);
+        self.events.split_off(&lost);
+        while self
+            .stretches
+            .pop_if(|stretch| stretch.first >= lost)
+            .is_some()
+        {}
+        for stretch in self
+            .stretches
+            .iter_mut()
+            .rev()
+            .take_while(|stretch| stretch.last >= lost)
+        {
+            stretch.last = lost - 1;
+            stretch.hashes.split_off(&lost);
+            stretch.worlds.split_off(&lost);
+        }
+    }
+
+    fn finish(mut self) -> (Vec<Stretch>, Vec<(Tick, Event)>) {
+        let mut shown: Option<Tick> = None;
+        self.stretches.retain_mut(|stretch| {
+            stretch.shown_from = stretch.first.max(shown.map_or(Tick::ZERO, Tick::next));
+            let adds_ticks = shown < Some(stretch.last);
+            shown = shown.max(Some(stretch.last));
+            adds_ticks
+        });
+        let events = (self.events.into_iter())
+            .flat_map(|(tick, events)| events.into_iter().map(move |event| (tick, event)));
+        (self.stretches, events.collect())
+    }
+}

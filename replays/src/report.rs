@@ -1,0 +1,94 @@
+//! A [`Parting`] in words.
+
+use std::fmt::{self, Display, Formatter};
+
+use instep_core::state::Value;
+
+use crate::{Cause, Parting, Side};
+
+/// How many lines of each list are shown.
+const SHOWN: usize = 12;
+
+impl Parting {
+    /// This in words, with the two runs called `a` and `b`.
+    pub fn report<'a>(&'a self, a: &'a str, b: &'a str) -> impl Display + 'a {
+        fmt::from_fn(move |f| {
+            self.headline(f)?;
+            self.fields(f, a, b)?;
+            let inputs = (self.inputs.iter())
+                .map(|held| format!("tick {}, seat {}: {}", held.tick, held.seat, held.input));
+            section(f, "Inputs that led there:", inputs)?;
+            let messages = (self.messages.iter())
+                .map(|sent| format!("{} to {}: {}", sent.from, sent.to, sent.message));
+            section(f, &format!("Messages on tick {}:", self.tick), messages)?;
+            match self.reproduced {
+                Some(Side::A) => write!(f, "\n\nPlayed again here, the match goes as in {a}."),
+                Some(Side::B) => write!(f, "\n\nPlayed again here, the match goes as in {b}."),
+                None => Ok(()),
+            }
+        })
+    }
+
+    fn headline(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.last_agreed {
+            _ if self.is_exact() => write!(f, "The first difference is on tick {}.", self.tick),
+            _ if self.cause == Cause::Inputs => {
+                write!(f, "The first difference is on tick {}.", self.tick)
+            }
+            Some(agreed) => write!(
+                f,
+                "The first difference is after tick {agreed}, and by tick {}.",
+                self.tick
+            ),
+            None => write!(
+                f,
+                "They differ on tick {}, the first that can be compared.",
+                self.tick
+            ),
+        }?;
+        f.write_str(match self.cause {
+            Cause::Rules => {
+                " The rules parted first: the builds differ in game, version or fields."
+            }
+            Cause::Assets => " The assets parted first: the builds have different ones.",
+            Cause::Start => " These are different matches: the seed or the settings differ.",
+            Cause::Inputs => " The inputs parted first.",
+            Cause::State => " The state parted first: inputs and assets are equal.",
+        })
+    }
+
+    fn fields(&self, f: &mut Formatter<'_>, a: &str, b: &str) -> fmt::Result {
+        let Some(tick) = self.differences_at else {
+            return f.write_str("\n\nNo snapshot follows, so the fields cannot be named.");
+        };
+        let width = a.chars().count().max(b.chars().count());
+        let show = |value: &Option<Value>| value.as_ref().map_or("absent".into(), Value::to_string);
+        let lines = self.differences.iter().map(|found| {
+            let place = format!("{} {}", found.entity, found.field);
+            let (ours, theirs) = (show(&found.a), show(&found.b));
+            format!(
+                "{}\n    {a:width$}  {ours}\n    {b:width$}  {theirs}",
+                place.trim_end()
+            )
+        });
+        section(f, &format!("Fields that differ on tick {tick}:"), lines)
+    }
+}
+
+fn section(
+    f: &mut Formatter<'_>,
+    title: &str,
+    lines: impl ExactSizeIterator<Item = String>,
+) -> fmt::Result {
+    let count = lines.len();
+    if count > 0 {
+        write!(f, "\n\n{title}")?;
+    }
+    lines
+        .take(SHOWN)
+        .try_for_each(|line| write!(f, "\n  {line}"))?;
+    match count.saturating_sub(SHOWN) {
+        0 => Ok(()),
+        more => write!(f, "\n  and {more} more"),
+    }
+}

@@ -1,0 +1,7 @@
+//! Recording, reading and diagnosing, on a small game with planted bugs.
+
+mod bugs;
+mod comparing;
+mod files;
+mod orchard;
+mod timeline;
