@@ -8,6 +8,8 @@ mod ops;
 mod overflow;
 mod rect;
 mod scalar;
+#[cfg(test)]
+mod tests;
 mod trig;
 mod vector;
 mod wide;
