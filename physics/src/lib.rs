@@ -1,1 +1,34 @@
-//! Rigid bodies that roll back, for instep.
+//! Rigid bodies that roll back.
+//!
+//! A [`Body`] is ordinary fixed-point state in an entity, and the next state is a function of the
+//! bodies and the [`Space`] alone. Nothing is kept between ticks, so a restored world cannot drift.
+//! rapier solves the contacts, in `f64` with its `enhanced-determinism`; game code sees none of it.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `body`, `shape`, `layers` | what an entity keeps |
+//! | `space`, `terrain` | gravity, and the walls that are an asset |
+//! | `physical` | the traits that tie bodies to a game's entities and phases |
+//! | `touch`, `ray` | what callbacks and ray casts report |
+//! | `float` | the way to `f64` and back |
+//! | `step` | one tick, for any game: pairs, contacts, rapier, touches |
+
+mod body;
+mod float;
+mod layers;
+mod physical;
+mod ray;
+mod shape;
+mod space;
+mod step;
+mod terrain;
+mod touch;
+
+pub use body::{Body, Motion};
+pub use layers::Layers;
+pub use physical::{Bodies, Physical, PhysicsPhase, PhysicsQueries};
+pub use ray::{Ray, RayHit};
+pub use shape::{Polygon, Shape, ShapeError};
+pub use space::Space;
+pub use terrain::{Terrain, Wall};
+pub use touch::{Other, Touch};

@@ -1,0 +1,178 @@
+//! A rigid body, as state.
+
+use instep_core::{Angle, Fx, State, Vec2, fx};
+
+use crate::float::{fixed, fixed_vector, vector};
+use crate::touch::KeptContact;
+use crate::{Layers, Other, Shape};
+
+/// What moves a body.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Motion {
+    /// Forces, gravity and collisions.
+    Dynamic,
+    /// Only its velocity and spin, as set by the rules. It pushes dynamic bodies aside.
+    Kinematic,
+    /// Nothing.
+    Static,
+}
+
+/// A rigid body: a field of an entity that is [`Physical`](crate::Physical).
+///
+/// The rules may read and set any public field between physics phases. Rates are per second.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+pub struct Body {
+    /// Where its centre is.
+    pub position: Vec2,
+    /// Where its x axis points.
+    pub angle: Angle,
+    /// Held to 1,000 metres a second.
+    pub velocity: Vec2,
+    /// Radians a second, counter-clockwise. Held to an eighth of a turn a tick.
+    pub spin: Fx,
+    /// Its outline.
+    pub shape: Shape,
+    /// What moves it.
+    pub motion: Motion,
+    /// Mass for each unit of area; 1 at first. It acts as at least 10⁻⁶, so no mass is zero.
+    pub density: Fx,
+    /// 0 slides freely; 0.5 at first. A contact has the geometric mean of its two sides.
+    pub friction: Fx,
+    /// From 0, as at first, to 1, which loses no speed. A contact has the higher of its two sides.
+    pub bounciness: Fx,
+    /// Drag on the velocity: at 1, about two thirds are lost in a second. 0 at first.
+    pub damping: Fx,
+    /// The same for the spin.
+    pub spin_damping: Fx,
+    /// The share of gravity that it feels; 1 at first.
+    pub gravity_scale: Fx,
+    /// The layers that it is on.
+    pub layers: Layers,
+    /// The layers that it collides with; all at first.
+    pub collides_with: Layers,
+    /// A sensor reports touches, and nothing pushes it or is pushed by it.
+    pub sensor: bool,
+    /// An upright body is not spun by collisions or forces, as suits a walking figure.
+    pub upright: bool,
+    pub(crate) load: Option<Load>,
+    /// Sorted. Which pairs touch is state, so that callbacks survive a rollback.
+    pub(crate) contacts: Vec<KeptContact>,
+}
+
+/// What acts on a body during the next physics phase.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Load {
+    pub force: Vec2,
+    pub torque: Fx,
+}
+
+macro_rules! setters {
+    ($($setter:ident sets $field:ident: $type:ty;)*) => {$(
+        #[doc = concat!("This body with another [`", stringify!($field), "`](Self::", stringify!($field), ").")]
+        #[must_use]
+        pub fn $setter(self, $field: $type) -> Self {
+            Self { $field, ..self }
+        }
+    )*};
+}
+
+impl Body {
+    /// A dynamic body at rest.
+    pub fn new(shape: Shape, position: Vec2) -> Self {
+        Self {
+            position,
+            angle: Angle::ZERO,
+            velocity: Vec2::ZERO,
+            spin: Fx::ZERO,
+            shape,
+            motion: Motion::Dynamic,
+            density: Fx::ONE,
+            friction: fx!(0.5),
+            bounciness: Fx::ZERO,
+            damping: Fx::ZERO,
+            spin_damping: Fx::ZERO,
+            gravity_scale: Fx::ONE,
+            layers: Layers::DEFAULT,
+            collides_with: Layers::ALL,
+            sensor: false,
+            upright: false,
+            load: None,
+            contacts: Vec::new(),
+        }
+    }
+
+    /// A static sensor.
+    pub fn sensor(shape: Shape, position: Vec2) -> Self {
+        Self { sensor: true, motion: Motion::Static, ..Self::new(shape, position) }
+    }
+
+    setters! {
+        with_angle sets angle: Angle;
+        with_velocity sets velocity: Vec2;
+        with_spin sets spin: Fx;
+        with_motion sets motion: Motion;
+        with_density sets density: Fx;
+        with_friction sets friction: Fx;
+        with_bounciness sets bounciness: Fx;
+        with_damping sets damping: Fx;
+        with_spin_damping sets spin_damping: Fx;
+        with_gravity_scale sets gravity_scale: Fx;
+        with_layers sets layers: Layers;
+        with_collides_with sets collides_with: Layers;
+        with_upright sets upright: bool;
+    }
+
+    /// Its area times its density.
+    pub fn mass(&self) -> Fx {
+        fixed(self.shape.geometry().mass_and_inertia(self.density).0)
+    }
+
+    /// Applies a force at the centre, all through the next physics phase.
+    pub fn push(&mut self, force: Vec2) {
+        self.load.get_or_insert_default().force += force;
+    }
+
+    /// Applies a force at a point of the world, all through the next physics phase.
+    pub fn push_at(&mut self, force: Vec2, point: Vec2) {
+        self.push(force);
+        self.twist((point - self.position).cross(force));
+    }
+
+    /// Applies a torque, counter-clockwise, all through the next physics phase.
+    pub fn twist(&mut self, torque: Fx) {
+        self.load.get_or_insert_default().torque += torque;
+    }
+
+    /// Applies an impulse at the centre, at once.
+    pub fn kick(&mut self, impulse: Vec2) {
+        self.kick_at(impulse, self.position);
+    }
+
+    /// Applies an impulse at a point of the world, at once.
+    pub fn kick_at(&mut self, impulse: Vec2, point: Vec2) {
+        if self.motion != Motion::Dynamic {
+            return;
+        }
+        let (mass, inertia) = self.shape.geometry().mass_and_inertia(self.density);
+        self.velocity += fixed_vector(vector(impulse) / mass);
+        if !self.upright {
+            self.spin += fixed(vector(point - self.position).perp_dot(vector(impulse)) / inertia);
+        }
+    }
+
+    /// Whether it neither moves nor spins. Damping brings a body to an exact stop.
+    pub fn is_still(&self) -> bool {
+        self.velocity == Vec2::ZERO && self.spin == Fx::ZERO
+    }
+
+    /// All that it touched in the last physics phase.
+    pub fn touching(&self) -> impl Iterator<Item = Other> {
+        self.contacts.chunk_by(|a, b| a.other == b.other).map(|pieces| pieces[0].other)
+    }
+
+    /// Points of the world around its edge, for drawing.
+    pub fn outline(&self) -> Vec<Vec2> {
+        let place = |point: Vec2| self.position + point.rotate(self.angle);
+        self.shape.outline().into_iter().map(place).collect()
+    }
+}

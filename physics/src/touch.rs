@@ -1,0 +1,47 @@
+//! What a body can touch, and what it is told.
+
+use instep_core::{AnyId, Fx, State, Vec2};
+
+/// What a body or a ray has met.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Other {
+    /// The body of this entity.
+    Entity(AnyId),
+    /// The wall at this place in [`Terrain::walls`](crate::Terrain::walls).
+    Wall(u32),
+}
+
+impl Other {
+    /// The entity's id, or for a wall one that finds nothing: `cx.get::<Car>(other.id())`.
+    pub fn id<E>(self) -> instep_core::Id<E> {
+        match self {
+            Self::Entity(id) => id.typed(),
+            Self::Wall(_) => instep_core::Id::default(),
+        }
+    }
+}
+
+/// The start of a contact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Touch {
+    /// What was touched.
+    pub other: Other,
+    /// Where, in the world.
+    pub point: Vec2,
+    /// Of length 1, from the other toward this body: upward for a floor.
+    pub normal: Vec2,
+    /// How hard they were pushed apart on this tick, as mass times speed. Zero for a sensor.
+    pub impulse: Fx,
+}
+
+/// A contact as a body's state keeps it.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct KeptContact {
+    pub other: Other,
+    /// Which segment of the terrain; 0 for a body.
+    pub piece: u32,
+    /// At each of two points, the last impulse along the normal (x) and across it (y). The solver
+    /// starts from these, or stacks would fall. Only one of the two bodies has them.
+    pub impulses: Option<[Vec2; 2]>,
+}

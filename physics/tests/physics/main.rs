@@ -1,0 +1,9 @@
+//! Physics as a game meets it: through entities, phases and snapshots.
+
+mod bad_input;
+mod bodies;
+mod hard_scenes;
+mod queries;
+mod rollback;
+mod sandbox;
+mod scenes;
