@@ -24,15 +24,26 @@ const TICKS: usize = 900;
 const TURN: usize = 30;
 
 fn main() {
-    println!("| Scene | Touching | instep | rapier | Ratio | instep bytes | rapier bytes | Ratio |");
+    println!(
+        "| Scene | Touching | instep | rapier | Ratio | instep bytes | rapier bytes | Ratio |"
+    );
     println!("|---|---|---|---|---|---|---|---|");
     for count in [10, 100, 1000] {
-        compare(&format!("{count} bumping, 9 m² each"), &scenes::bumping(count, fx!(9)));
+        compare(
+            &format!("{count} bumping, 9 m² each"),
+            &scenes::bumping(count, fx!(9)),
+        );
     }
     for count in [100, 1000] {
-        compare(&format!("{count} bumping, 3 m² each"), &scenes::bumping(count, fx!(3)));
+        compare(
+            &format!("{count} bumping, 3 m² each"),
+            &scenes::bumping(count, fx!(3)),
+        );
     }
-    compare("grinding", &scenes::grinding(Shape::rectangle(fx!(4), Fx::ONE)));
+    compare(
+        "grinding",
+        &scenes::grinding(Shape::rectangle(fx!(4), Fx::ONE)),
+    );
     compare("pile-up", &scenes::pile_up());
     compare("stack of ten", &scenes::stack());
     compare("thin wall", &scenes::thin_wall(Angle::ZERO));
@@ -51,11 +62,20 @@ fn compare(name: &str, scene: &Scene) {
             }));
         }
         let things = ours.all::<sandbox::Thing>();
-        touching += things.filter(|(_, thing)| thing.body.touching().next().is_some()).count();
+        touching += things
+            .filter(|(_, thing)| thing.body.touching().next().is_some())
+            .count();
         for _ in 0..TURN {
             their_times.push(timed(|| {
                 theirs.step();
-                let PhysicsWorld { islands, broad_phase, narrow_phase, bodies, colliders, .. } = &theirs;
+                let PhysicsWorld {
+                    islands,
+                    broad_phase,
+                    narrow_phase,
+                    bodies,
+                    colliders,
+                    ..
+                } = &theirs;
                 black_box((islands.clone(), broad_phase.clone(), narrow_phase.clone()));
                 black_box((bodies.clone(), colliders.clone()));
             }));
@@ -63,7 +83,9 @@ fn compare(name: &str, scene: &Scene) {
     }
     let (our_time, their_time) = (median_micros(our_times), median_micros(their_times));
     let our_bytes = saved.snapshot().len();
-    let their_bytes = postcard::to_stdvec(&theirs).expect("rapier's world serialises").len();
+    let their_bytes = postcard::to_stdvec(&theirs)
+        .expect("rapier's world serialises")
+        .len();
     println!(
         "| {name} | {}% | {our_time:.0} µs | {their_time:.0} µs | {:.2} | {our_bytes} | {their_bytes} | {:.2} |",
         100 * touching / (scene.bodies.len() * TICKS / TURN),
@@ -89,10 +111,15 @@ fn vector(vector: Vec2) -> Vector {
 
 /// The same scene in rapier, with its default settings.
 fn kept_world(scene: &Scene) -> PhysicsWorld {
-    let mut world = PhysicsWorld { gravity: vector(scene.gravity), ..PhysicsWorld::default() };
+    let mut world = PhysicsWorld {
+        gravity: vector(scene.gravity),
+        ..PhysicsWorld::default()
+    };
     for wall in scene.terrain.walls() {
         let points = wall.points().iter().copied().map(vector).collect();
-        world.colliders.insert(ColliderBuilder::polyline(points, None));
+        world
+            .colliders
+            .insert(ColliderBuilder::polyline(points, None));
     }
     for (number, body) in scene.bodies.iter().enumerate() {
         let mut rigid = RigidBodyBuilder::dynamic()
@@ -100,9 +127,18 @@ fn kept_world(scene: &Scene) -> PhysicsWorld {
             .rotation(body.angle.to_radians().to_f64())
             .linvel(vector(body.velocity))
             .build();
-        rigid.add_force(scene.thrusts.get(number).copied().map_or(Vector::ZERO, vector), true);
+        rigid.add_force(
+            scene
+                .thrusts
+                .get(number)
+                .copied()
+                .map_or(Vector::ZERO, vector),
+            true,
+        );
         let handle = world.bodies.insert(rigid);
-        world.colliders.insert_with_parent(collider(body), handle, &mut world.bodies);
+        world
+            .colliders
+            .insert_with_parent(collider(body), handle, &mut world.bodies);
     }
     world
 }
@@ -110,7 +146,9 @@ fn kept_world(scene: &Scene) -> PhysicsWorld {
 fn collider(body: &Body) -> ColliderBuilder {
     let shape = match body.shape {
         Shape::Circle { radius } => ColliderBuilder::ball(radius.to_f64()),
-        Shape::Rectangle { size } => ColliderBuilder::cuboid(size.x.to_f64() / 2.0, size.y.to_f64() / 2.0),
+        Shape::Rectangle { size } => {
+            ColliderBuilder::cuboid(size.x.to_f64() / 2.0, size.y.to_f64() / 2.0)
+        }
         _ => unreachable!("the measured scenes have only balls and boxes"),
     };
     shape

@@ -103,7 +103,11 @@ impl Body {
 
     /// A static sensor.
     pub fn sensor(shape: Shape, position: Vec2) -> Self {
-        Self { sensor: true, motion: Motion::Static, ..Self::new(shape, position) }
+        Self {
+            sensor: true,
+            motion: Motion::Static,
+            ..Self::new(shape, position)
+        }
     }
 
     setters! {
@@ -167,7 +171,9 @@ impl Body {
 
     /// All that it touched in the last physics phase.
     pub fn touching(&self) -> impl Iterator<Item = Other> {
-        self.contacts.chunk_by(|a, b| a.other == b.other).map(|pieces| pieces[0].other)
+        self.contacts
+            .chunk_by(|a, b| a.other == b.other)
+            .map(|pieces| pieces[0].other)
     }
 
     /// Points of the world around its edge, for drawing.

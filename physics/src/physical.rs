@@ -9,7 +9,10 @@ use crate::step::{Event, Step};
 use crate::{Body, Other, Ray, RayHit, Space, Touch};
 
 /// An entity with a [`Body`].
-#[allow(unused_variables, reason = "the names document the defaults' parameters")]
+#[allow(
+    unused_variables,
+    reason = "the names document the defaults' parameters"
+)]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no body in `{G}`",
     note = "write `impl Physical<{G}> for {Self}`, with `body` and `body_mut`"
@@ -77,14 +80,18 @@ fn write<G: Game, E: Physical<G>>(
     let slots = *first..*first + phases.world().all::<E>().len();
     *first = slots.end;
     for (slot, id) in step.changed(slots.clone()) {
-        phases.change(id.typed(), |entity: &mut E| step.write(slot, entity.body_mut()));
+        phases.change(id.typed(), |entity: &mut E| {
+            step.write(slot, entity.body_mut())
+        });
     }
     slots
 }
 
 fn tell<G: Game, E: Physical<G>>(phases: &mut Phases<'_, G>, step: &Step, slots: Range<usize>) {
     let events = step.events(slots);
-    let ids = events.chunk_by(|a, b| a.0 == b.0).map(|of_one| of_one[0].0.typed());
+    let ids = events
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|of_one| of_one[0].0.typed());
     phases.run_for(ids, |entity: &mut E, cx| {
         let id = cx.id_of(entity).any();
         let own = events[events.partition_point(|event| event.0 < id)..].iter();
@@ -126,9 +133,15 @@ pub trait PhysicsQueries<G: Game> {
 
 impl<G: Game> PhysicsQueries<G> for World<G> {
     fn cast_ray<B: Bodies<G>>(&self, space: &Space, ray: Ray) -> Option<RayHit> {
-        let mut first = space.terrain.as_ref().and_then(|terrain| terrain.cast_ray(ray));
+        let mut first = space
+            .terrain
+            .as_ref()
+            .and_then(|terrain| terrain.cast_ray(ray));
         B::visit(self, |id, body| {
-            first = first.into_iter().chain(ray.against(id, body)).min_by_key(|hit| hit.distance);
+            first = first
+                .into_iter()
+                .chain(ray.against(id, body))
+                .min_by_key(|hit| hit.distance);
         });
         first
     }
@@ -139,7 +152,9 @@ impl<G: Game> PhysicsQueries<G> for World<G> {
         mut line: impl FnMut(Vec2, Vec2, Option<&Body>),
     ) {
         for wall in space.terrain.iter().flat_map(|terrain| terrain.walls()) {
-            wall.points().windows(2).for_each(|ends| line(ends[0], ends[1], None));
+            wall.points()
+                .windows(2)
+                .for_each(|ends| line(ends[0], ends[1], None));
         }
         B::visit(self, |_, body| {
             let outline = body.outline();

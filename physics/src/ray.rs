@@ -35,7 +35,11 @@ pub struct RayHit {
 impl Ray {
     /// A ray that meets all layers.
     pub const fn new(from: Vec2, to: Vec2) -> Self {
-        Self { from, to, layers: Layers::ALL }
+        Self {
+            from,
+            to,
+            layers: Layers::ALL,
+        }
     }
 
     /// This ray, meeting only what is on one of `layers`.
@@ -51,7 +55,12 @@ impl Ray {
     fn hit(self, other: Other, share: f64, normal: Vector) -> RayHit {
         let way = self.motion() * share;
         let (point, normal) = (self.from + fixed_vector(way), fixed_vector(normal));
-        RayHit { other, point, normal, distance: fixed(way.length()) }
+        RayHit {
+            other,
+            point,
+            normal,
+            distance: fixed(way.length()),
+        }
     }
 
     pub(crate) fn against(self, id: AnyId, body: &Body) -> Option<RayHit> {
@@ -60,7 +69,9 @@ impl Ray {
         }
         let (geometry, pose) = (body.shape.geometry(), pose(body.position, body.angle));
         let ray = query::Ray::new(vector(self.from), self.motion());
-        let hit = geometry.shape().cast_ray_and_get_normal(&pose, &ray, 1.0, true)?;
+        let hit = geometry
+            .shape()
+            .cast_ray_and_get_normal(&pose, &ray, 1.0, true)?;
         (hit.time_of_impact > 0.0)
             .then(|| self.hit(Other::Entity(id), hit.time_of_impact, hit.normal))
     }
@@ -69,7 +80,8 @@ impl Ray {
 impl Terrain {
     /// The first wall that `ray` meets.
     pub fn cast_ray(&self, ray: Ray) -> Option<RayHit> {
-        let (share, normal, wall) = self.first_crossing(vector(ray.from), ray.motion(), ray.layers)?;
+        let (share, normal, wall) =
+            self.first_crossing(vector(ray.from), ray.motion(), ray.layers)?;
         Some(ray.hit(Other::Wall(wall), share, normal))
     }
 }

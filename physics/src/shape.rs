@@ -71,7 +71,9 @@ impl Shape {
 
     /// A box of this full width and height.
     pub const fn rectangle(width: Fx, height: Fx) -> Self {
-        Self::Rectangle { size: Vec2::new(width, height) }
+        Self::Rectangle {
+            size: Vec2::new(width, height),
+        }
     }
 
     /// A box with round ends, whose centres are `length` apart along the body's x.
@@ -84,8 +86,15 @@ impl Shape {
     /// # Errors
     /// If the corners are not that.
     pub fn polygon(corners: impl Into<Vec<Vec2>>) -> Result<Self, ShapeError> {
-        let mut polygon = Polygon { corners: corners.into() };
-        if polygon.edges().map(|(from, to)| from.perp_dot(to)).sum::<f64>() < 0.0 {
+        let mut polygon = Polygon {
+            corners: corners.into(),
+        };
+        if polygon
+            .edges()
+            .map(|(from, to)| from.perp_dot(to))
+            .sum::<f64>()
+            < 0.0
+        {
             polygon.corners.reverse();
         }
         polygon.check().map(|()| Self::Polygon(polygon))
@@ -113,9 +122,10 @@ impl Shape {
         let extent = |extent: Fx| extent.clamp(SMALLEST, LARGEST).to_f64();
         match self {
             Self::Circle { radius } => Geometry::Ball(Ball::new(extent(*radius))),
-            Self::Rectangle { size } => {
-                Geometry::Cuboid(Cuboid::new(Vector::new(extent(size.x / 2), extent(size.y / 2))))
-            }
+            Self::Rectangle { size } => Geometry::Cuboid(Cuboid::new(Vector::new(
+                extent(size.x / 2),
+                extent(size.y / 2),
+            ))),
             Self::Capsule { length, radius } => {
                 Geometry::Capsule(Capsule::new_x(extent(*length / 2), extent(*radius)))
             }
@@ -153,7 +163,10 @@ impl Polygon {
         let clear = |(from, to): (Vector, Vector)| {
             from.perp_dot(to) >= SMALLEST.to_f64() * from.distance(to)
         };
-        self.edges().all(clear).then_some(()).ok_or(ShapeError::OffCentre)
+        self.edges()
+            .all(clear)
+            .then_some(())
+            .ok_or(ShapeError::OffCentre)
     }
 
     fn convex(&self) -> Option<ConvexPolygon> {
@@ -203,8 +216,13 @@ impl Geometry {
 
     /// The mass, and the moment of inertia about the centre. A density acts as at least 10⁻⁶.
     pub fn mass_and_inertia(&self, density: Fx) -> (f64, f64) {
-        let properties = self.shape().mass_properties(density.max(fx!(0.000_001)).to_f64());
+        let properties = self
+            .shape()
+            .mass_properties(density.max(fx!(0.000_001)).to_f64());
         let mass = properties.mass();
-        (mass, properties.principal_inertia() + mass * properties.local_com.length_squared())
+        (
+            mass,
+            properties.principal_inertia() + mass * properties.local_com.length_squared(),
+        )
     }
 }

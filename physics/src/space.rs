@@ -23,7 +23,11 @@ impl Default for Space {
 impl Space {
     /// No gravity and no walls, measured in metres.
     pub const fn new() -> Self {
-        Self { gravity: Vec2::ZERO, terrain: None, metre: Fx::ONE }
+        Self {
+            gravity: Vec2::ZERO,
+            terrain: None,
+            metre: Fx::ONE,
+        }
     }
 
     /// With this acceleration on every dynamic body, in units a second squared.
@@ -33,12 +37,18 @@ impl Space {
 
     /// With these walls.
     pub fn with_terrain(self, terrain: &Terrain) -> Self {
-        Self { terrain: Some(terrain.clone()), ..self }
+        Self {
+            terrain: Some(terrain.clone()),
+            ..self
+        }
     }
 
     /// For a game in other units, such as 50 pixels to the metre. It scales the solver's
     /// tolerances and its speed limit, and is held between 0.001 and 1,000.
     pub fn with_metre(self, units: Fx) -> Self {
-        Self { metre: units.clamp(fx!(0.001), fx!(1000)), ..self }
+        Self {
+            metre: units.clamp(fx!(0.001), fx!(1000)),
+            ..self
+        }
     }
 }

@@ -34,7 +34,12 @@ impl Wall {
         if points.len() < 2 {
             return Err(ShapeError::ShortWall);
         }
-        Ok(Self { points, friction: fx!(0.5), bounciness: Fx::ZERO, layers: Layers::DEFAULT })
+        Ok(Self {
+            points,
+            friction: fx!(0.5),
+            bounciness: Fx::ZERO,
+            layers: Layers::DEFAULT,
+        })
     }
 
     /// A wall through these points and back to the first.
@@ -44,7 +49,10 @@ impl Wall {
     pub fn closed(points: impl Into<Vec<Vec2>>) -> Result<Self, ShapeError> {
         let mut points = points.into();
         points.extend(points.first().copied());
-        Self::open(points).ok().filter(|wall| wall.points.len() > 3).ok_or(ShapeError::ShortWall)
+        Self::open(points)
+            .ok()
+            .filter(|wall| wall.points.len() > 3)
+            .ok_or(ShapeError::ShortWall)
     }
 
     /// This wall with another [friction](crate::Body::friction) than 0.5.
@@ -74,12 +82,21 @@ impl Wall {
         // A wall that was read from a file has been through no constructor.
         let mut points: Vec<_> = self.points.iter().copied().map(vector).collect();
         points.dedup();
-        let (last, closed) = (points.len().saturating_sub(1), points.first() == points.last());
+        let (last, closed) = (
+            points.len().saturating_sub(1),
+            points.first() == points.last(),
+        );
         (0..last).map(move |index| Piece {
             wall,
             segment: Segment::new(points[index], points[index + 1]),
-            before: index.checked_sub(1).or(closed.then_some(last - 1)).map(|at| points[at]),
-            after: points.get(index + 2).or(closed.then_some(&points[1])).copied(),
+            before: index
+                .checked_sub(1)
+                .or(closed.then_some(last - 1))
+                .map(|at| points[at]),
+            after: points
+                .get(index + 2)
+                .or(closed.then_some(&points[1]))
+                .copied(),
         })
     }
 }
@@ -98,7 +115,10 @@ impl Piece {
     pub fn crossing(&self, start: Vector, motion: Vector) -> Option<(f64, Vector)> {
         let (along, offset) = (self.segment.b - self.segment.a, self.segment.a - start);
         let slant = motion.perp_dot(along);
-        let (share, place) = (offset.perp_dot(along) / slant, offset.perp_dot(motion) / slant);
+        let (share, place) = (
+            offset.perp_dot(along) / slant,
+            offset.perp_dot(motion) / slant,
+        );
         // The ends overlap by a hair, so that rounding cannot let anything through a seam.
         let crosses = (0.0..=1.0).contains(&share) && (-1e-9..=1.0 + 1e-9).contains(&place);
         crosses.then(|| (share, along.perp().normalize() * slant.signum()))
@@ -119,10 +139,21 @@ impl Terrain {
     /// Indexes these walls.
     pub fn new(walls: impl IntoIterator<Item = Wall>) -> Self {
         let walls: Vec<Wall> = walls.into_iter().collect();
-        let pieces: Vec<_> = walls.iter().zip(0..).flat_map(|(wall, at)| wall.pieces(at)).collect();
-        let bounds: Vec<_> = pieces.iter().map(|piece| piece.segment.local_aabb()).collect();
+        let pieces: Vec<_> = walls
+            .iter()
+            .zip(0..)
+            .flat_map(|(wall, at)| wall.pieces(at))
+            .collect();
+        let bounds: Vec<_> = pieces
+            .iter()
+            .map(|piece| piece.segment.local_aabb())
+            .collect();
         let tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
-        Self(Arc::new(Indexed { walls, pieces, tree }))
+        Self(Arc::new(Indexed {
+            walls,
+            pieces,
+            tree,
+        }))
     }
 
     /// The walls, in the order given.
@@ -153,7 +184,9 @@ impl Terrain {
     ) -> Option<(f64, Vector, u32)> {
         let bounds = Aabb::new(start.min(start + motion), start.max(start + motion));
         let crossings = self.pieces_in(&bounds, layers).filter_map(|(_, piece, _)| {
-            piece.crossing(start, motion).map(|(share, normal)| (share, normal, piece.wall))
+            piece
+                .crossing(start, motion)
+                .map(|(share, normal)| (share, normal, piece.wall))
         });
         crossings.reduce(|first, next| if next.0 < first.0 { next } else { first })
     }

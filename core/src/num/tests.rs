@@ -13,7 +13,15 @@ const STEP: f64 = Fx::EPSILON.to_f64();
 /// Every magnitude is as likely as any other, and the ends of the range come up often.
 fn number() -> impl Strategy<Value = Fx> {
     let spread = (any::<i64>(), 0..64u32).prop_map(|(bits, shift)| Fx::from_bits(bits >> shift));
-    let edges = prop::sample::select(vec![Fx::MIN, -Fx::MAX, -Fx::ONE, Fx::ZERO, Fx::EPSILON, Fx::ONE, Fx::MAX]);
+    let edges = prop::sample::select(vec![
+        Fx::MIN,
+        -Fx::MAX,
+        -Fx::ONE,
+        Fx::ZERO,
+        Fx::EPSILON,
+        Fx::ONE,
+        Fx::MAX,
+    ]);
     prop_oneof![9 => spread, 1 => edges]
 }
 
@@ -22,7 +30,8 @@ fn vector() -> impl Strategy<Value = Vec2> {
 }
 
 fn angle() -> impl Strategy<Value = Angle> {
-    let near_an_eighth = (0..8u32, -3..=3i32).prop_map(|(eighth, off)| (eighth << 29).wrapping_add_signed(off));
+    let near_an_eighth =
+        (0..8u32, -3..=3i32).prop_map(|(eighth, off)| (eighth << 29).wrapping_add_signed(off));
     prop_oneof![9 => any::<u32>(), 1 => near_an_eighth].prop_map(Angle::from_bits)
 }
 
@@ -33,9 +42,16 @@ fn assert_near(result: impl FnOnce() -> Fx, truth: f64, steps: f64) {
     let result = result().to_f64();
     let (overflowed, limit) = (take_overflows() > 0, Fx::MAX.to_f64());
     let float_error = truth.abs().min(limit) * 4.0 * f64::EPSILON;
-    assert!((result - truth.clamp(-limit, limit)).abs() <= steps * STEP + float_error, "{result} is not {truth}");
+    assert!(
+        (result - truth.clamp(-limit, limit)).abs() <= steps * STEP + float_error,
+        "{result} is not {truth}"
+    );
     if (truth.abs() - limit).abs() > float_error {
-        assert_eq!(overflowed, truth.abs() > limit, "overflow count for {truth}");
+        assert_eq!(
+            overflowed,
+            truth.abs() > limit,
+            "overflow count for {truth}"
+        );
     }
 }
 
@@ -150,7 +166,10 @@ fn the_ends_of_the_range_do_not_overflow_inside() {
     assert_eq!(format!("{:.6}", Fx::MAX.sqrt()), "46340.950012");
     assert_eq!(Angle::atan2(Fx::ONE, Fx::EPSILON), Angle::QUARTER);
     assert_eq!(Angle::atan2(Fx::MIN, Fx::MIN), Angle::degrees(-135));
-    assert_eq!(Vec2::from_ints(1_200_000_000, -1_600_000_000).length(), fx!(2_000_000_000));
+    assert_eq!(
+        Vec2::from_ints(1_200_000_000, -1_600_000_000).length(),
+        fx!(2_000_000_000)
+    );
     assert_eq!(Vec2::ZERO.normalize_or_zero(), Vec2::ZERO);
     assert!(!Vec2::splat(Fx::MIN).is_within(Vec2::splat(Fx::MAX), Fx::MAX));
     assert_eq!(take_overflows(), 0);
@@ -159,8 +178,27 @@ fn the_ends_of_the_range_do_not_overflow_inside() {
 #[test]
 fn what_has_no_result_saturates_and_is_counted() {
     take_overflows();
-    let results = [Fx::MAX + 1, -Fx::MIN, Fx::ONE / 0, fx!(-1) / Fx::ZERO, Fx::ZERO / 0, Fx::ONE % 0, fx!(-4).sqrt()];
-    assert_eq!(results, [Fx::MAX, Fx::MAX, Fx::MAX, Fx::MIN, Fx::ZERO, Fx::ZERO, Fx::ZERO]);
+    let results = [
+        Fx::MAX + 1,
+        -Fx::MIN,
+        Fx::ONE / 0,
+        fx!(-1) / Fx::ZERO,
+        Fx::ZERO / 0,
+        Fx::ONE % 0,
+        fx!(-4).sqrt(),
+    ];
+    assert_eq!(
+        results,
+        [
+            Fx::MAX,
+            Fx::MAX,
+            Fx::MAX,
+            Fx::MIN,
+            Fx::ZERO,
+            Fx::ZERO,
+            Fx::ZERO
+        ]
+    );
     assert_eq!((take_overflows(), take_overflows()), (7, 0));
 }
 
@@ -168,17 +206,35 @@ fn what_has_no_result_saturates_and_is_counted() {
 fn literals_are_exact() {
     assert_eq!(fx!(1.25).to_bits(), 5 << 30);
     assert_eq!(fx!(-0.1).to_bits(), -429_496_730);
-    assert_eq!(fx!(2000000000.0000000002).to_bits(), (2_000_000_000 << 32) + 1);
+    assert_eq!(
+        fx!(2000000000.0000000002).to_bits(),
+        (2_000_000_000 << 32) + 1
+    );
     assert_eq!(" 1.5e1 ".parse(), Ok(fx!(15)));
-    assert!("3000000000".parse::<Fx>().unwrap_err().to_string().contains("`3000000000` is not a decimal number between"));
+    assert!(
+        "3000000000"
+            .parse::<Fx>()
+            .unwrap_err()
+            .to_string()
+            .contains("`3000000000` is not a decimal number between")
+    );
 }
 
 #[test]
 fn angles_turn_the_shorter_way() {
     assert_eq!(Vec2::X.rotate(Angle::QUARTER), Vec2::Y);
-    assert_eq!(Angle::degrees(135).turn_towards(Angle::degrees(-135), Angle::degrees(45)), Angle::HALF);
-    assert_eq!(Angle::degrees(10).turn_towards(Angle::degrees(5), Angle::degrees(45)), Angle::degrees(5));
-    assert_eq!([Angle::ZERO, Angle::degrees(270)].map(|angle| angle.to_string()), ["0°", "-90°"]);
+    assert_eq!(
+        Angle::degrees(135).turn_towards(Angle::degrees(-135), Angle::degrees(45)),
+        Angle::HALF
+    );
+    assert_eq!(
+        Angle::degrees(10).turn_towards(Angle::degrees(5), Angle::degrees(45)),
+        Angle::degrees(5)
+    );
+    assert_eq!(
+        [Angle::ZERO, Angle::degrees(270)].map(|angle| angle.to_string()),
+        ["0°", "-90°"]
+    );
 }
 
 #[test]
@@ -186,5 +242,8 @@ fn boxes_that_only_meet_do_not_overlap() {
     let right = Rect::new(Vec2::from_ints(2, 1), Vec2::ZERO);
     assert!(!right.overlaps(right.mirrored()));
     let shared = right.intersection(right.mirrored().translated(Vec2::X));
-    assert_eq!(shared, Some(Rect::centered(Vec2::splat(Fx::HALF), Vec2::splat(Fx::ONE))));
+    assert_eq!(
+        shared,
+        Some(Rect::centered(Vec2::splat(Fx::HALF), Vec2::splat(Fx::ONE)))
+    );
 }

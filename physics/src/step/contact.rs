@@ -28,8 +28,8 @@ pub(super) struct Point {
 pub(super) struct Patch {
     /// From the first body toward the second.
     pub normal: Vector,
-    /// The share of the tick after which the bodies are as the arms have them.
-    pub share: f64,
+    /// How far the first body goes before they meet.
+    pub run_up: Vector,
     points: [Point; 2],
     count: usize,
 }
@@ -46,11 +46,21 @@ pub(super) struct Side<'a> {
 impl<'a> Side<'a> {
     fn of(slot: &'a Slot, scale: Scale) -> Self {
         let shape = slot.geometry.shape();
-        Self { shape, pose: slot.pose, shift: slot.shift, swing: slot.swing(scale) }
+        Self {
+            shape,
+            pose: slot.pose,
+            shift: slot.shift,
+            swing: slot.swing(scale),
+        }
     }
 
     pub fn still(shape: &'a dyn Shape, pose: Pose) -> Self {
-        Self { shape, pose, shift: Vector::ZERO, swing: 0.0 }
+        Self {
+            shape,
+            pose,
+            shift: Vector::ZERO,
+            swing: 0.0,
+        }
     }
 }
 
@@ -64,7 +74,9 @@ impl Patch {
     }
 
     pub fn gap(&self) -> f64 {
-        self.points().iter().fold(f64::MAX, |least, point| least.min(point.gap))
+        self.points()
+            .iter()
+            .fold(f64::MAX, |least, point| least.min(point.gap))
     }
 
     /// Only the points that `keep` wants, unless that is none.
@@ -91,10 +103,21 @@ impl Patch {
         }
         // Sliding past changes the normal, and may be a miss: only a sweep can tell.
         if approach.perp_dot(now.normal).abs() <= scale.margin() {
-            return Some(now);
+            let share = now.gap() / approach.dot(now.normal).max(now.gap());
+            return Some(Self {
+                run_up: a.shift * share,
+                ..now
+            });
         }
-        let options = ShapeCastOptions::with_max_time_of_impact(1.0);
-        match query::cast_shapes(&a.pose, a.shift, a.shape, &b.pose, b.shift, b.shape, options) {
+        // Stop just short: outlines that meet exactly have no normal.
+        let options = ShapeCastOptions {
+            max_time_of_impact: 1.0,
+            target_distance: scale.slop() / 10.0,
+            ..Default::default()
+        };
+        match query::cast_shapes(
+            &a.pose, a.shift, a.shape, &b.pose, b.shift, b.shape, options,
+        ) {
             Ok(Some(hit)) => Self::after(hit.time_of_impact, a, b, reach),
             _ => (now.gap() <= leeway).then_some(now),
         }
@@ -106,12 +129,28 @@ impl Patch {
         let relative = a.pose.append_translation(advance).inv_mul(&b.pose);
         let mut manifold = ContactManifold::<(), ()>::new();
         DefaultQueryDispatcher
-            .contact_manifold_convex_convex(&relative, a.shape, b.shape, None, None, reach, &mut manifold)
+            .contact_manifold_convex_convex(
+                &relative,
+                a.shape,
+                b.shape,
+                None,
+                None,
+                reach,
+                &mut manifold,
+            )
             .ok()?;
         let normal = (a.pose.rotation * manifold.local_n1).try_normalize()?;
-        let mut patch = Self { normal, share, points: Default::default(), count: manifold.points.len() };
+        let mut patch = Self {
+            normal,
+            run_up: a.shift * share,
+            points: Default::default(),
+            count: manifold.points.len(),
+        };
         for (point, found) in patch.points.iter_mut().zip(&manifold.points) {
-            point.arms = [a.pose.rotation * found.local_p1, b.pose.rotation * found.local_p2];
+            point.arms = [
+                a.pose.rotation * found.local_p1,
+                b.pose.rotation * found.local_p2,
+            ];
             point.gap = found.dist + advance.dot(normal);
         }
         if let [first, second] = patch.points_mut()
@@ -146,15 +185,35 @@ pub(super) struct Contact {
 impl Contact {
     pub fn between(slots: &[Slot], low: u32, high: u32, scale: Scale) -> Option<Self> {
         let (low, high) = (low as usize, high as usize);
-        let (first, second) = if slots[low].is_dynamic() { (low, high) } else { (high, low) };
+        let (first, second) = if slots[low].is_dynamic() {
+            (low, high)
+        } else {
+            (high, low)
+        };
         let (a, b) = (&slots[first], &slots[second]);
         let patch = Patch::find(Side::of(a, scale), Side::of(b, scale), scale)?;
-        let contact = Self::new(slots, first, Other::Entity(b.id), patch, (b.friction, b.bounciness));
-        Some(Self { second: Some(second), solid: !a.sensor && !b.sensor, ..contact })
+        let contact = Self::new(
+            slots,
+            first,
+            Other::Entity(b.id),
+            patch,
+            (b.friction, b.bounciness),
+        );
+        Some(Self {
+            second: Some(second),
+            solid: !a.sensor && !b.sensor,
+            ..contact
+        })
     }
 
     /// Adds the contacts of one body with the terrain.
-    pub fn with_walls(slots: &[Slot], first: usize, terrain: &Terrain, scale: Scale, all: &mut Vec<Self>) {
+    pub fn with_walls(
+        slots: &[Slot],
+        first: usize,
+        terrain: &Terrain,
+        scale: Scale,
+        all: &mut Vec<Self>,
+    ) {
         let slot = &slots[first];
         if slot.motion == Motion::Static || !(slot.is_dynamic() || slot.sensor) {
             return;
@@ -164,7 +223,10 @@ impl Contact {
             if let Some(patch) = seam::patch(Side::of(slot, scale), piece, scale) {
                 let surface = (wall.friction, wall.bounciness);
                 let contact = Self::new(slots, first, Other::Wall(piece.wall), patch, surface);
-                all.push(Self { piece: number, ..contact });
+                all.push(Self {
+                    piece: number,
+                    ..contact
+                });
             }
         }
     }
@@ -179,7 +241,11 @@ impl Contact {
             piece: 0,
             patch,
             friction: (grip(slot.friction) * grip(friction)).sqrt(),
-            bounciness: slot.bounciness.max(bounciness).clamp(Fx::ZERO, Fx::ONE).to_f64(),
+            bounciness: slot
+                .bounciness
+                .max(bounciness)
+                .clamp(Fx::ZERO, Fx::ONE)
+                .to_f64(),
             solid: !slot.sensor,
             solved: false,
             impulse: 0.0,
@@ -188,14 +254,22 @@ impl Contact {
 
     /// How fast the bodies near each other at `point`.
     pub fn closing_speed(&self, slots: &[Slot], point: &Point) -> f64 {
-        let velocity = |slot: usize, arm: Vector| slots[slot].velocity + arm.perp() * slots[slot].spin;
-        let second = self.second.map_or(Vector::ZERO, |slot| velocity(slot, point.arms[1]));
+        let velocity =
+            |slot: usize, arm: Vector| slots[slot].velocity + arm.perp() * slots[slot].spin;
+        let second = self
+            .second
+            .map_or(Vector::ZERO, |slot| velocity(slot, point.arms[1]));
         (velocity(self.first, point.arms[0]) - second).dot(self.patch.normal)
     }
 
     /// The least gap that free flight would leave, now or at the end of the tick.
     pub fn least_gap(&self, slots: &[Slot], scale: Scale) -> f64 {
-        let least = |point: &Point| point.gap - self.closing_speed(slots, point).max(0.0) * scale.seconds;
-        self.patch.points().iter().map(least).fold(f64::MAX, f64::min)
+        let least =
+            |point: &Point| point.gap - self.closing_speed(slots, point).max(0.0) * scale.seconds;
+        self.patch
+            .points()
+            .iter()
+            .map(least)
+            .fold(f64::MAX, f64::min)
     }
 }

@@ -95,7 +95,14 @@ impl Step {
     }
 
     pub(crate) fn run(&mut self, space: &Space) {
-        let Self { scale, slots, pairs, contacts, islands, touches } = self;
+        let Self {
+            scale,
+            slots,
+            pairs,
+            contacts,
+            islands,
+            touches,
+        } = self;
         for &(first, second) in pairs.find(slots) {
             contacts.extend(Contact::between(slots, first, second, *scale));
         }
@@ -108,8 +115,10 @@ impl Step {
         islands.mark_pressed(slots, contacts, *scale);
         solver::solve(slots, contacts, *scale);
         if let Some(terrain) = &space.terrain {
-            let solved = slots.iter_mut().filter(|slot| slot.solved);
-            solved.for_each(|slot| slot.stop_short_of(terrain));
+            let at_risk = slots
+                .iter_mut()
+                .filter(|slot| slot.solved || slot.is_fast());
+            at_risk.for_each(|slot| slot.stop_short_of(terrain));
         }
         touches.update(slots, contacts, *scale);
     }
@@ -117,7 +126,9 @@ impl Step {
     /// Those of `slots` whose bodies have anything to [`write`](Self::write).
     pub(crate) fn changed(&self, slots: Range<usize>) -> impl Iterator<Item = (usize, AnyId)> {
         let changed = |&slot: &usize| !self.slots[slot].is_idle() || self.touches.differ(slot);
-        slots.filter(changed).map(|slot| (slot, self.slots[slot].id))
+        slots
+            .filter(changed)
+            .map(|slot| (slot, self.slots[slot].id))
     }
 
     pub(crate) fn write(&self, slot: usize, body: &mut Body) {

@@ -23,11 +23,16 @@ impl Pairs {
         self.sort(slots);
         self.found.clear();
         for (index, span) in self.spans.iter().enumerate() {
-            for other in self.spans[index + 1..].iter().take_while(|other| other.start <= span.end) {
+            for other in self.spans[index + 1..]
+                .iter()
+                .take_while(|other| other.start <= span.end)
+            {
                 // One branch, which is seldom taken, is much faster here than two.
-                let overlap = (other.across[0] <= span.across[1]) & (span.across[0] <= other.across[1]);
+                let overlap =
+                    (other.across[0] <= span.across[1]) & (span.across[0] <= other.across[1]);
                 if overlap && interact(&slots[span.slot as usize], &slots[other.slot as usize]) {
-                    self.found.push((span.slot.min(other.slot), span.slot.max(other.slot)));
+                    self.found
+                        .push((span.slot.min(other.slot), span.slot.max(other.slot)));
                 }
             }
         }
@@ -37,18 +42,26 @@ impl Pairs {
 
     /// Sorts along the axis on which the bodies are spread wider.
     fn sort(&mut self, slots: &[Slot]) {
-        let corners = slots.iter().map(|slot| (slot.bounds.mins, slot.bounds.mins));
+        let corners = slots
+            .iter()
+            .map(|slot| (slot.bounds.mins, slot.bounds.mins));
         let extent = corners.reduce(|all, one| (all.0.min(one.0), all.1.max(one.1)));
         let upward = extent.is_some_and(|(low, high)| high.y - low.y > high.x - low.x);
         let (along, across) = if upward { (1, 0) } else { (0, 1) };
         self.spans.clear();
-        self.spans.extend(slots.iter().zip(0..).map(|(Slot { bounds, .. }, slot)| Span {
-            start: bounds.mins[along],
-            end: bounds.maxs[along],
-            across: [bounds.mins[across], bounds.maxs[across]],
-            slot,
-        }));
-        self.spans.sort_unstable_by(|a, b| a.start.total_cmp(&b.start));
+        self.spans.extend(
+            slots
+                .iter()
+                .zip(0..)
+                .map(|(Slot { bounds, .. }, slot)| Span {
+                    start: bounds.mins[along],
+                    end: bounds.maxs[along],
+                    across: [bounds.mins[across], bounds.maxs[across]],
+                    slot,
+                }),
+        );
+        self.spans
+            .sort_unstable_by(|a, b| a.start.total_cmp(&b.start));
     }
 }
 

@@ -38,16 +38,22 @@ impl Link {
     }
 
     fn manifold(&self, number: usize, flipped: bool) -> ContactManifold {
-        let mut manifold = ContactManifold::with_data(number as u32, 0, ContactManifoldData::default());
-        manifold.local_n1 = if flipped { -self.patch.normal } else { self.patch.normal };
+        let mut manifold =
+            ContactManifold::with_data(number as u32, 0, ContactManifoldData::default());
+        manifold.local_n1 = if flipped {
+            -self.patch.normal
+        } else {
+            self.patch.normal
+        };
         manifold.local_n2 = -manifold.local_n1;
         for point in self.patch.points() {
             // rapier levers at the middle of the gap, so the gap is laid around the pivot.
             let half_gap = self.patch.normal * (point.gap / 2.0);
             let (first, second) = (point.arms[0] - half_gap, point.arms[1] + half_gap);
             let feature = PackedFeatureId::UNKNOWN;
-            let mut tracked =
-                TrackedContact::<ContactData>::flipped(first, second, feature, feature, point.gap, flipped);
+            let mut tracked = TrackedContact::<ContactData>::flipped(
+                first, second, feature, feature, point.gap, flipped,
+            );
             tracked.data.warmstart_impulse = point.impulse.x;
             tracked.data.warmstart_tangent_impulse[0] = point.impulse.y;
             manifold.points.push(tracked);
@@ -75,12 +81,19 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Handover {
         _: &mut Option<ContactManifoldsWorkspace>,
     ) -> Result<(), Unsupported> {
         let number = |shape: &dyn Shape| shape.as_shape::<Proxy>().map(|proxy| proxy.number);
-        let proxies = [number(first).ok_or(Unsupported)?, number(second).ok_or(Unsupported)?];
+        let proxies = [
+            number(first).ok_or(Unsupported)?,
+            number(second).ok_or(Unsupported)?,
+        ];
         let key = sorted(proxies);
         let start = self.0.partition_point(|link| link.key() < key);
         let links = self.0[start..].iter().take_while(|link| link.key() == key);
         manifolds.reserve_exact(links.clone().count());
-        manifolds.extend(links.zip(start..).map(|(link, at)| link.manifold(at, link.proxies != proxies)));
+        manifolds.extend(
+            links
+                .zip(start..)
+                .map(|(link, at)| link.manifold(at, link.proxies != proxies)),
+        );
         Ok(())
     }
 
@@ -176,7 +189,12 @@ impl Shape for Proxy {
 }
 
 impl RayCast for Proxy {
-    fn cast_local_ray_and_get_normal(&self, ray: &Ray, most: f64, solid: bool) -> Option<RayIntersection> {
+    fn cast_local_ray_and_get_normal(
+        &self,
+        ray: &Ray,
+        most: f64,
+        solid: bool,
+    ) -> Option<RayIntersection> {
         self.bounds.cast_local_ray_and_get_normal(ray, most, solid)
     }
 }

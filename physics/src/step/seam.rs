@@ -21,12 +21,21 @@ pub(super) fn patch(body: Side<'_>, piece: &Piece, scale: Scale) -> Option<Patch
     if lean.abs() <= SQUARE {
         return Some(patch);
     }
-    let (joint, far, beyond) =
-        if lean > 0.0 { (end, start, piece.after) } else { (start, end, piece.before) };
-    let Some(beyond) = beyond else { return Some(patch) };
+    let (joint, far, beyond) = if lean > 0.0 {
+        (end, start, piece.after)
+    } else {
+        (start, end, piece.before)
+    };
+    let Some(beyond) = beyond else {
+        return Some(patch);
+    };
     let (inward, onward) = ((joint - far).normalize(), (beyond - joint).normalize());
     let centre = body.pose.translation - joint;
-    let side = if inward.perp_dot(centre) < 0.0 { -1.0 } else { 1.0 };
+    let side = if inward.perp_dot(centre) < 0.0 {
+        -1.0
+    } else {
+        1.0
+    };
     let hollow = inward.perp_dot(onward) * side >= -SQUARE && onward.perp_dot(centre) * side > 0.0;
     if !hollow {
         // On an outer corner, a normal that leans over the neighbour is the neighbour's to give.
@@ -34,7 +43,11 @@ pub(super) fn patch(body: Side<'_>, piece: &Piece, scale: Scale) -> Option<Patch
     }
     // In a flat or hollow joint nothing sticks out, so this piece acts as if it went on.
     let face = HalfSpace::new(inward.perp() * side);
-    let patch = Patch::find(body, Side::still(&face, Pose::from_translation(joint)), scale)?;
+    let patch = Patch::find(
+        body,
+        Side::still(&face, Pose::from_translation(joint)),
+        scale,
+    )?;
     let past_far_end = |arm: Vector| (joint + arm - far).dot(inward) < 0.0;
     patch.filter(|point| !past_far_end(point.arms[1]))
 }

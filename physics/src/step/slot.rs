@@ -55,7 +55,11 @@ impl Slot {
                 (body.spin.to_f64() + spin_gain).clamp(-scale.top_spin(), scale.top_spin()),
             ),
         };
-        let angle = if geometry.is_round() { Angle::ZERO } else { body.angle };
+        let angle = if geometry.is_round() {
+            Angle::ZERO
+        } else {
+            body.angle
+        };
         let mut slot = Self {
             id,
             geometry,
@@ -99,11 +103,19 @@ impl Slot {
     /// How far its spin can move its outline during the tick.
     #[inline]
     pub fn swing(&self, scale: Scale) -> f64 {
-        if self.geometry.is_round() { 0.0 } else { self.spin.abs() * scale.seconds * self.outer_radius }
+        if self.geometry.is_round() {
+            0.0
+        } else {
+            self.spin.abs() * scale.seconds * self.outer_radius
+        }
     }
 
     pub fn is_dynamic(&self) -> bool {
         self.motion == Motion::Dynamic
+    }
+
+    pub fn is_fast(&self) -> bool {
+        self.shift.length_squared() > self.inner_radius * self.inner_radius
     }
 
     pub fn is_idle(&self) -> bool {
@@ -113,8 +125,9 @@ impl Slot {
     /// Keeps its centre from crossing a wall. Contacts are found before the solver runs, so they
     /// miss a body that a blow launches, or that a crowd squeezes through.
     pub fn stop_short_of(&mut self, terrain: &Terrain) {
-        let crossing = terrain.first_crossing(self.pose.translation, self.shift, self.collides_with);
-        if let Some((share, normal, _)) = crossing.filter(|_| self.is_dynamic()) {
+        let crossing =
+            terrain.first_crossing(self.pose.translation, self.shift, self.collides_with);
+        if let Some((share, normal, _)) = crossing.filter(|_| self.is_dynamic() && !self.sensor) {
             let clearance = self.inner_radius / self.shift.dot(normal).abs();
             self.shift *= (share - clearance).max(0.0);
         }
@@ -151,8 +164,17 @@ fn gains(body: &Body, geometry: &Geometry, scale: Scale) -> (Vector, f64) {
         return (Vector::ZERO, 0.0);
     }
     let fall = scale.gravity * (body.gravity_scale.to_f64() * scale.seconds);
-    let Some(load) = body.load else { return (fall, 0.0) };
+    let Some(load) = body.load else {
+        return (fall, 0.0);
+    };
     let (mass, inertia) = geometry.mass_and_inertia(body.density);
-    let torque = if body.upright { 0.0 } else { load.torque.to_f64() };
-    (fall + vector(load.force) * (scale.seconds / mass), torque * scale.seconds / inertia)
+    let torque = if body.upright {
+        0.0
+    } else {
+        load.torque.to_f64()
+    };
+    (
+        fall + vector(load.force) * (scale.seconds / mass),
+        torque * scale.seconds / inertia,
+    )
 }

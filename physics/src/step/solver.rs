@@ -26,8 +26,13 @@ pub(super) fn solve(slots: &mut [Slot], contacts: &mut [Contact], scale: Scale) 
         return;
     }
     let places = places(slots, contacts);
-    let solved = contacts.iter().enumerate().filter(|(_, contact)| contact.solved);
-    let mut links: Vec<_> = solved.map(|(at, contact)| link(at, contact, slots, &places, scale)).collect();
+    let solved = contacts
+        .iter()
+        .enumerate()
+        .filter(|(_, contact)| contact.solved);
+    let mut links: Vec<_> = solved
+        .map(|(at, contact)| link(at, contact, slots, &places, scale))
+        .collect();
     links.sort_by_key(Link::key);
     let handover = Handover(Arc::new(links));
     let mut world = world(slots, &places, &handover, scale);
@@ -42,13 +47,21 @@ pub(super) fn solve(slots: &mut [Slot], contacts: &mut [Contact], scale: Scale) 
             slot.turn = Angle::atan2(fixed(body.rotation().sin()), fixed(body.rotation().cos()));
         }
     }
-    for manifold in world.narrow_phase.contact_pairs().flat_map(|pair| pair.manifolds()) {
+    for manifold in world
+        .narrow_phase
+        .contact_pairs()
+        .flat_map(|pair| pair.manifolds())
+    {
         let contact = &mut contacts[handover.0[manifold.subshape1 as usize].contact];
         for (point, solved) in contact.patch.points_mut().iter_mut().zip(&manifold.points) {
             let data = solved.data;
             // A point that rapier had no use for still holds what it was given.
             let last = Vector::new(data.warmstart_impulse, data.warmstart_tangent_impulse[0]);
-            point.impulse = if data.impulse > 0.0 { last } else { Vector::ZERO };
+            point.impulse = if data.impulse > 0.0 {
+                last
+            } else {
+                Vector::ZERO
+            };
             contact.impulse += data.impulse.max(0.0);
         }
     }
@@ -63,10 +76,15 @@ fn places(slots: &[Slot], contacts: &[Contact]) -> Vec<Vector> {
     let mut counts = vec![0_u32; slots.len()];
     let solved = contacts.iter().filter(|contact| contact.solved);
     for contact in solved.clone() {
-        [contact.first].into_iter().chain(contact.second).for_each(|slot| counts[slot] += 1);
+        [contact.first]
+            .into_iter()
+            .chain(contact.second)
+            .for_each(|slot| counts[slot] += 1);
     }
     for contact in solved {
-        let Some(second) = contact.second.filter(|&slot| slots[slot].is_dynamic()) else { continue };
+        let Some(second) = contact.second.filter(|&slot| slots[slot].is_dynamic()) else {
+            continue;
+        };
         let [first_arm, second_arm] = contact.patch.points()[0].arms;
         let offset = first_arm - second_arm;
         if contact.patch.gap() > 0.0 && counts[second] == 1 {
@@ -79,11 +97,16 @@ fn places(slots: &[Slot], contacts: &[Contact]) -> Vec<Vector> {
 }
 
 fn link(at: usize, contact: &Contact, slots: &[Slot], places: &[Vector], scale: Scale) -> Link {
-    let moving = contact.second.filter(|&slot| slots[slot].motion != Motion::Static);
+    let moving = contact
+        .second
+        .filter(|&slot| slots[slot].motion != Motion::Static);
     let mut patch = contact.patch;
     // Bouncing at the speed that a few ticks of falling give would never come to rest.
     let least_bounce = 3.0 * slots[contact.first].gain.length();
-    let bounces = patch.points().iter().any(|point| contact.closing_speed(slots, point) > least_bounce);
+    let bounces = patch
+        .points()
+        .iter()
+        .any(|point| contact.closing_speed(slots, point) > least_bounce);
     for point in patch.points_mut() {
         let origin = moving.map_or(Vector::ZERO, |slot| places[slot]);
         let mut pivot = places[contact.first] + point.arms[0];
@@ -91,10 +114,17 @@ fn link(at: usize, contact: &Contact, slots: &[Slot], places: &[Vector], scale: 
             pivot = pivot.midpoint(origin + point.arms[1]);
         }
         point.arms = [pivot - places[contact.first], pivot - origin];
-        point.gap += if point.gap < 0.0 { (-point.gap).min(scale.slop() / 2.0) } else { 0.0 };
+        point.gap += if point.gap < 0.0 {
+            (-point.gap).min(scale.slop() / 2.0)
+        } else {
+            0.0
+        };
     }
     Link {
-        proxies: [contact.first as u32, moving.map_or(GROUND, |slot| slot as u32)],
+        proxies: [
+            contact.first as u32,
+            moving.map_or(GROUND, |slot| slot as u32),
+        ],
         contact: at,
         patch,
         friction: contact.friction,
@@ -119,7 +149,9 @@ fn world(slots: &[Slot], places: &[Vector], handover: &Handover, scale: Scale) -
         let place = places[number as usize];
         let body = world.bodies.insert(rigid_body(slot, number, place, scale));
         let proxy = collider(number, slot.bounds.translated(-place));
-        world.colliders.insert_with_parent(proxy, body, &mut world.bodies);
+        world
+            .colliders
+            .insert_with_parent(proxy, body, &mut world.bodies);
         everywhere.merge(&slot.bounds);
     }
     world.colliders.insert(collider(GROUND, everywhere));

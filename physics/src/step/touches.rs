@@ -26,7 +26,10 @@ struct BySlot<T> {
 
 impl<T> Default for BySlot<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), ends: Vec::new() }
+        Self {
+            items: Vec::new(),
+            ends: Vec::new(),
+        }
     }
 }
 
@@ -83,7 +86,9 @@ impl Touches {
         for contact in contacts {
             let before = self.before.of(contact.first);
             let found = before.binary_search_by_key(&(contact.other, contact.piece), key);
-            let Some([left, right]) = found.ok().and_then(|at| before[at].impulses) else { continue };
+            let Some([left, right]) = found.ok().and_then(|at| before[at].impulses) else {
+                continue;
+            };
             match contact.patch.points_mut() {
                 [first, second] => (first.impulse, second.impulse) = (vector(left), vector(right)),
                 only => only[0].impulse = vector(left) + vector(right),
@@ -97,7 +102,8 @@ impl Touches {
                 self.halves.extend(halves(contact, slots));
             }
         }
-        self.halves.sort_unstable_by_key(|half| (half.slot, key(&half.kept)));
+        self.halves
+            .sort_unstable_by_key(|half| (half.slot, key(&half.kept)));
         let mut rest = &self.halves[..];
         for (index, slot) in slots.iter().enumerate() {
             let own;
@@ -107,7 +113,9 @@ impl Touches {
             let (before, after) = (self.before.of(index), self.after.of(index));
             if !(before.is_empty() && after.is_empty()) {
                 let events = separations(before, after).chain(beginnings(before, own));
-                self.events.items.extend(events.map(|event| (slot.id, event)));
+                self.events
+                    .items
+                    .extend(events.map(|event| (slot.id, event)));
             }
             self.events.end_slot();
         }
@@ -119,7 +127,13 @@ impl Touches {
         }
         // A wider gap ends a touch than begins one, so that it does not flicker.
         let touched = names(self.before.of(contact.first), contact.other);
-        contact.impulse > 0.0 || contact.patch.gap() <= if touched { scale.margin() } else { scale.slop() }
+        contact.impulse > 0.0
+            || contact.patch.gap()
+                <= if touched {
+                    scale.margin()
+                } else {
+                    scale.slop()
+                }
     }
 
     pub fn of(&self, slot: usize) -> &[KeptContact] {
@@ -146,38 +160,68 @@ fn names(kept: &[KeptContact], other: Other) -> bool {
 fn halves(contact: &Contact, slots: &[Slot]) -> impl Iterator<Item = Half> {
     let (first, patch) = (&slots[contact.first], &contact.patch);
     let mut impulses = [Vec2::ZERO; 2];
-    impulses.iter_mut().zip(patch.points()).for_each(|(kept, point)| *kept = fixed_vector(point.impulse));
-    let nearest = patch.points().iter().filter(|point| point.gap <= patch.gap() + first.inner_radius / 100.0);
+    impulses
+        .iter_mut()
+        .zip(patch.points())
+        .for_each(|(kept, point)| *kept = fixed_vector(point.impulse));
+    let nearest = patch
+        .points()
+        .iter()
+        .filter(|point| point.gap <= patch.gap() + first.inner_radius / 100.0);
     let arm = nearest.clone().map(|point| point.arms[0]).sum::<Vector>() / nearest.count() as f64;
     let touch = Touch {
         other: contact.other,
-        point: fixed_vector(first.pose.translation + first.shift * patch.share + arm),
+        point: fixed_vector(first.pose.translation + patch.run_up + arm),
         normal: fixed_vector(-patch.normal),
         impulse: fixed(contact.impulse),
     };
     let impulses = (contact.solved && impulses != [Vec2::ZERO; 2]).then_some(impulses);
-    let kept = KeptContact { other: contact.other, piece: contact.piece, impulses };
+    let kept = KeptContact {
+        other: contact.other,
+        piece: contact.piece,
+        impulses,
+    };
     let other = Other::Entity(first.id);
     let mirror = contact.second.map(|slot| Half {
         slot,
-        kept: KeptContact { other, piece: 0, impulses: None },
-        touch: Touch { other, normal: -touch.normal, ..touch },
+        kept: KeptContact {
+            other,
+            piece: 0,
+            impulses: None,
+        },
+        touch: Touch {
+            other,
+            normal: -touch.normal,
+            ..touch
+        },
     });
-    [Half { slot: contact.first, kept, touch }].into_iter().chain(mirror)
+    [Half {
+        slot: contact.first,
+        kept,
+        touch,
+    }]
+    .into_iter()
+    .chain(mirror)
 }
 
 fn separations(before: &[KeptContact], after: &[KeptContact]) -> impl Iterator<Item = Event> {
-    let others = before.chunk_by(|a, b| a.other == b.other).map(|pieces| pieces[0].other);
-    others.filter(|&other| !names(after, other)).map(Event::Separated)
+    let others = before
+        .chunk_by(|a, b| a.other == b.other)
+        .map(|pieces| pieces[0].other);
+    others
+        .filter(|&other| !names(after, other))
+        .map(Event::Separated)
 }
 
 /// A wall met on several pieces is one touch: at the hardest, with the impulse of all.
 fn beginnings(before: &[KeptContact], now: &[Half]) -> impl Iterator<Item = Event> {
     let by_other = now.chunk_by(|a, b| a.kept.other == b.kept.other);
-    by_other.filter(|pieces| !names(before, pieces[0].kept.other)).filter_map(|pieces| {
-        let touches = pieces.iter().map(|half| half.touch);
-        let impulse = touches.clone().map(|touch| touch.impulse).sum();
-        let hardest = touches.max_by_key(|touch| touch.impulse)?;
-        Some(Event::Touched(Touch { impulse, ..hardest }))
-    })
+    by_other
+        .filter(|pieces| !names(before, pieces[0].kept.other))
+        .filter_map(|pieces| {
+            let touches = pieces.iter().map(|half| half.touch);
+            let impulse = touches.clone().map(|touch| touch.impulse).sum();
+            let hardest = touches.max_by_key(|touch| touch.impulse)?;
+            Some(Event::Touched(Touch { impulse, ..hardest }))
+        })
 }

@@ -20,22 +20,39 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(walls: impl IntoIterator<Item = Wall>, bodies: impl IntoIterator<Item = Body>) -> Self {
+    pub fn new(
+        walls: impl IntoIterator<Item = Wall>,
+        bodies: impl IntoIterator<Item = Body>,
+    ) -> Self {
         let (terrain, bodies) = (Terrain::new(walls), bodies.into_iter().collect());
-        Self { gravity: Vec2::ZERO, terrain, bodies, thrusts: Vec::new(), churn: false }
+        Self {
+            gravity: Vec2::ZERO,
+            terrain,
+            bodies,
+            thrusts: Vec::new(),
+            churn: false,
+        }
     }
 
     pub fn with_gravity(self) -> Self {
-        Self { gravity: Vec2::from_ints(0, -10), ..self }
+        Self {
+            gravity: Vec2::from_ints(0, -10),
+            ..self
+        }
     }
 
     pub fn space(&self) -> Space {
-        Space::new().with_gravity(self.gravity).with_terrain(&self.terrain)
+        Space::new()
+            .with_gravity(self.gravity)
+            .with_terrain(&self.terrain)
     }
 
     pub fn start(self) -> Run {
         let world = World::new(1, (), Arc::new(self));
-        Run { world, reports: Vec::new() }
+        Run {
+            world,
+            reports: Vec::new(),
+        }
     }
 }
 
@@ -47,7 +64,12 @@ impl Assets for Scene {
 
 #[derive(State, Clone, Copy, Debug, PartialEq)]
 pub enum Report {
-    Touched { other: Other, point: Vec2, normal: Vec2, impulse: Fx },
+    Touched {
+        other: Other,
+        point: Vec2,
+        normal: Vec2,
+        impulse: Fx,
+    },
     Separated(Other),
 }
 
@@ -70,7 +92,10 @@ impl Entity<Sandbox> for Thing {
             // The heir overlaps what this one touched, and some of it for certain.
             let mut body = scene.bodies[usize::from(self.number)].clone();
             (body.position, body.angle) = (self.body.position, cx.chance().angle());
-            cx.spawn(Thing { number: self.number, body });
+            cx.spawn(Thing {
+                number: self.number,
+                body,
+            });
             cx.despawn();
         }
     }
@@ -90,8 +115,19 @@ impl Physical<Sandbox> for Thing {
     }
 
     fn touched(&mut self, touch: Touch, cx: &mut Cx<'_, Sandbox>) {
-        let Touch { other, point, normal, impulse, .. } = touch;
-        cx.cue(Report::Touched { other, point, normal, impulse });
+        let Touch {
+            other,
+            point,
+            normal,
+            impulse,
+            ..
+        } = touch;
+        cx.cue(Report::Touched {
+            other,
+            point,
+            normal,
+            impulse,
+        });
     }
 
     fn separated(&mut self, other: Other, cx: &mut Cx<'_, Sandbox>) {
@@ -112,7 +148,10 @@ impl Game for Sandbox {
 
     fn start(cx: &mut Hook<'_, Self>) {
         for (number, body) in (0..).zip(&cx.assets().bodies) {
-            cx.spawn(Thing { number, body: body.clone() });
+            cx.spawn(Thing {
+                number,
+                body: body.clone(),
+            });
         }
     }
 
@@ -137,14 +176,21 @@ impl Run {
         for _ in 0..ticks {
             let mut output = TickOutput::default();
             self.world.step(&TickInput::default(), &mut output);
-            let reports = output.cues.iter().map(|cue| (cue.source, state::from_bytes(&cue.value).unwrap()));
+            let reports = output
+                .cues
+                .iter()
+                .map(|cue| (cue.source, state::from_bytes(&cue.value).unwrap()));
             self.reports.extend(reports);
         }
         self
     }
 
     fn thing(&self, number: u16) -> (AnyId, &Thing) {
-        let (id, thing) = self.world.all::<Thing>().find(|(_, thing)| thing.number == number).unwrap();
+        let (id, thing) = self
+            .world
+            .all::<Thing>()
+            .find(|(_, thing)| thing.number == number)
+            .unwrap();
         (id.any(), thing)
     }
 
@@ -162,11 +208,18 @@ impl Run {
 
     pub fn reports_of(&self, number: u16) -> Vec<Report> {
         let id = self.id(number);
-        self.reports.iter().filter(|report| report.0 == id).map(|report| report.1).collect()
+        self.reports
+            .iter()
+            .filter(|report| report.0 == id)
+            .map(|report| report.1)
+            .collect()
     }
 }
 
 #[track_caller]
 pub fn assert_near(value: Fx, expected: f64, tolerance: f64) {
-    assert!((value.to_f64() - expected).abs() <= tolerance, "{value} is not {expected} ± {tolerance}");
+    assert!(
+        (value.to_f64() - expected).abs() <= tolerance,
+        "{value} is not {expected} ± {tolerance}"
+    );
 }

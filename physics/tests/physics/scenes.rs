@@ -38,20 +38,33 @@ pub fn floor() -> Wall {
 }
 
 pub fn pen(half_side: Fx) -> Wall {
-    Wall::closed([at(-1, -1), at(1, -1), at(1, 1), at(-1, 1)].map(|corner| corner * half_side)).unwrap()
+    Wall::closed([at(-1, -1), at(1, -1), at(1, 1), at(-1, 1)].map(|corner| corner * half_side))
+        .unwrap()
 }
 
 /// A body with no friction, pressed against a seamed wall at 30 metres a second.
 pub fn grinding(shape: Shape) -> Scene {
-    let body = Body::new(shape, Vec2::Y / 2).with_friction(Fx::ZERO).with_velocity(at(30, 0));
-    Scene { thrusts: vec![at(0, -20) * body.mass()], ..Scene::new([floor()], [body]) }
+    let body = Body::new(shape, Vec2::Y / 2)
+        .with_friction(Fx::ZERO)
+        .with_velocity(at(30, 0));
+    Scene {
+        thrusts: vec![at(0, -20) * body.mass()],
+        ..Scene::new([floor()], [body])
+    }
 }
 
 /// Eight cars drive flat out into one corner.
 pub fn pile_up() -> Scene {
     let places = (0..8).map(|number| at(10 - number / 2 * 7, 8 + number % 2 * 5 - number));
-    let cars = places.map(|place| car(place).with_angle(Angle::degrees(20)).with_velocity(at(40, 15)));
-    Scene { thrusts: vec![at(12_000, 9_000); 8], ..Scene::new([pen(fx!(20))], cars) }
+    let cars = places.map(|place| {
+        car(place)
+            .with_angle(Angle::degrees(20))
+            .with_velocity(at(40, 15))
+    });
+    Scene {
+        thrusts: vec![at(12_000, 9_000); 8],
+        ..Scene::new([pen(fx!(20))], cars)
+    }
 }
 
 /// Ten boxes, each a little off the one below.
@@ -63,7 +76,9 @@ pub fn stack() -> Scene {
 /// A car at the top speed, 17 metres a tick, heading for a wall of no thickness at x = 40.
 pub fn thin_wall(heading: Angle) -> Scene {
     let wall = Wall::open((-100..=100).map(|y| at(40, y * 20)).collect::<Vec<_>>()).unwrap();
-    let car = car(Vec2::ZERO).with_angle(heading).with_velocity(heading.direction() * 1000);
+    let car = car(Vec2::ZERO)
+        .with_angle(heading)
+        .with_velocity(heading.direction() * 1000);
     Scene::new([wall], [car])
 }
 
@@ -74,22 +89,36 @@ pub fn bumping(count: i32, room: Fx) -> Scene {
     let spacing = room.sqrt();
     let half_side = spacing * across / 2;
     let bodies = (0..count).map(|number| {
-        let place = at(number % across, number / across) * spacing + Vec2::splat(spacing / 2 - half_side);
-        let body = if number % 2 == 0 { ball(place) } else { block(place) };
+        let place =
+            at(number % across, number / across) * spacing + Vec2::splat(spacing / 2 - half_side);
+        let body = if number % 2 == 0 {
+            ball(place)
+        } else {
+            block(place)
+        };
         let velocity = chance.angle().direction() * chance.fx(fx!(2)..fx!(8));
-        body.with_velocity(velocity).with_bounciness(Fx::ONE).with_friction(Fx::ZERO)
+        body.with_velocity(velocity)
+            .with_bounciness(Fx::ONE)
+            .with_friction(Fx::ZERO)
     });
     Scene::new([pen(half_side)], bodies)
 }
 
 /// Bodies of every shape die and are born in a heap, around a sensor and a turning paddle.
 pub fn churning() -> Scene {
-    let loose = shapes().into_iter().cycle().zip(0..12).map(|(shape, number)| {
-        Body::new(shape, at(number % 4 * 2 - 3, number / 4 * 2 - 2)).with_bounciness(fx!(0.2))
-    });
+    let loose = shapes()
+        .into_iter()
+        .cycle()
+        .zip(0..12)
+        .map(|(shape, number)| {
+            Body::new(shape, at(number % 4 * 2 - 3, number / 4 * 2 - 2)).with_bounciness(fx!(0.2))
+        });
     let paddle = Body::new(Shape::capsule(fx!(3), fx!(0.2)), at(0, -2))
         .with_motion(instep_physics::Motion::Kinematic)
         .with_spin(Fx::ONE);
     let sensor = Body::sensor(Shape::circle(Fx::ONE), at(2, -2));
-    Scene { churn: true, ..Scene::new([pen(fx!(4))], loose.chain([paddle, sensor])).with_gravity() }
+    Scene {
+        churn: true,
+        ..Scene::new([pen(fx!(4))], loose.chain([paddle, sensor])).with_gravity()
+    }
 }
