@@ -1,0 +1,8 @@
+//! The rules of the fighter, a story for each.
+
+mod blows;
+mod frame_data;
+mod matches;
+mod mirror;
+mod movement;
+mod ring;
