@@ -1,0 +1,7 @@
+//! Real-time strategy on instep, in lockstep.
+//!
+//! [`rules`] is the game, and builds with no window. `view` draws it, with the `window` feature.
+
+pub mod rules;
+
+pub use rules::Forts;

@@ -1,0 +1,7 @@
+//! A first-person shooter on instep, for many players who come and go.
+//!
+//! [`rules`] is the game, and builds with no window. `view` draws it, with the `window` feature.
+
+pub mod rules;
+
+pub use rules::Maze;

@@ -1,0 +1,7 @@
+//! A herding game on instep, on a field of up to 100,000 snowballs.
+//!
+//! [`rules`] is the game, and builds with no window. `view` draws it, with the `window` feature.
+
+pub mod rules;
+
+pub use rules::Snowballs;
