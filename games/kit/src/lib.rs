@@ -8,6 +8,7 @@
 //! | `view` | drawing, sound and devices | `window` |
 //! | `main`, [`App`] | the command line and the page | `online` and `server` add commands |
 //! | [`net`] | driving a match from a loop of your own | `online` adds WebRTC |
+//! | [`replay`] | recording, playing and checking matches, also in tests | |
 
 #![allow(dead_code)]
 
@@ -16,6 +17,7 @@ mod cli;
 mod inputs;
 mod link;
 pub mod prelude;
+mod rerun;
 #[cfg(feature = "window")]
 pub mod view;
 
@@ -26,4 +28,5 @@ pub use instep_core::*;
 pub use instep_netcode as net;
 #[cfg(feature = "physics")]
 pub use instep_physics as physics;
+pub use instep_replay as replay;
 pub use link::{Link, LinkError};

@@ -1,5 +1,9 @@
 //! The command line: each command's arguments and work are in a module of its own.
 
+mod check;
+mod progress;
+pub(crate) mod replay;
+
 use std::process::ExitCode;
 
 use anyhow::Context;
@@ -21,6 +25,11 @@ struct Call {
 enum Command {
     /// List the games in this program
     Games,
+    /// Look for nondeterminism: roll back on every tick, restore through bytes, compare
+    Check(check::CheckArgs),
+    /// Read, verify, compare and watch recordings
+    #[command(subcommand)]
+    Replay(replay::ReplayCommand),
 }
 
 /// How a command that could do its work ended. One that could not returns an error.
@@ -47,6 +56,8 @@ pub(crate) fn run(app: App) -> ExitCode {
 fn dispatch(command: Command, app: &App) -> anyhow::Result<Verdict> {
     match command {
         Command::Games => list_games(app),
+        Command::Check(args) => check::run(&args, app),
+        Command::Replay(command) => replay::run(command, app),
     }
 }
 

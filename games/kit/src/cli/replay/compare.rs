@@ -1,0 +1,110 @@
+//! `replay verify` and `replay diff`, which say where two runs of a match part.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::Args;
+use instep_replay::{Parting, Rerun};
+use serde_json::{Value, json};
+
+use super::{name, open, rules_for};
+use crate::App;
+use crate::cli::progress::with_progress;
+use crate::cli::{Verdict, say, say_json};
+use crate::rerun::WasmBuild;
+
+#[derive(Args)]
+pub(crate) struct VerifyArgs {
+    /// The replay
+    file: PathBuf,
+    /// Play it in the page's wasm build, under Node.js
+    #[arg(long)]
+    wasm: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn verify(args: &VerifyArgs, app: &App) -> anyhow::Result<Verdict> {
+    let (replay, file) = (open(&args.file)?, name(&args.file));
+    let (rerun, parting) = (|| {
+        let rules = app.pick(Some(&replay.identity().game))?.rules()?;
+        let rerun = match args.wasm {
+            true => WasmBuild::of(app)?.rerun(&replay)?,
+            false => with_progress("Verifying", |progress| {
+                Rerun::new(&replay, &rules, progress)
+            })?,
+        };
+        let parting = rerun.parting(&replay, &rules)?;
+        anyhow::Ok((rerun, parting))
+    })()
+    .with_context(|| file.clone())?;
+    let (first, last, hashes) = (
+        replay.first_tick(),
+        replay.last_tick(),
+        rerun.hashes_agreed(),
+    );
+    match &parting {
+        _ if args.json => {
+            let mut report = to_json(parting.as_ref())?;
+            report["hashes"] = hashes.into();
+            say_json(&report)?;
+        }
+        None => say(format_args!(
+            "{file}: ticks {first} to {last} play as recorded; {hashes} hashes are equal."
+        ))?,
+        Some(parting) => {
+            say(format_args!("{file} does not play as recorded."))?;
+            say(parting.report(
+                "recorded",
+                if args.wasm { "in wasm" } else { "played here" },
+            ))?;
+        }
+    }
+    Ok(verdict(parting.as_ref()))
+}
+
+#[derive(Args)]
+pub(crate) struct DiffArgs {
+    /// One peer's replay
+    a: PathBuf,
+    /// Another peer's replay of the same match
+    b: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn diff(args: &DiffArgs, app: &App) -> anyhow::Result<Verdict> {
+    let (a, b) = (open(&args.a)?, open(&args.b)?);
+    let (name_a, name_b, rules) = (name(&args.a), name(&args.b), rules_for(&a, app)?);
+    let parting = with_progress("Comparing", |progress| {
+        instep_replay::diff(&a, &b, rules.as_ref(), progress)
+    })
+    .with_context(|| format!("{name_a} and {name_b}"))?;
+    let (first, last) = (
+        a.first_tick().max(b.first_tick()),
+        a.last_tick().min(b.last_tick()),
+    );
+    match &parting {
+        _ if args.json => say_json(&to_json(parting.as_ref())?)?,
+        None => say(format_args!(
+            "No difference from tick {first} to {last}, which both hold."
+        ))?,
+        Some(parting) => say(parting.report(&name_a, &name_b))?,
+    }
+    Ok(verdict(parting.as_ref()))
+}
+
+fn to_json(parting: Option<&Parting>) -> anyhow::Result<Value> {
+    let mut report = match parting {
+        Some(parting) => serde_json::to_value(parting)?,
+        None => json!({ "tick": null, "differences": [] }),
+    };
+    report["equal"] = parting.is_none().into();
+    Ok(report)
+}
+
+fn verdict(parting: Option<&Parting>) -> Verdict {
+    parting.map_or(Verdict::Passed, |_| Verdict::Failed)
+}

@@ -1,0 +1,70 @@
+//! `replay …`: reading, verifying, comparing and watching recordings.
+
+mod compare;
+mod read;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use clap::Subcommand;
+use instep_core::Rules;
+use instep_replay::Replay;
+
+use super::Verdict;
+use crate::App;
+
+#[derive(Subcommand)]
+pub(crate) enum ReplayCommand {
+    /// Say which game, ticks and players a file holds
+    Info(read::InfoArgs),
+    /// Play a file again and compare every stored hash
+    Verify(compare::VerifyArgs),
+    /// List the hashes that its peer computed live
+    Hashes {
+        /// The replay
+        file: PathBuf,
+    },
+    /// Print the whole state at a tick, by entity and field
+    Show(read::ShowArgs),
+    /// Find the first tick, entity and field in which two files differ
+    Diff(compare::DiffArgs),
+    /// Answers `check`, from a process in which the rules have not run yet
+    #[command(hide = true)]
+    Rerun { question: PathBuf, answer: PathBuf },
+}
+
+pub(crate) fn run(command: ReplayCommand, app: &App) -> anyhow::Result<Verdict> {
+    match command {
+        ReplayCommand::Info(args) => read::info(&args),
+        ReplayCommand::Verify(args) => compare::verify(&args, app),
+        ReplayCommand::Hashes { file } => read::hashes(&file),
+        ReplayCommand::Show(args) => read::show(&args, app),
+        ReplayCommand::Diff(args) => compare::diff(&args, app),
+        ReplayCommand::Rerun { question, answer } => {
+            crate::rerun::answer_in_file(app, &question, &answer).map(|()| Verdict::Passed)
+        }
+    }
+}
+
+fn name(path: &Path) -> String {
+    path.display().to_string()
+}
+
+/// Opens a file, and warns if it is cut short.
+pub(crate) fn open(path: &Path) -> anyhow::Result<Replay> {
+    let replay = Replay::open(path).with_context(|| name(path))?;
+    if !replay.is_complete() {
+        eprintln!(
+            "warning: {} is incomplete; it holds up to tick {}",
+            name(path),
+            replay.last_tick()
+        );
+    }
+    Ok(replay)
+}
+
+/// The rules of the file's game, if this program has that game.
+fn rules_for(replay: &Replay, app: &App) -> anyhow::Result<Option<Rules>> {
+    let entry = app.pick(Some(&replay.identity().game)).ok();
+    entry.map(|entry| entry.rules()).transpose()
+}
