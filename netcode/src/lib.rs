@@ -4,6 +4,11 @@
 pub mod signalling;
 pub mod transport;
 
+#[cfg(feature = "ggrs")]
+mod duel;
+
+#[cfg(feature = "ggrs")]
+pub use duel::{Duel, DuelError};
 pub use transport::LinkId;
 mod rollback;
 pub mod room;
