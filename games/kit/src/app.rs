@@ -63,6 +63,9 @@ impl App {
 
     /// Does what the command line says. Return the result from `main`.
     pub fn run(self) -> ExitCode {
+        #[cfg(all(feature = "window", target_arch = "wasm32"))]
+        return crate::window::outside::run(self);
+        #[cfg(not(all(feature = "window", target_arch = "wasm32")))]
         crate::cli::run(self)
     }
 

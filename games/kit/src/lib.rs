@@ -14,16 +14,30 @@
 
 mod app;
 mod cli;
+mod driver;
 mod inputs;
 mod link;
+#[cfg(any(feature = "window", not(target_arch = "wasm32")))]
+mod options;
+#[cfg(any(feature = "window", not(target_arch = "wasm32")))]
+mod peer;
+#[cfg(any(feature = "window", not(target_arch = "wasm32")))]
+mod platform;
+#[cfg(feature = "window")]
+mod practice;
 pub mod prelude;
 mod rerun;
+#[cfg(not(target_arch = "wasm32"))]
+mod recording;
 #[cfg(feature = "window")]
 pub mod view;
+#[cfg(feature = "window")]
+mod window;
 
 pub use app::App;
 #[cfg(feature = "window")]
 pub use app::main;
+pub use driver::Driver;
 pub use instep_core::*;
 pub use instep_netcode as net;
 #[cfg(feature = "physics")]

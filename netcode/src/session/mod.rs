@@ -56,6 +56,11 @@ pub trait Session {
     /// This peer's state and what the match has cost it.
     fn report(&self) -> PeerReport;
 
+    /// What now reclaims this peer's seats, to keep for a restart; `None` if nothing can.
+    fn token(&self) -> Option<crate::SeatToken> {
+        None
+    }
+
     /// Changes the local lag, as soon as the game allows.
     fn set_lag(&mut self, lag: Lag);
 

@@ -3,14 +3,27 @@
 mod check;
 mod progress;
 pub(crate) mod replay;
+#[cfg(not(target_arch = "wasm32"))]
+mod bot;
+#[cfg(not(target_arch = "wasm32"))]
+mod headless;
+#[cfg(not(target_arch = "wasm32"))]
+mod host;
+#[cfg(not(target_arch = "wasm32"))]
+mod place;
+#[cfg(all(feature = "window", not(target_arch = "wasm32")))]
+mod play;
 
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::Context;
 use clap::{Args, Parser, Subcommand};
 use instep_core::Rules;
 use instep_core::state::{Layout, set_field};
 
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) use self::place::{Place, is_interrupted};
 use crate::App;
 
 /// Deterministic multiplayer games with rollback, in the browser and native.
@@ -23,6 +36,15 @@ struct Call {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open a window: alone, against bots, on one keyboard, or in the room of a link
+    #[cfg(all(feature = "window", not(target_arch = "wasm32")))]
+    Play(play::PlayArgs),
+    /// Play in a room with no window, and print a peer report
+    #[cfg(not(target_arch = "wasm32"))]
+    Bot(bot::BotArgs),
+    /// Keep rooms alive with no seat, and forward for their players
+    #[cfg(not(target_arch = "wasm32"))]
+    Host(host::HostArgs),
     /// List the games in this program
     Games,
     /// Look for nondeterminism: roll back on every tick, restore through bytes, compare
@@ -55,6 +77,12 @@ pub(crate) fn run(app: App) -> ExitCode {
 
 fn dispatch(command: Command, app: &App) -> anyhow::Result<Verdict> {
     match command {
+        #[cfg(all(feature = "window", not(target_arch = "wasm32")))]
+        Command::Play(args) => play::run(args, app),
+        #[cfg(not(target_arch = "wasm32"))]
+        Command::Bot(args) => bot::run(args, app),
+        #[cfg(not(target_arch = "wasm32"))]
+        Command::Host(args) => host::run(args, app),
         Command::Games => list_games(app),
         Command::Check(args) => check::run(&args, app),
         Command::Replay(command) => replay::run(command, app),
@@ -82,6 +110,18 @@ pub(crate) fn say(line: impl std::fmt::Display) -> std::io::Result<()> {
 /// Prints the one JSON object of a command run with `--json`.
 pub(crate) fn say_json(result: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(say(serde_json::to_string_pretty(result)?)?)
+}
+
+/// Reads a flag that is a number of seconds.
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|seconds| (0.0..=1e9).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("it is a number of seconds, from 0 to 1e9")
 }
 
 /// The `--set` option.

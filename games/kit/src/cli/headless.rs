@@ -1,0 +1,107 @@
+//! A peer with no window, as `bot` and `host` run it.
+
+use std::time::Duration;
+
+use instep_core::Journal;
+use instep_netcode::{Controller, Ending, Notice, PeerReport};
+
+use super::Verdict;
+use crate::peer::Peer;
+use crate::platform;
+
+pub struct Headless<J> {
+    pub peer: Peer<J>,
+    /// What each line on standard error begins with.
+    label: String,
+    joinable: bool,
+    /// Whether the peer is out of the room against its will.
+    pub is_lost: bool,
+}
+
+impl<J: Journal> Headless<J> {
+    pub fn new(peer: Peer<J>, label: String) -> Self {
+        Self {
+            peer,
+            label,
+            joinable: true,
+            is_lost: false,
+        }
+    }
+
+    /// Plays what is due, and prints what a player would be told.
+    pub fn advance(&mut self, controller: &mut dyn Controller) {
+        if let Err(failure) = self.peer.advance(platform::now(), controller) {
+            eprintln!("{}{failure}", self.label);
+            self.is_lost = true;
+        }
+        let driver = &mut self.peer.driver;
+        while driver.session_mut().poll_cue().is_some() {}
+        while let Some(notice) = driver.session_mut().poll_notice() {
+            if notice != Notice::Ended(Ending::Left) {
+                self.is_lost |= matches!(notice, Notice::Ended(_));
+                eprintln!("{}{notice}", self.label);
+            }
+        }
+        match (
+            std::mem::replace(&mut self.joinable, driver.is_joinable()),
+            self.joinable,
+        ) {
+            (true, false) => eprintln!(
+                "{}The server is out of reach; the match goes on, but nobody can join",
+                self.label
+            ),
+            (false, true) => eprintln!("{}The server is back", self.label),
+            _ => {}
+        }
+    }
+
+    pub fn report(&self) -> PeerReport {
+        self.peer.driver.session().report()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.is_lost || self.report().desyncs > 0 {
+            true => Verdict::Failed,
+            false => Verdict::Passed,
+        }
+    }
+
+    /// Leaves the room, and waits until the others have heard.
+    pub fn leave(&mut self, controller: &mut dyn Controller) {
+        while !self.peer.leave(platform::now())
+            && self.peer.advance(platform::now(), controller).is_ok()
+        {
+            rest();
+        }
+    }
+}
+
+/// Sleeps for a small part of a tick, so that packets are answered promptly.
+pub fn rest() {
+    std::thread::sleep(Duration::from_millis(4));
+}
+
+/// A peer report for people.
+pub fn describe(report: &PeerReport) -> String {
+    let state = format!("{:?}", report.state).to_lowercase();
+    format!(
+        "peer {}, {state}: tick {} confirmed, {} playing, {} desyncs\n\
+         {} of {} frames stalled, at most for {} ms\n\
+         {} rollbacks over {} ticks, the deepest {}; lag {} ticks\n\
+         sent {} bytes in {} packets, received {} bytes",
+        report.peer,
+        report.confirmed,
+        report.players,
+        report.desyncs,
+        report.stalled_frames,
+        report.frames,
+        report.longest_stall_ms,
+        report.rollbacks,
+        report.resimulated_ticks,
+        report.deepest_rollback,
+        report.lag_ticks,
+        report.sent_bytes,
+        report.sent_packets,
+        report.received_bytes,
+    )
+}

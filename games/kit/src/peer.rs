@@ -1,0 +1,146 @@
+//! Turns a link and its options into a running peer.
+
+use std::time::Duration;
+
+use anyhow::ensure;
+use instep_core::{AnyWorld, Journal, Rules};
+use instep_netcode::transport::{Failure, Impaired, Role, Transport};
+use instep_netcode::{Controller, PeerState, RoomConfig, Session};
+
+use crate::options::{Netcode, Options};
+use crate::platform::{self, KeptToken};
+use crate::{Driver, Link};
+
+/// How long a peer that leaves waits for the others to hear of it.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+/// What a peer needs to enter a room.
+pub(crate) struct Entrance {
+    pub rules: Rules,
+    pub link: Link,
+    pub options: Options,
+    pub is_host: bool,
+    /// The world to resume, if this peer starts the match.
+    pub save: Option<Box<dyn AnyWorld>>,
+    pub draws: bool,
+}
+
+impl Entrance {
+    /// For a player or a spectator with no window. `options` has those of the link already.
+    pub fn new(rules: Rules, link: Link, options: Options) -> Self {
+        Self {
+            rules,
+            link,
+            options,
+            is_host: false,
+            save: None,
+            draws: false,
+        }
+    }
+
+    fn role(&self) -> Role {
+        match (self.is_host, self.options.watch) {
+            (true, _) => Role::Host,
+            (false, true) => Role::Spectator,
+            (false, false) => Role::Player,
+        }
+    }
+
+    fn config(&mut self) -> anyhow::Result<RoomConfig> {
+        let (rules, options) = (&self.rules, &self.options);
+        let entropy = platform::entropy()?;
+        let players = options.people() + usize::from(options.bots.unwrap_or(0));
+        let mut config = RoomConfig::new(rules.clone(), entropy)
+            .with_role(self.role())
+            .with_players(options.local_players(rules, players)?)
+            .with_settings(options.set.settings(rules)?)
+            .with_seed(options.seed.unwrap_or(entropy))
+            .with_gather(options.players.unwrap_or(0))
+            .with_lag(options.lag.unwrap_or(rules.netplay().lag()))
+            .with_interest(options.interest.unwrap_or(rules.netplay().interest()));
+        if let Some(world) = self.save.take() {
+            config = config.with_save(world);
+        }
+        Ok(if self.draws {
+            config.with_easing()
+        } else {
+            config
+        })
+    }
+
+    /// Begins to connect. An error is a mistake in the options.
+    pub fn enter<J: Journal>(mut self, journal: J) -> anyhow::Result<Peer<J>> {
+        ensure!(
+            !self.options.training,
+            "training is for one machine; leave out the link"
+        );
+        let (mut config, role) = (self.config()?, self.role());
+        let impairment = self.options.impairment()?;
+        let token = (role == Role::Player).then(|| KeptToken::claim(&self.link.file_stem()));
+        let token = token.transpose()?;
+        if let Some(token) = &token {
+            config = config.with_token(token.get());
+        }
+        let session = session(self.options.netcode.unwrap_or(Netcode::Room), config)?;
+        let mut transport = transport(&self.link, role)?;
+        if let Some(impairment) = impairment {
+            transport = Box::new(Impaired::new(transport, impairment, platform::entropy()?));
+        }
+        Ok(Peer {
+            driver: Driver::new(session, transport, journal),
+            token,
+            leaving_since: None,
+        })
+    }
+}
+
+fn session(netcode: Netcode, config: RoomConfig) -> anyhow::Result<Box<dyn Session>> {
+    anyhow::bail!("not yet")
+}
+
+#[cfg(feature = "online")]
+fn transport(link: &Link, role: Role) -> anyhow::Result<Box<dyn Transport>> {
+    let url = link.signalling_url();
+    Ok(Box::new(instep_netcode::transport::WebRtc::connect(
+        &url, role,
+    )))
+}
+
+#[cfg(not(feature = "online"))]
+fn transport(_: &Link, _: Role) -> anyhow::Result<Box<dyn Transport>> {
+    anyhow::bail!("this program was built without instep's feature `online`")
+}
+
+/// A [`Driver`] whose seat token outlives the program.
+pub(crate) struct Peer<J> {
+    pub driver: Driver<J>,
+    token: Option<KeptToken>,
+    leaving_since: Option<Duration>,
+}
+
+impl<J: Journal> Peer<J> {
+    pub fn advance(
+        &mut self,
+        now: Duration,
+        controller: &mut dyn Controller,
+    ) -> Result<(), Failure> {
+        self.driver.advance(now, controller)?;
+        if let (Some(kept), Some(token)) = (&mut self.token, self.driver.session().token())
+            && kept.get() != token
+            && let Err(error) = kept.set(token)
+        {
+            eprintln!("warning: a restart will not find this seat again: {error:#}");
+        }
+        Ok(())
+    }
+
+    /// Gives up this peer's seats. Go on advancing and asking until it says that it is done.
+    pub fn leave(&mut self, now: Duration) -> bool {
+        let session = self.driver.session_mut();
+        let since = *self.leaving_since.get_or_insert_with(|| {
+            session.leave();
+            now
+        });
+        session.report().state == PeerState::Gone || now - since >= FAREWELL
+    }
+}

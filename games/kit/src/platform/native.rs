@@ -1,0 +1,171 @@
+//! A native program keeps its recordings, seat tokens and settings in one folder of the user's.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::Context;
+use instep_netcode::SeatToken;
+
+const KEPT_RECORDINGS: usize = 200;
+const KEPT_TOKENS: usize = 2000;
+
+/// The time since this was first asked.
+pub fn now() -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed()
+}
+
+/// Bytes that nobody can guess.
+pub fn random() -> anyhow::Result<[u8; 16]> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| anyhow::anyhow!("cannot get random bytes: {error}"))?;
+    Ok(bytes)
+}
+
+fn folder(name: &str) -> anyhow::Result<PathBuf> {
+    let home = std::env::var_os("INSTEP_HOME").map(PathBuf::from);
+    let home = home.or_else(|| Some(dirs::data_local_dir()?.join("instep")));
+    let folder = home
+        .context("this user has no data folder; set INSTEP_HOME")?
+        .join(name);
+    fs::create_dir_all(&folder).with_context(|| {
+        format!(
+            "cannot make {}; set INSTEP_HOME to another folder",
+            folder.display()
+        )
+    })?;
+    Ok(folder)
+}
+
+/// Removes all but the newest files of a folder. One that cannot go now goes another time.
+fn prune(folder: &Path, keep: usize) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let dated =
+        entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())));
+    let mut files: Vec<_> = dated.collect();
+    files.sort();
+    for (_, path) in files.iter().rev().skip(keep) {
+        fs::remove_file(path).ok();
+    }
+}
+
+/// A new file name among the recent recordings.
+pub fn recent_recording(stem: &str) -> anyhow::Result<PathBuf> {
+    let folder = folder("recent")?;
+    prune(&folder, KEPT_RECORDINGS - 1);
+    let seconds = SystemTime::UNIX_EPOCH
+        .elapsed()
+        .unwrap_or_default()
+        .as_secs();
+    Ok(folder.join(format!("{stem}-{seconds}-{}.replay", std::process::id())))
+}
+
+/// Replaces a file so that a crash at any moment leaves the old one or the new one, whole.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let replace = || {
+        let beside = std::path::absolute(path)?.with_file_name("");
+        let mut file = tempfile::NamedTempFile::new_in(beside)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|error| error.error)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(feature = "window")]
+pub fn setting(key: &str) -> Option<String> {
+    fs::read_to_string(folder("settings").ok()?.join(format!("{key}.json"))).ok()
+}
+
+#[cfg(feature = "window")]
+pub fn store_setting(key: &str, value: &str) -> anyhow::Result<()> {
+    replace_file(
+        &folder("settings")?.join(format!("{key}.json")),
+        value.as_bytes(),
+    )
+}
+
+/// A seat token in a file, which is locked for as long as its peer runs. So peers on one machine
+/// have a token each, and one that is started again finds the token that it left.
+pub struct KeptToken {
+    file: File,
+    token: SeatToken,
+}
+
+impl KeptToken {
+    /// The first token for this room that no running peer holds.
+    pub fn claim(room: &str) -> anyhow::Result<Self> {
+        let folder = folder("seats")?;
+        prune(&folder, KEPT_TOKENS);
+        Self::claim_in(&folder, room)
+            .with_context(|| format!("cannot keep a seat token in {}", folder.display()))
+    }
+
+    fn claim_in(folder: &Path, room: &str) -> anyhow::Result<Self> {
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut number = 1;
+        let mut file = loop {
+            let file = options.open(folder.join(format!("{room}.{number}")))?;
+            match file.try_lock() {
+                Ok(()) => break file,
+                Err(TryLockError::WouldBlock) => number += 1,
+                Err(TryLockError::Error(error)) => return Err(error.into()),
+            }
+        };
+        let mut bytes = [0; 16];
+        if file.read_exact(&mut bytes).is_err() {
+            bytes = random()?;
+        }
+        let token = SeatToken::new(bytes);
+        let mut kept = Self { file, token };
+        // Also for an old token, so that it counts as recently used.
+        kept.set(token)?;
+        Ok(kept)
+    }
+
+    pub fn get(&self) -> SeatToken {
+        self.token
+    }
+
+    pub fn set(&mut self, token: SeatToken) -> anyhow::Result<()> {
+        self.token = token;
+        self.file.rewind()?;
+        Ok(self.file.write_all(&token.to_bytes())?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn running_peers_have_a_token_each_and_a_restarted_one_has_its_old_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let claim = || KeptToken::claim_in(folder.path(), "maze-a").unwrap();
+        let (first, second) = (claim(), claim());
+        let token = second.get();
+        assert!(first.get() != token);
+        drop(second);
+        assert!(claim().get() == token);
+    }
+
+    #[test]
+    fn pruning_keeps_the_newest() {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, age) in [("a", 2), ("b", 3), ("c", 1)] {
+            let file = File::create(folder.path().join(name)).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(age))
+                .unwrap();
+        }
+        prune(folder.path(), 2);
+        let exists = ["a", "b", "c"].map(|name| folder.path().join(name).exists());
+        assert_eq!(exists, [true, false, true]);
+    }
+}

@@ -1,0 +1,204 @@
+//! A match on one machine, with no session: alone, against bots, on one keyboard, or in training.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use instep_core::{
+    AnyWorld, Encoded, Journal, Origin, Rules, Seat, SeatChange, SeatKey, TickInput, TickOutput,
+};
+use instep_netcode::{Controller, CueEvent, CueTracker, PeerReport, PeerState, Picture};
+
+/// After a longer hitch the match does not try to catch up.
+const MAX_CATCH_UP: Duration = Duration::from_millis(250);
+
+/// What the second seat does in training.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Dummy {
+    /// Whatever its controller says.
+    Free,
+    Still,
+    /// The first player controls it, and it remembers.
+    Recording,
+    /// It repeats what it remembers.
+    Replaying,
+}
+
+pub(crate) struct Practice {
+    rules: Rules,
+    world: Box<dyn AnyWorld>,
+    previous: Box<dyn AnyWorld>,
+    seats: Vec<Seat>,
+    /// The next tick's input, then one more for each tick of lag.
+    inputs: VecDeque<TickInput>,
+    output: TickOutput,
+    cues: CueTracker,
+    /// The share of the next tick that has passed.
+    blend: f64,
+    last_frame: Option<Duration>,
+    paused: bool,
+    saved: Option<Box<dyn AnyWorld>>,
+    dummy: Dummy,
+    tape: Vec<Encoded>,
+    tape_position: usize,
+}
+
+impl Practice {
+    /// Seats `players`, by their encoded `Game::Player`, on the first tick after `world`.
+    pub fn new(
+        rules: Rules,
+        world: Box<dyn AnyWorld>,
+        players: Vec<Vec<u8>>,
+        lag_ticks: u32,
+        journal: &mut dyn Journal,
+    ) -> Self {
+        journal.begin(&*world, Origin::Founded);
+        let seats: Vec<_> = (0..=u8::MAX).take(players.len()).map(Seat::new).collect();
+        let mut inputs = VecDeque::from(vec![TickInput::default(); lag_ticks as usize + 1]);
+        for (&seat, player) in seats.iter().zip(players) {
+            let key = SeatKey::new(u64::from(seat.get()) + 1);
+            inputs[0].push_change(seat, SeatChange::Joined { key, player });
+        }
+        let mut practice = Self {
+            rules,
+            previous: world.duplicate(),
+            world,
+            seats,
+            inputs,
+            output: TickOutput::default(),
+            cues: CueTracker::default(),
+            blend: 0.0,
+            last_frame: None,
+            paused: false,
+            saved: None,
+            dummy: Dummy::Free,
+            tape: Vec::new(),
+            tape_position: 0,
+        };
+        practice.compute_tick(journal);
+        practice
+    }
+
+    /// Plays the ticks that are due by `now`.
+    pub fn advance(
+        &mut self,
+        now: Duration,
+        controller: &mut dyn Controller,
+        journal: &mut dyn Journal,
+    ) {
+        let elapsed = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now));
+        if self.paused {
+            return;
+        }
+        self.blend += elapsed.min(MAX_CATCH_UP).as_secs_f64() * f64::from(self.rules.tick_rate());
+        while self.blend >= 1.0 {
+            self.blend -= 1.0;
+            self.step(controller, journal);
+        }
+    }
+
+    /// Plays one tick, paused or not.
+    pub fn step(&mut self, controller: &mut dyn Controller, journal: &mut dyn Journal) {
+        let tick = self.world.tick() + self.inputs.len() as u32;
+        let ask = |(player, &seat)| controller.input(player, seat, tick, &*self.world);
+        let mut answers: Vec<_> = self.seats.iter().enumerate().map(ask).collect();
+        if let [player, dummy, ..] = answers.as_mut_slice() {
+            self.direct_dummy(player, dummy);
+        }
+        let latest = self.inputs.len() - 1;
+        for (&seat, answer) in self.seats.iter().zip(&answers) {
+            self.inputs[latest].set_input(seat, answer);
+        }
+        self.compute_tick(journal);
+    }
+
+    fn direct_dummy(&mut self, player: &mut Encoded, dummy: &mut Encoded) {
+        let neutral = Encoded::from_slice(self.rules.neutral_input());
+        match self.dummy {
+            Dummy::Free => {}
+            Dummy::Recording => {
+                *dummy = std::mem::replace(player, neutral);
+                self.tape.push(dummy.clone());
+            }
+            Dummy::Replaying if !self.tape.is_empty() => {
+                *dummy = self.tape[self.tape_position].clone();
+                self.tape_position = (self.tape_position + 1) % self.tape.len();
+            }
+            Dummy::Still | Dummy::Replaying => *dummy = neutral,
+        }
+    }
+
+    fn compute_tick(&mut self, journal: &mut dyn Journal) {
+        self.previous.copy_from(&*self.world);
+        self.world.step(&self.inputs[0], &mut self.output);
+        let tick = self.world.tick();
+        let hash = tick.is_every(self.rules.tick_rate());
+        journal.tick(
+            &self.inputs[0],
+            &*self.world,
+            hash.then(|| self.world.hash()),
+        );
+        self.cues.confirm(tick, &self.output.cues);
+        self.inputs[0].clear();
+        self.inputs.rotate_left(1);
+    }
+
+    pub fn picture(&self) -> Picture<'_> {
+        let blend = if self.paused { 1.0 } else { self.blend as f32 };
+        Picture::new(
+            [&*self.previous, &*self.world, &*self.world],
+            blend,
+            &self.seats,
+        )
+    }
+
+    pub fn poll_cue(&mut self) -> Option<CueEvent> {
+        self.cues.poll()
+    }
+
+    pub fn report(&self) -> PeerReport {
+        let mut report = PeerReport::default();
+        report.peer = 1;
+        report.state = PeerState::Playing;
+        report.confirmed = self.world.tick();
+        report.players = self.seats.len() as u32;
+        report.lag_ticks = self.inputs.len() as u32 - 1;
+        report
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    pub fn set_paused(&mut self, paused: bool) {
+        self.paused = paused;
+    }
+
+    pub fn dummy(&self) -> Dummy {
+        self.dummy
+    }
+
+    pub fn set_dummy(&mut self, dummy: Dummy) {
+        if dummy == Dummy::Recording {
+            self.tape.clear();
+        }
+        (self.dummy, self.tape_position) = (dummy, 0);
+    }
+
+    pub fn save_state(&mut self) {
+        self.saved = Some(self.world.duplicate());
+    }
+
+    /// Goes back to the saved state, if there is one. The dummy starts its recording again.
+    pub fn load_state(&mut self, journal: &mut dyn Journal) -> bool {
+        let Some(saved) = &self.saved else {
+            return false;
+        };
+        self.world.copy_from(&**saved);
+        self.previous.copy_from(&**saved);
+        self.inputs.iter_mut().for_each(TickInput::clear);
+        journal.abandon(saved.tick());
+        journal.begin(&**saved, Origin::Founded);
+        self.set_dummy(self.dummy);
+        true
+    }
+}

@@ -1,0 +1,63 @@
+//! Plays the sounds that a view asks for. With no sound device, the game is silent.
+
+#[cfg(target_os = "linux")]
+mod alsa;
+#[cfg_attr(target_arch = "wasm32", path = "web.rs")]
+mod mixer;
+
+use self::mixer::{Clip, Mixer};
+use crate::view::Sound;
+use crate::view::sound::Recipe;
+
+/// A game that makes more different sounds than this has its oldest rendered again.
+const MAX_CLIPS: usize = 256;
+/// A crowd of cues in one frame would only be loud.
+const MAX_SOUNDS_A_FRAME: usize = 16;
+
+pub struct Speaker {
+    mixer: Mixer,
+    clips: Vec<((Recipe, bool), Clip)>,
+    loops: Vec<(u32, Clip)>,
+}
+
+impl Speaker {
+    pub fn new() -> Self {
+        Self {
+            mixer: Mixer::new(),
+            clips: Vec::new(),
+            loops: Vec::new(),
+        }
+    }
+
+    /// Plays one frame's sounds, and stops the loops that are not among them.
+    pub fn play(&mut self, sounds: Vec<(Sound, Option<u32>)>) {
+        let mut stopped = std::mem::take(&mut self.loops);
+        let mut started = 0..MAX_SOUNDS_A_FRAME;
+        for (sound, voice) in sounds.into_iter().filter(|(sound, _)| sound.volume > 0.0) {
+            let clip = self.clip(sound.recipe, voice.is_some());
+            if let Some(voice) = voice {
+                self.mixer.set_loop(voice, &clip, sound.volume, sound.pitch);
+                stopped.retain(|(other, _)| *other != voice);
+                self.loops.push((voice, clip));
+            } else if started.next().is_some() {
+                self.mixer.play(&clip, sound);
+            }
+        }
+        for (voice, clip) in stopped {
+            self.mixer.set_loop(voice, &clip, 0.0, 1.0);
+        }
+    }
+
+    fn clip(&mut self, recipe: Recipe, looped: bool) -> Clip {
+        let key = (recipe, looped);
+        if let Some((_, clip)) = self.clips.iter().find(|(other, _)| *other == key) {
+            return clip.clone();
+        }
+        if self.clips.len() == MAX_CLIPS {
+            self.clips.remove(0);
+        }
+        let clip = Clip::new(recipe.render(looped));
+        self.clips.push((key, clip.clone()));
+        clip
+    }
+}

@@ -1,0 +1,50 @@
+//! A replay that keeps step with the match, to race against.
+
+use instep_core::{AnyWorld, Rules, Seat, Tick};
+use instep_netcode::Picture;
+use instep_replay::{Playback, Replay};
+
+pub(crate) struct Ghost {
+    playback: Playback,
+    previous: Box<dyn AnyWorld>,
+    seats: Vec<Seat>,
+}
+
+impl Ghost {
+    #[cfg_attr(
+        target_arch = "wasm32",
+        expect(dead_code, reason = "a ghost comes from a file")
+    )]
+    pub fn new(replay: &Replay, rules: &Rules) -> anyhow::Result<Self> {
+        let playback = Playback::new(replay, rules)?;
+        Ok(Self {
+            previous: playback.world().duplicate(),
+            seats: replay.seats()?.into_iter().collect(),
+            playback,
+        })
+    }
+
+    /// The world at the start of the recorded match, if the recording goes back that far.
+    pub fn start(&self) -> Option<Box<dyn AnyWorld>> {
+        (self.previous.tick() == Tick::ZERO).then(|| self.previous.duplicate())
+    }
+
+    /// The recording at `tick`, unless it has none.
+    pub fn picture(&mut self, tick: Tick, blend: f32) -> Option<Picture<'_>> {
+        let replay = self.playback.replay();
+        if tick <= replay.first_tick() || tick > replay.last_tick() {
+            return None;
+        }
+        if self.playback.tick() != tick {
+            self.playback.seek(tick - 1).ok()?;
+            self.previous.copy_from(self.playback.world());
+            self.playback.step().ok()?;
+        }
+        let world = self.playback.world();
+        Some(Picture::new(
+            [&*self.previous, world, world],
+            blend,
+            &self.seats,
+        ))
+    }
+}

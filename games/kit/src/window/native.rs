@@ -1,0 +1,134 @@
+//! What a native window does around the [`Shell`], and the page does in HTML.
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::Context;
+use macroquad::input::{is_quit_requested, prevent_quit};
+use macroquad::miniquad::window::clipboard_set;
+use macroquad::window::{next_frame, set_fullscreen};
+
+use super::overlay::{self, FAINT, button};
+use super::{Match, Shell};
+use crate::cli::{Verdict, is_interrupted};
+use crate::platform;
+use crate::view::{Area, CENTER, HEIGHT, KeyCode, get_screen_data, is_key_pressed, point, text};
+
+pub const EVIDENCE: &str = "F12 saves the evidence";
+/// How many ticks before a screenshot are drawn, so that cameras and effects are under way.
+const DRAWN_TICKS: u32 = 30;
+
+/// Plays until the window is closed.
+pub(crate) async fn play(mut shell: Shell) -> anyhow::Result<Verdict> {
+    prevent_quit();
+    let mut fullscreen = false;
+    while !(is_quit_requested()
+        || is_interrupted()
+        || shell.ending.is_some() && is_key_pressed(KeyCode::Escape))
+    {
+        if is_key_pressed(KeyCode::F11) {
+            fullscreen = !fullscreen;
+            set_fullscreen(fullscreen);
+        }
+        if is_key_pressed(KeyCode::F12) {
+            keep_recording(&mut shell);
+        }
+        shell.frame(platform::now());
+        next_frame().await;
+    }
+    while let Match::Room(peer, _) = &mut shell.game
+        && !peer.leave(platform::now())
+    {
+        shell.unseen_frame(platform::now());
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    finish(shell)
+}
+
+/// Lets bots play `ticks` ticks, and writes the picture then as a PNG.
+pub(crate) async fn screenshot(
+    mut shell: Shell,
+    ticks: u32,
+    tick_rate: u32,
+    path: &Path,
+) -> anyhow::Result<Verdict> {
+    shell.autopilot();
+    let mut clock = Duration::ZERO;
+    let mut drawn = 0;
+    // The font's atlas can be replaced in the middle of a first frame.
+    while (shell.game.report().confirmed.get() < ticks || drawn < 2)
+        && shell.ending.is_none()
+        && !is_interrupted()
+    {
+        let left = ticks.saturating_sub(shell.game.report().confirmed.get());
+        clock = match shell.game {
+            Match::Local(..) => {
+                clock + Duration::from_secs(left.min(1).into()).div_f64(f64::from(tick_rate) - 1e-4)
+            }
+            Match::Room(..) => platform::now(),
+        };
+        if left > DRAWN_TICKS && matches!(shell.game, Match::Local(..)) {
+            shell.skip_frame(clock);
+        } else {
+            shell.frame(clock);
+            drawn += 1;
+            next_frame().await;
+        }
+    }
+    shell.frame(clock);
+    let mut image = get_screen_data();
+    image
+        .get_image_data_mut()
+        .iter_mut()
+        .for_each(|pixel| pixel[3] = u8::MAX);
+    // macroquad panics where it cannot write.
+    std::fs::File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+    image.export_png(path.to_str().context("a screenshot's name must be UTF-8")?);
+    finish(shell)
+}
+
+fn finish(shell: Shell) -> anyhow::Result<Verdict> {
+    shell.ending.iter().for_each(|ending| eprintln!("{ending}"));
+    shell
+        .game
+        .into_tape()
+        .map(|tape| tape.finish())
+        .transpose()?;
+    Ok(shell.ending.map_or(Verdict::Passed, |_| Verdict::Failed))
+}
+
+fn keep_recording(shell: &mut Shell) {
+    let tick = shell.game.report().confirmed;
+    match shell.game.tape().as_ref().map(|tape| tape.keep(tick)) {
+        Some(Ok(path)) => shell.overlay.tell(format!("Saved {}", path.display())),
+        Some(Err(error)) => shell.overlay.tell(format!("{error:#}")),
+        None => {}
+    }
+}
+
+/// Draws the room's link while it is of use, and why the match ended.
+pub(super) fn draw(shell: &mut Shell, waiting: Option<&str>) {
+    if let Some(ending) = &shell.ending {
+        return overlay::draw_ending(ending);
+    }
+    let Match::Room(_, invitation) = &shell.game else {
+        return;
+    };
+    let link = invitation.to_string();
+    let clicked = if waiting.is_some() {
+        text("Send this link to a friend", 18.0)
+            .centered()
+            .color(FAINT)
+            .draw(point(CENTER.x, 450.0));
+        let size = 24.0 * (1200.0 / text(&link, 24.0).width()).min(1.0);
+        text(&link, size).centered().draw(point(CENTER.x, 486.0));
+        button("Copy link", Area::new(CENTER.x - 90.0, 526.0, 180.0, 44.0))
+    } else {
+        shell.game.report().ping_ms.is_none()
+            && button("Copy link", Area::new(10.0, HEIGHT - 60.0, 110.0, 32.0))
+    };
+    if clicked || is_key_pressed(KeyCode::F4) {
+        clipboard_set(&link);
+        shell.overlay.tell("Link copied");
+    }
+}

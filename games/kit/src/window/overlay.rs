@@ -1,0 +1,172 @@
+//! What is drawn over a game: notices, the state of the link, and the waiting screen.
+
+use std::collections::VecDeque;
+
+use instep_netcode::{PeerReport, PeerState};
+
+use crate::view::{
+    Area, CENTER, Color, HEIGHT, MouseButton, SCREEN, WHITE, circle, fill, gradient,
+    is_mouse_button_pressed, mouse, point, rounded, text,
+};
+
+pub const PANEL: Color = Color::new(0.04, 0.05, 0.09, 0.82);
+pub const FAINT: Color = Color::from_hex(0xaab3c8);
+pub const ACCENT: Color = Color::from_hex(0x3fa9ff);
+const NOTICE_SECONDS: f32 = 4.0;
+const MAX_NOTICES: usize = 4;
+/// A shorter wait for a player is not worth a line.
+const NOTABLE_PAUSE_MS: u64 = 700;
+
+#[derive(Default)]
+pub struct Overlay {
+    /// Each with its age in seconds.
+    notices: VecDeque<(String, f32)>,
+    pub hides_link_state: bool,
+    rollbacks: Rollbacks,
+}
+
+/// The average depth of the last second's rollbacks.
+#[derive(Default)]
+struct Rollbacks {
+    since: f32,
+    counts_then: [u64; 2],
+    depth: f32,
+}
+
+impl Rollbacks {
+    fn update(&mut self, report: &PeerReport, dt: f32) {
+        self.since += dt;
+        if self.since >= 1.0 {
+            let counts = [report.resimulated_ticks, report.rollbacks];
+            let [ticks, rollbacks] =
+                [0, 1].map(|at| counts[at].saturating_sub(self.counts_then[at]));
+            self.depth = ticks as f32 / rollbacks.max(1) as f32;
+            (self.since, self.counts_then) = (0.0, counts);
+        }
+    }
+}
+
+impl Overlay {
+    /// Shows one line for a few seconds.
+    pub fn tell(&mut self, line: impl ToString) {
+        self.notices.push_back((line.to_string(), 0.0));
+        self.notices
+            .drain(..self.notices.len().saturating_sub(MAX_NOTICES));
+    }
+
+    pub fn draw_notices(&mut self, dt: f32) {
+        self.notices.retain_mut(|(_, age)| {
+            *age += dt;
+            *age < NOTICE_SECONDS
+        });
+        for (row, (line, age)) in self.notices.iter().rev().enumerate() {
+            let opacity = ((NOTICE_SECONDS - age) * 3.0).min(1.0);
+            pill(line, HEIGHT - 64.0 - 38.0 * row as f32, opacity);
+        }
+    }
+
+    pub fn draw_link_state(&mut self, report: &PeerReport, joinable: bool, dt: f32) {
+        self.rollbacks.update(report, dt);
+        if let Some(share) = report.snapshot_progress {
+            pill("Loading the rest of the world", 150.0, 1.0);
+            bar(share, 176.0);
+        } else if report.state == PeerState::Away {
+            pill("Lost touch with the room; returning", 150.0, 1.0);
+        } else if let Some(ms) = report.paused_ms.filter(|&ms| ms >= NOTABLE_PAUSE_MS) {
+            pill(
+                &format!("Waiting for a player, {} s", ms / 1000),
+                150.0,
+                1.0,
+            );
+        }
+        if self.hides_link_state {
+            return;
+        }
+        let mut line = match report.ping_ms {
+            Some(ping) => format!(
+                "ping {ping} ms   rollback {:.1}   lag {}",
+                self.rollbacks.depth, report.lag_ticks
+            ),
+            None => "Nobody else is here yet".to_owned(),
+        };
+        if !joinable {
+            line += "   The server is out of reach, so nobody can join";
+        }
+        text(line, 14.0)
+            .color(FAINT)
+            .outlined()
+            .draw(point(10.0, HEIGHT - 12.0));
+    }
+}
+
+/// Fills the screen until there is a world to draw.
+pub fn draw_waiting(title: &str, status: &str, progress: Option<f32>, time: f32) {
+    gradient(SCREEN, Color::from_hex(0x141a2e), Color::from_hex(0x090b14));
+    text(title, 72.0).centered().draw(point(CENTER.x, 220.0));
+    text(status, 26.0)
+        .centered()
+        .color(FAINT)
+        .draw(point(CENTER.x, 320.0));
+    match progress {
+        Some(share) => bar(share, 368.0),
+        None => {
+            for dot in [-1.0, 0.0, 1.0] {
+                let beat = 0.6 + 0.4 * (time * 5.0 - dot).sin();
+                circle(
+                    point(CENTER.x + dot * 26.0, 372.0),
+                    7.0,
+                    ACCENT.with_alpha(beat),
+                );
+            }
+        }
+    }
+}
+
+/// Covers the game with why it is over.
+#[cfg(not(target_arch = "wasm32"))]
+pub fn draw_ending(reason: &str) {
+    fill(SCREEN, PANEL);
+    let lines = reason.replace(". ", ".\n");
+    let size = 28.0 * (1200.0 / text(&lines, 28.0).width()).min(1.0);
+    text(lines, size).centered().draw(point(CENTER.x, 300.0));
+    text("Esc closes the window", 18.0)
+        .centered()
+        .color(FAINT)
+        .draw(point(CENTER.x, 480.0));
+}
+
+/// Draws a button, and tells whether it was clicked.
+pub fn button(label: &str, area: Area) -> bool {
+    let hovered = area.contains(mouse());
+    rounded(
+        area,
+        8.0,
+        if hovered {
+            ACCENT
+        } else {
+            Color::from_hex(0x27507f)
+        },
+    );
+    text(label, area.h * 0.45).centered().draw(area.center());
+    hovered && is_mouse_button_pressed(MouseButton::Left)
+}
+
+fn pill(line: &str, y: f32, opacity: f32) {
+    let words = text(line, 18.0).centered().color(WHITE.with_alpha(opacity));
+    let width = words.width() + 32.0;
+    let area = Area::new(CENTER.x - width / 2.0, y - 16.0, width, 32.0);
+    rounded(area, 16.0, PANEL.with_alpha(PANEL.a * opacity));
+    words.draw(area.center());
+}
+
+fn bar(share: f32, y: f32) {
+    let whole = Area::new(CENTER.x - 160.0, y, 320.0, 8.0);
+    fill(whole, Color::from_hex(0x27304a));
+    fill(
+        Area {
+            w: whole.w * share,
+            ..whole
+        },
+        ACCENT,
+    );
+}
