@@ -71,6 +71,13 @@ impl Pad {
         Self { x, y, ..self }
     }
 
+    /// This pad with the stick at `stick`, each axis cut off at −1 and 1: how a bot steers.
+    #[must_use]
+    pub fn toward(self, stick: Vec2) -> Self {
+        let reading = |axis: Fx| (axis.clamp(-Fx::ONE, Fx::ONE) * i32::from(Self::FULL)).to_int();
+        self.with_stick(reading(stick.x) as i8, reading(stick.y) as i8)
+    }
+
     /// This pad with `button` down or up.
     #[must_use]
     pub const fn with_button(self, button: Button, down: bool) -> Self {

@@ -26,9 +26,9 @@ mod platform;
 #[cfg(feature = "window")]
 mod practice;
 pub mod prelude;
-mod rerun;
 #[cfg(not(target_arch = "wasm32"))]
 mod recording;
+mod rerun;
 #[cfg(feature = "window")]
 pub mod view;
 #[cfg(feature = "window")]

@@ -1,10 +1,8 @@
 //! The command line: each command's arguments and work are in a module of its own.
 
-mod check;
-mod progress;
-pub(crate) mod replay;
 #[cfg(not(target_arch = "wasm32"))]
 mod bot;
+mod check;
 #[cfg(not(target_arch = "wasm32"))]
 mod headless;
 #[cfg(not(target_arch = "wasm32"))]
@@ -13,6 +11,8 @@ mod host;
 mod place;
 #[cfg(all(feature = "window", not(target_arch = "wasm32")))]
 mod play;
+mod progress;
+pub(crate) mod replay;
 
 use std::process::ExitCode;
 use std::time::Duration;
