@@ -1,7 +1,6 @@
 //! Searching a game's rules for anything that could make peers differ.
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use instep_core::num::take_overflows;
 use instep_core::state::Value;
@@ -11,8 +10,9 @@ use instep_core::{
 };
 use serde::Serialize;
 
+use crate::error::contained;
 use crate::playback::dump;
-use crate::{Progress, Recorder, Replay, Rerun, Trial, parting};
+use crate::{Progress, Recorder, Replay, ReplayError, Rerun, Trial, parting};
 
 /// What [`Trial::check`] found.
 #[derive(Debug)]
@@ -142,20 +142,27 @@ impl Checked {
                     detail,
                 }
             }),
-            Err(error) => Some(Fault::new(kind, self.recording.first_tick()).with_detail(error)),
+            Err(error) => Some(self.unplayable(kind, &error)),
         };
     }
 
     /// A thread of its own starts without what the rules may have left in thread-locals.
     #[cfg(not(target_family = "wasm"))]
     fn rerun_afresh(&mut self, rules: &Rules) {
-        let play = || Rerun::new(&self.recording, rules, &mut |_, _| {}).ok();
-        match std::thread::scope(|scope| scope.spawn(play).join()) {
-            Ok(Some(rerun)) => self.compare(rules, FaultKind::Rerun, &rerun),
-            _ => {
-                let fault = Fault::new(FaultKind::Rerun, self.recording.first_tick());
-                self.fault = Some(fault.with_detail("It could not be played to its end."));
+        let play = || Rerun::new(&self.recording, rules, &mut |_, _| {});
+        let rerun = std::thread::scope(|scope| scope.spawn(play).join());
+        match rerun.expect("a rerun contains the panics of the rules") {
+            Ok(rerun) => self.compare(rules, FaultKind::Rerun, &rerun),
+            Err(error) => self.fault = Some(self.unplayable(FaultKind::Rerun, &error)),
+        }
+    }
+
+    fn unplayable(&self, kind: FaultKind, error: &ReplayError) -> Fault {
+        match error {
+            ReplayError::Panicked { tick, message } => {
+                Fault::new(FaultKind::Panic, *tick).with_detail(message)
             }
+            _ => Fault::new(kind, self.recording.first_tick()).with_detail(error),
         }
     }
 }
@@ -175,14 +182,9 @@ impl Trial {
             recorder,
             computing: Tick::ZERO,
         };
-        let fault =
-            catch_unwind(AssertUnwindSafe(|| checker.run(progress))).unwrap_or_else(|panic| {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let message = text
-                    .or(panic.downcast_ref::<&str>().copied())
-                    .unwrap_or_default();
-                Err(Fault::new(FaultKind::Panic, checker.computing).with_detail(message))
-            });
+        let fault = contained(|| checker.run(progress)).unwrap_or_else(|message| {
+            Err(Fault::new(FaultKind::Panic, checker.computing).with_detail(message))
+        });
         let recording = Replay::from_bytes(checker.recorder.bytes()).expect("a recording opens");
         #[allow(unused_mut, reason = "wasm has no threads")]
         let mut checked = Checked {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use instep_core::state::Value;
 use instep_core::{Difference, Mismatch, Rules, Seat, Tick, TickInput, TickOutput};
 
-use crate::parting::inputs_by_seat;
+use crate::error::contained;
 use crate::{Cause, Parting, Playback, Progress, Replay, ReplayError, Side};
 
 /// Finds where two recordings first differ; `None` if they agree on all the ticks that both have.
@@ -82,42 +82,19 @@ impl Pair<'_> {
     }
 
     fn input_differences(&self, ours: &TickInput, theirs: &TickInput) -> Vec<Difference> {
-        let a = inputs_by_seat(self.a.layout(), ours);
-        let b = inputs_by_seat(self.b.layout(), theirs);
-        let changed = ours
-            .changes()
-            .iter()
-            .chain(theirs.changes())
-            .map(|(seat, _)| seat);
-        let changes = |input: &TickInput, seat: Seat| {
-            let own = input.changes().iter().filter(|(own, _)| *own == seat);
-            Value::List(
-                own.map(|(_, change)| Value::String(format!("{change:?}")))
-                    .collect(),
-            )
-        };
-        let mut found = Vec::new();
-        for &seat in a
-            .keys()
-            .chain(b.keys())
-            .chain(changed)
-            .collect::<BTreeSet<_>>()
-        {
-            let fields = |input: &TickInput, held: Option<&Value>| {
-                let held = held.map(|held| ("input".into(), held.clone()));
-                let fields = [("changes".into(), changes(input, seat))]
-                    .into_iter()
-                    .chain(held);
-                Value::Struct("Seat".into(), fields.collect())
-            };
-            let (a, b) = (fields(ours, a.get(&seat)), fields(theirs, b.get(&seat)));
-            found.extend(Difference::between(
-                &format!("Seat#{seat}"),
-                Some(&a),
-                Some(&b),
-            ));
+        let mut seats = BTreeSet::new();
+        for input in [ours, theirs] {
+            seats.extend(input.inputs().map(|(seat, _)| seat));
+            seats.extend(input.changes().iter().map(|(seat, _)| seat));
         }
-        found
+        let compare = |seat| {
+            let (a, b) = (
+                seat_value(self.a, ours, seat),
+                seat_value(self.b, theirs, seat),
+            );
+            Difference::between(&format!("Seat#{seat}"), Some(&a), Some(&b))
+        };
+        seats.into_iter().flat_map(compare).collect()
     }
 
     /// For files that overlap without a hash in common, such as a save and its match.
@@ -215,7 +192,8 @@ impl Pair<'_> {
         let playback = Playback::starting_at(self.a, self.rules?, parting.last_agreed?).ok()?;
         let (mut world, mut output) = (playback.world().duplicate(), TickOutput::default());
         while world.tick() < parting.tick {
-            world.step(&self.a.input(world.tick().next())?, &mut output);
+            let input = self.a.input(world.tick().next())?;
+            contained(|| world.step(&input, &mut output)).ok()?;
         }
         let agrees = |replay: &Replay| replay.hash(parting.tick).map(|hash| hash == world.hash());
         match (agrees(self.a), agrees(self.b)) {
@@ -224,4 +202,19 @@ impl Pair<'_> {
             _ => None,
         }
     }
+}
+
+/// All that `seat` brings to a tick, in a form that can be compared by field.
+fn seat_value(replay: &Replay, input: &TickInput, seat: Seat) -> Value {
+    let own = input.changes().iter().filter(|(own, _)| *own == seat);
+    let changes = own
+        .map(|(_, change)| Value::String(format!("{change:?}")))
+        .collect();
+    let held = replay
+        .seat_input(input, seat)
+        .map(|held| ("input".into(), held));
+    let fields = [("changes".into(), Value::List(changes))]
+        .into_iter()
+        .chain(held);
+    Value::Struct("Seat".into(), fields.collect())
 }

@@ -1,6 +1,8 @@
 //! Why a file cannot be read or played.
 
-use instep_core::{Mismatch, Tick};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use instep_core::{AnyWorld, Mismatch, Tick};
 
 /// Why a file cannot be read or played. The messages read well after the file's name and a colon.
 #[derive(Debug, thiserror::Error)]
@@ -40,6 +42,8 @@ pub enum ReplayError {
         "it has no snapshot of tick {tick}, and this build cannot play it; the nearest is of tick {nearest}"
     )]
     NotStored { tick: Tick, nearest: Tick },
+    #[error("the rules panic on tick {tick} of it: {message}")]
+    Panicked { tick: Tick, message: String },
     #[error("the two have no tick in common that both have a hash of")]
     NothingInCommon,
 }
@@ -51,4 +55,27 @@ impl ReplayError {
             cause: cause.to_string(),
         }
     }
+}
+
+/// Runs some of the rules, and returns the message if they panic.
+///
+/// A file can hold any world that decodes, also one that the rules would never make.
+pub(crate) fn contained<T>(rules: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(rules)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        text.or(panic.downcast_ref::<&str>().copied())
+            .unwrap_or_default()
+            .to_owned()
+    })
+}
+
+/// Does `steps` to `world`, and blames a panic on the tick that it was computing.
+pub(crate) fn stepping(
+    world: &mut dyn AnyWorld,
+    steps: impl FnOnce(&mut dyn AnyWorld),
+) -> Result<(), ReplayError> {
+    contained(|| steps(world)).map_err(|message| ReplayError::Panicked {
+        tick: world.tick(),
+        message,
+    })
 }

@@ -24,6 +24,8 @@ const CLOSING: usize = 4;
 pub struct Header {
     pub identity: Identity,
     pub layout: GameLayout,
+    /// What a seat with no input does.
+    pub neutral_input: Vec<u8>,
 }
 
 /// Stored by position: add new kinds at the end, with a new [`VERSION`].

@@ -70,7 +70,11 @@ fn header(file: &[u8]) -> Result<(Header, usize), ReplayError> {
     Ok((header.ok_or_else(malformed)?, next))
 }
 
-fn is_sane(Header { identity, layout }: &Header) -> bool {
+fn is_sane(
+    Header {
+        identity, layout, ..
+    }: &Header,
+) -> bool {
     let printable = |name: &String| name.len() <= 255 && !name.contains(char::is_control);
     (1..=240).contains(&identity.tick_rate)
         && printable(&identity.game)

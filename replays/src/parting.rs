@@ -1,13 +1,12 @@
 //! Where and why two runs of a match part.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use instep_core::state::Value;
-use instep_core::{
-    AnyId, Difference, GameLayout, Rules, Seat, SentMessage, Tick, TickInput, TickOutput,
-};
+use instep_core::{AnyId, Difference, GameLayout, Rules, Seat, SentMessage, Tick, TickOutput};
 use serde::Serialize;
 
+use crate::error::contained;
 use crate::{Playback, Replay};
 
 /// How many ticks of input before a parting are reported.
@@ -117,10 +116,16 @@ impl Parting {
     pub(crate) fn explain(&mut self, replay: &Replay, rules: Option<&Rules>) {
         let mut held = BTreeMap::new();
         for tick in ((self.tick - LEAD_UP).get()..=self.tick.get()).map(Tick::new) {
-            for (seat, input) in
-                inputs_by_seat(replay.layout(), &replay.input(tick).unwrap_or_default())
-            {
-                if held.insert(seat, input.clone()).as_ref() != Some(&input) {
+            let given = replay.input(tick).unwrap_or_default();
+            let seats: BTreeSet<_> = given
+                .inputs()
+                .map(|(seat, _)| seat)
+                .chain(held.keys().copied())
+                .collect();
+            for seat in seats {
+                if let Some(input) = replay.seat_input(&given, seat)
+                    && held.insert(seat, input.clone()).as_ref() != Some(&input)
+                {
                     self.inputs.push(InputChange { tick, seat, input });
                 }
             }
@@ -134,12 +139,6 @@ impl Parting {
     }
 }
 
-pub(crate) fn inputs_by_seat(layout: &GameLayout, input: &TickInput) -> BTreeMap<Seat, Value> {
-    (input.inputs())
-        .filter_map(|(seat, bytes)| Some((seat, Value::from_bytes(&layout.input, bytes).ok()?)))
-        .collect()
-}
-
 fn messages(replay: &Replay, rules: &Rules, tick: Tick) -> Option<Vec<SentMessage>> {
     let mut world = Playback::starting_at(replay, rules, tick - 1)
         .ok()?
@@ -147,7 +146,8 @@ fn messages(replay: &Replay, rules: &Rules, tick: Tick) -> Option<Vec<SentMessag
         .duplicate();
     let mut output = TickOutput::default();
     output.messages = Some(Vec::new());
-    world.step(&replay.input(tick)?, &mut output);
+    let input = replay.input(tick)?;
+    contained(|| world.step(&input, &mut output)).ok()?;
     output.messages
 }
 

@@ -2,6 +2,7 @@
 
 use instep_core::{AnyWorld, Dump, Rules, Tick, TickOutput};
 
+use crate::error::stepping;
 use crate::{Replay, ReplayError};
 
 /// A place in a replay, with its world.
@@ -105,16 +106,13 @@ impl Playback {
             output,
             ..
         } = self;
-        replay.visit_inputs(
-            replay.stretch(tick)?,
-            world.tick().next(),
-            tick,
-            |_, input| {
+        let stretch = replay.stretch(tick)?;
+        stepping(&mut **world, |world| {
+            replay.visit_inputs(stretch, world.tick().next(), tick, |_, input| {
                 world.step(input, output);
                 true
-            },
-        );
-        Ok(())
+            });
+        })
     }
 }
 

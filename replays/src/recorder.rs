@@ -67,6 +67,7 @@ impl<W: Write> Recorder<W> {
         let header = Header {
             identity: rules.identity().clone(),
             layout: rules.layout().clone(),
+            neutral_input: rules.neutral_input().to_vec(),
         };
         let header = postcard::to_stdvec(&header).expect("a header serialises");
         file.write(&Part::Header(Packed::new(&header, &mut Vec::new())));

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use instep_core::state::Value;
 use instep_core::{
     AnyWorld, Dump, GameLayout, Identity, Origin, Rules, Seat, SeatChange, Tick, TickInput,
     WorldHash,
@@ -133,6 +134,14 @@ impl Replay {
         Ok(Playback::starting_at(self, rules, self.last_tick())?
             .world()
             .duplicate())
+    }
+
+    /// The input of `seat` by field; a missing or malformed one is neutral, as it is to the rules.
+    pub(crate) fn seat_input(&self, input: &TickInput, seat: Seat) -> Option<Value> {
+        let decode = |bytes| Value::from_bytes(&self.layout().input, bytes).ok();
+        let given = input.inputs().find(|(own, _)| *own == seat);
+        (given.and_then(|(_, bytes)| decode(bytes)))
+            .or_else(|| decode(&self.0.header.neutral_input))
     }
 
     pub(crate) fn is_playable(&self, rules: &Rules) -> bool {

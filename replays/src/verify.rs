@@ -3,6 +3,7 @@
 use instep_core::{AnyWorld, Dump, Game, Rules, Tick, TickOutput};
 use serde::{Deserialize, Serialize};
 
+use crate::error::stepping;
 use crate::load::Stretch;
 use crate::{Cause, Parting, Playback, Progress, Replay, ReplayError};
 
@@ -34,13 +35,15 @@ impl Rerun {
             let mut output = TickOutput::default();
             let mut due = stretch.hashes.keys().copied().skip(1).peekable();
             if rerun.compare(stretch, &*world) {
-                replay.visit_inputs(stretch, stretch.first, stretch.last, |tick, input| {
-                    world.step(input, &mut output);
-                    due.next_if_eq(&tick).is_none() || {
-                        progress(tick.since(first), total);
-                        rerun.compare(stretch, &*world)
-                    }
-                });
+                stepping(&mut *world, |world| {
+                    replay.visit_inputs(stretch, stretch.first, stretch.last, |tick, input| {
+                        world.step(input, &mut output);
+                        due.next_if_eq(&tick).is_none() || {
+                            progress(tick.since(first), total);
+                            rerun.compare(stretch, world)
+                        }
+                    });
+                })?;
             }
             if !rerun.strays.is_empty() {
                 break;

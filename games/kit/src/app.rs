@@ -16,13 +16,14 @@ pub fn main<V: View>() -> ExitCode {
 }
 
 /// A program with any number of games. With more than one, commands take the game's name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 #[must_use]
 pub struct App {
     entries: Vec<Entry>,
 }
 
 /// One game of an [`App`].
+#[derive(Clone)]
 pub(crate) struct Entry {
     pub name: &'static str,
     pub title: &'static str,
@@ -63,6 +64,10 @@ impl App {
 
     /// Does what the command line says. Return the result from `main`.
     pub fn run(self) -> ExitCode {
+        #[cfg(target_arch = "wasm32")]
+        if crate::rerun::answer_if_asked(&self) {
+            return ExitCode::SUCCESS;
+        }
         #[cfg(all(feature = "window", target_arch = "wasm32"))]
         return crate::window::outside::run(self);
         #[cfg(not(all(feature = "window", target_arch = "wasm32")))]

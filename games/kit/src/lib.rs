@@ -32,6 +32,8 @@ mod rerun;
 #[cfg(feature = "window")]
 pub mod view;
 #[cfg(feature = "window")]
+mod viewer;
+#[cfg(feature = "window")]
 mod window;
 
 pub use app::App;

@@ -138,3 +138,13 @@ fn files_of_other_builds_are_compared_by_their_own_layouts() {
         "{refusal}"
     );
 }
+
+#[test]
+fn no_input_equals_a_neutral_one() {
+    let (mut a, mut b) = (Peer::found(Bug::None), Peer::found(Bug::None));
+    a.step_with(TickInput::clear);
+    b.step_with(|input| {
+        (0..2).for_each(|seat| input.set_input(Seat::new(seat), &encode(&Pad::NEUTRAL)))
+    });
+    assert!(compare(&a.run_to(70).replay(), &b.run_to(70).replay()).is_none());
+}

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use instep_core::{Journal, Origin, Tick};
+use instep_core::{Journal, Origin, Tick, TickInput};
 use instep_replay::{Recorder, Replay, ReplayError};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -124,4 +124,21 @@ fn a_full_disk_ends_the_recording_and_not_the_match() {
         Some(io::ErrorKind::WriteZero)
     );
     assert!(recorder.finish().is_err());
+}
+
+#[test]
+fn a_world_that_the_rules_panic_on_is_an_error() {
+    let mut peer = Peer::found(Bug::Panic);
+    let before = peer.run_to(99).at(99);
+    peer.recorder.tick(&TickInput::default(), &*before, None);
+    let replay = peer.replay();
+    for error in [
+        replay.verify(&rules()).err(),
+        replay.last_world(&rules()).err(),
+    ] {
+        assert_eq!(
+            error.unwrap().to_string(),
+            "the rules panic on tick 100 of it: a worm"
+        );
+    }
 }

@@ -1,6 +1,8 @@
 //! `replay …`: reading, verifying, comparing and watching recordings.
 
 mod compare;
+#[cfg(feature = "window")]
+mod play;
 mod read;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +30,9 @@ pub(crate) enum ReplayCommand {
     Show(read::ShowArgs),
     /// Find the first tick, entity and field in which two files differ
     Diff(compare::DiffArgs),
+    /// Watch a file, or two side by side from their first difference
+    #[cfg(feature = "window")]
+    Play(play::PlayArgs),
     /// Answers `check`, from a process in which the rules have not run yet
     #[command(hide = true)]
     Rerun { question: PathBuf, answer: PathBuf },
@@ -40,6 +45,8 @@ pub(crate) fn run(command: ReplayCommand, app: &App) -> anyhow::Result<Verdict> 
         ReplayCommand::Hashes { file } => read::hashes(&file),
         ReplayCommand::Show(args) => read::show(&args, app),
         ReplayCommand::Diff(args) => compare::diff(&args, app),
+        #[cfg(feature = "window")]
+        ReplayCommand::Play(args) => play::play(args, app),
         ReplayCommand::Rerun { question, answer } => {
             crate::rerun::answer_in_file(app, &question, &answer).map(|()| Verdict::Passed)
         }

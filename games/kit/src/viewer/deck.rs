@@ -1,0 +1,205 @@
+//! What the viewer is showing, and all that its controls can do to that.
+
+use anyhow::Context;
+use instep_core::{AnyId, Difference, Presence, Rules, Seat, Tick};
+use instep_replay::{Parting, Replay, ReplayError};
+
+use super::reel::{Moment, Reel};
+use crate::view::erased::ViewKind;
+
+const SPEEDS: [f32; 8] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
+const NORMAL_SPEED: usize = 3;
+/// A longer frame is a hitch, and is not caught up.
+const LONGEST_FRAME: f32 = 0.1;
+/// A larger world is read by field only while paused, as that takes longer than a frame.
+const MOST_INSPECTED_LIVE: usize = 1000;
+
+/// What a button, a key or a click asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Action {
+    TogglePlay,
+    Step(i32),
+    Seek(Tick),
+    Slower,
+    Faster,
+    NextSeat,
+    ToggleBoxes,
+    ToDifference,
+    Select(Option<AnyId>),
+}
+
+pub(super) struct Deck {
+    /// One file, or two of one match.
+    pub reels: Vec<Reel>,
+    pub rules: Rules,
+    pub parting: Option<Parting>,
+    /// How the two worlds on show differ.
+    pub differences: Vec<Difference>,
+    pub selected: Option<AnyId>,
+    pub moment: Moment,
+    pub playing: bool,
+    pub tick: Tick,
+    speed: usize,
+}
+
+impl Deck {
+    /// Plays one file from its start; shows two paused at their first difference.
+    pub fn new(files: &[(String, Replay)], rules: Rules, kind: ViewKind) -> anyhow::Result<Self> {
+        let reels = (files.iter())
+            .map(|(name, replay)| {
+                Reel::new(name, replay, &rules, kind).with_context(|| name.clone())
+            })
+            .collect::<Result<_, _>>()?;
+        let parting = match files {
+            [(_, a), (_, b)] => instep_replay::diff(a, b, Some(&rules), &mut |_, _| {})?,
+            _ => None,
+        };
+        let mut deck = Self {
+            reels,
+            rules,
+            parting,
+            differences: Vec::new(),
+            selected: None,
+            moment: Moment {
+                blend: 1.0,
+                ..Moment::default()
+            },
+            playing: true,
+            tick: Tick::ZERO,
+            speed: NORMAL_SPEED,
+        };
+        deck.go_to(deck.span().0)?;
+        deck.act(Action::ToDifference)?;
+        Ok(deck)
+    }
+
+    /// The first and the last tick that every file has.
+    pub fn span(&self) -> (Tick, Tick) {
+        let replays = self.reels.iter().map(|reel| reel.playback.replay());
+        replays.fold((Tick::ZERO, Tick::MAX), |(first, last), replay| {
+            (first.max(replay.first_tick()), last.min(replay.last_tick()))
+        })
+    }
+
+    pub fn speed(&self) -> f32 {
+        SPEEDS[self.speed]
+    }
+
+    pub fn is_inspectable(&self) -> bool {
+        !self.playing || self.reels[0].playback.world().entity_count() <= MOST_INSPECTED_LIVE
+    }
+
+    pub fn act(&mut self, action: Action) -> Result<(), ReplayError> {
+        match action {
+            Action::TogglePlay if !self.playing && self.tick == self.span().1 => {
+                self.playing = true;
+                self.go_to(self.span().0)?;
+            }
+            Action::TogglePlay => self.playing = !self.playing,
+            Action::Step(ticks) => {
+                self.playing = false;
+                self.go_to(Tick::new(self.tick.get().saturating_add_signed(ticks)))?;
+            }
+            Action::Seek(tick) => self.go_to(tick)?,
+            Action::Slower => self.speed = self.speed.saturating_sub(1),
+            Action::Faster => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
+            Action::NextSeat => self.moment.seat = self.seat_after(self.moment.seat),
+            Action::ToggleBoxes => self.moment.boxes = !self.moment.boxes,
+            Action::ToDifference => return self.go_to_difference(),
+            Action::Select(entity) => self.selected = entity,
+        }
+        if !self.playing {
+            self.moment.blend = 1.0;
+        }
+        self.compare();
+        Ok(())
+    }
+
+    /// Lets `seconds` of real time pass.
+    pub fn advance(&mut self, seconds: f32) -> Result<(), ReplayError> {
+        let moment = &mut self.moment;
+        moment.dt = if self.playing {
+            seconds.min(LONGEST_FRAME) * SPEEDS[self.speed]
+        } else {
+            0.0
+        };
+        moment.time += moment.dt;
+        moment.blend += moment.dt * self.rules.tick_rate() as f32;
+        let before = self.tick;
+        while self.moment.blend > 1.0 {
+            self.moment.blend -= 1.0;
+            self.go_to(self.tick.next())?;
+            if self.tick == self.span().1 {
+                (self.playing, self.moment.blend) = (false, 1.0);
+            }
+        }
+        if self.tick != before {
+            self.compare();
+        }
+        Ok(())
+    }
+
+    fn go_to(&mut self, tick: Tick) -> Result<(), ReplayError> {
+        let (first, last) = self.span();
+        self.tick = tick.min(last).max(first);
+        // A break in one file carries the other along.
+        for _ in 0..self.reels.len() {
+            for reel in &mut self.reels {
+                reel.go_to(self.tick)?;
+                self.tick = self.tick.max(reel.playback.tick());
+            }
+        }
+        let world = self.reels[0].playback.world();
+        if self
+            .moment
+            .seat
+            .is_none_or(|seat| world.presence(seat) == Presence::Empty)
+        {
+            self.moment.seat = self.seat_after(self.moment.seat);
+        }
+        Ok(())
+    }
+
+    fn go_to_difference(&mut self) -> Result<(), ReplayError> {
+        let Some(parting) = &self.parting else {
+            return Ok(());
+        };
+        let tick = parting.differences_at.unwrap_or(parting.tick);
+        (self.playing, self.moment.blend) = (false, 1.0);
+        self.go_to(tick)?;
+        self.compare();
+        let first = self.reels[0]
+            .dump()
+            .entities()
+            .find(|entity| self.differs(&entity.name()));
+        self.selected = first.map(|entity| entity.id);
+        Ok(())
+    }
+
+    fn compare(&mut self) {
+        self.differences = match &self.reels[..] {
+            [a, b]
+                if self.is_inspectable()
+                    && a.playback.world().hash() != b.playback.world().hash() =>
+            {
+                a.dump().diff(b.dump())
+            }
+            _ => Vec::new(),
+        };
+    }
+
+    /// Whether the entity of this name differs between the two worlds on show.
+    pub fn differs(&self, entity: &str) -> bool {
+        self.differences.iter().any(|found| found.entity == entity)
+    }
+
+    fn seat_after(&self, seat: Option<Seat>) -> Option<Seat> {
+        let world = self.reels[0].playback.world();
+        let taken = (0..self.rules.netplay().seats()).map(Seat::new);
+        let mut taken = taken.filter(|&seat| world.presence(seat) != Presence::Empty);
+        taken
+            .clone()
+            .find(|&next| Some(next) > seat)
+            .or(taken.next())
+    }
+}
