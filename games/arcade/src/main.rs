@@ -1,3 +1,10 @@
 //! The `instep` command.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    instep::App::new()
+        .with_view::<instep_fighter::FightView>()
+        .with_view::<instep_goose::GooseView>()
+        .run()
+}

@@ -6,5 +6,9 @@
 //! | `view` | figures, stage, effects, bars and sound; behind the feature `window` |
 
 pub mod rules;
+#[cfg(feature = "window")]
+mod view;
 
 pub use rules::Fight;
+#[cfg(feature = "window")]
+pub use view::FightView;

@@ -186,7 +186,11 @@ impl Fighter {
         {
             return;
         }
-        let pad = cx.input(self.seat);
+        // In training, whoever has chosen goes on to choose for the dummy.
+        let trainer = cx
+            .others::<Self>()
+            .find(|(_, rival)| rival.ready && cx.settings().training);
+        let pad = cx.input(trainer.map_or(self.seat, |(_, trainer)| trainer.seat));
         if command::pressed_button(pad).is_some() {
             self.ready = true;
             cx.cue(Cue::Choose);

@@ -136,7 +136,12 @@ fn training_has_no_end_but_the_select_button() {
         training: true,
         ..Settings::default()
     });
-    ring.both_press("A");
+    ring.plays(LEFT, "A 6 A 5");
+    assert_eq!(
+        ring.fighter(RIGHT).data(ring.assets()).name,
+        "Basalt",
+        "one player chooses both"
+    );
     ring.run_bots(5000);
     assert_eq!(ring.stage(), Stage::Practice);
     ring.tap(LEFT, Pad::NEUTRAL.with(Button::Select));

@@ -1,0 +1,142 @@
+//! What practice adds: boxes, frame data and advantage, and word of the wait for a rival.
+
+use instep::view::*;
+
+use super::bars::{AMBER, CREAM};
+use super::ink::INK;
+use super::{fighters, side};
+use crate::rules::{Action, Fight, Fighter, Move, SEATS, Shot, Side};
+
+const HIT: Color = Color::from_hex(0xff3355);
+const HURT: Color = Color::from_hex(0x3fe08a);
+const RECOVERY: Color = Color::from_hex(0x4a9dff);
+
+pub fn draw_boxes(world: &World<Fight>) {
+    let roster = world.assets();
+    let draw = |rect: Rect, color: Color| {
+        fill(rect.area(), color.with_alpha(0.18));
+        outline(rect.area(), 1.0, color);
+    };
+    for (_, fighter) in fighters(world) {
+        fighter
+            .push_box(roster)
+            .into_iter()
+            .for_each(|rect| draw(rect, CREAM));
+        fighter.hurt_boxes(roster).for_each(|rect| draw(rect, HURT));
+    }
+    let fists = fighters(world).filter_map(|(_, fighter)| fighter.hit_box(roster));
+    fists
+        .chain(world.all::<Shot>().map(|(_, shot)| shot.hit_box(roster)))
+        .for_each(|rect| draw(rect, HIT));
+}
+
+/// One side's latest move, and the advantage that it gave.
+#[derive(Clone, Copy)]
+struct Note {
+    attack: Handle<Move>,
+    advantage: Option<i32>,
+}
+
+#[derive(Default)]
+pub struct Coach([Option<Note>; 2]);
+
+impl Coach {
+    pub fn draw(&mut self, frame: &Frame<'_, Fight>) {
+        let [Some((_, left)), Some((_, right))] =
+            SEATS.map(|seat| frame.world.of_seat::<Fighter>(seat))
+        else {
+            return;
+        };
+        if frame.world.settings().training {
+            for (fighter, rival) in [(left, right), (right, left)] {
+                self.watch(fighter, rival, frame.world);
+                self.draw_note(fighter, frame.world);
+            }
+        } else {
+            let dots = ".".repeat(frame.time as usize % 4);
+            let waiting = text("WAITING FOR A RIVAL", 30.0).width();
+            text(format!("WAITING FOR A RIVAL{dots}"), 30.0)
+                .color(AMBER)
+                .outlined()
+                .draw(point(CENTER.x - waiting / 2.0, 660.0));
+            text("Send them the link, and warm up on the dummy", 18.0)
+                .color(CREAM)
+                .centered()
+                .outlined()
+                .draw(point(CENTER.x, 694.0));
+        }
+    }
+
+    fn watch(&mut self, fighter: &Fighter, rival: &Fighter, world: &World<Fight>) {
+        let Action::Attack(attack) = fighter.action else {
+            return;
+        };
+        let busy = |fighter: &Fighter| {
+            fighter
+                .busy_for(fighter.data(world.assets()))
+                .map(i32::from)
+        };
+        let note = &mut self.0[side(fighter.seat)];
+        let earlier = note
+            .filter(|note| note.attack == attack && fighter.frame > 2)
+            .and_then(|note| note.advantage);
+        let has_connected = matches!(rival.action, Action::Stunned { .. })
+            && rival.freeze > 0
+            && !fighter.is_airborne();
+        let now = busy(rival)
+            .zip(busy(fighter))
+            .filter(|_| has_connected)
+            .map(|(theirs, mine)| theirs - mine);
+        *note = Some(Note {
+            attack,
+            advantage: now.or(earlier),
+        });
+    }
+
+    fn draw_note(&self, fighter: &Fighter, world: &World<Fight>) {
+        let Some(note) = self.0[side(fighter.seat)] else {
+            return;
+        };
+        let attack = &fighter.data(world.assets()).moves[note.attack];
+        let panel = Area::new(
+            CENTER.x + Side::home_of(fighter.seat).sign() as f32 * 250.0 - 190.0,
+            118.0,
+            380.0,
+            92.0,
+        );
+        let at = |x, y| panel.point() + point(x, y);
+        rounded(panel, 8.0, INK.with_alpha(0.75));
+        text(&attack.name, 20.0).color(AMBER).draw(at(14.0, 20.0));
+        if let Some(advantage) = note.advantage {
+            let color = if advantage < 0 { HIT } else { HURT };
+            text(format!("advantage {advantage:+}"), 20.0)
+                .color(color)
+                .right()
+                .draw(at(366.0, 20.0));
+        }
+        let Move {
+            startup,
+            active,
+            recovery,
+            damage,
+            ..
+        } = attack;
+        let figures =
+            format!("start-up {startup}   active {active}   recovery {recovery}   damage {damage}");
+        text(figures, 15.0).color(CREAM).draw(at(14.0, 47.0));
+
+        let width = (352.0 / f32::from(attack.total())).min(12.0);
+        for frame in 1..=attack.total() {
+            let color = match frame {
+                _ if fighter.action == Action::Attack(note.attack) && frame == fighter.frame => {
+                    WHITE
+                }
+                _ if frame < *startup => HURT,
+                _ if attack.active_frames().contains(&frame) => HIT,
+                _ => RECOVERY,
+            };
+            let corner = at(14.0 + f32::from(frame - 1) * width, 64.0);
+            fill(Area::new(corner.x, corner.y, width * 0.8, 16.0), color);
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The Game of the Goose for two to six: a turn-based game on the same entities as the fast ones.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`rules`] | the squares, the pawns and the order of play; nothing of the network |
+//! | `view` | the spiral board, and the retelling of each move; behind the feature `window` |
+
+pub mod rules;
+#[cfg(feature = "window")]
+mod view;
+
+pub use rules::Goose;
+#[cfg(feature = "window")]
+pub use view::GooseView;

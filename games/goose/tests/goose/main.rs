@@ -1,0 +1,4 @@
+//! The rules of the Game of the Goose.
+
+mod squares;
+mod turns;
