@@ -8,6 +8,8 @@ mod headless;
 #[cfg(not(target_arch = "wasm32"))]
 mod host;
 #[cfg(not(target_arch = "wasm32"))]
+mod new;
+#[cfg(not(target_arch = "wasm32"))]
 mod place;
 #[cfg(all(feature = "window", not(target_arch = "wasm32")))]
 mod play;
@@ -45,6 +47,9 @@ enum Command {
     /// Keep rooms alive with no seat, and forward for their players
     #[cfg(not(target_arch = "wasm32"))]
     Host(host::HostArgs),
+    /// Write a small game that builds and plays
+    #[cfg(not(target_arch = "wasm32"))]
+    New(new::NewArgs),
     /// List the games in this program
     Games,
     /// Look for nondeterminism: roll back on every tick, restore through bytes, compare
@@ -83,6 +88,8 @@ fn dispatch(command: Command, app: &App) -> anyhow::Result<Verdict> {
         Command::Bot(args) => bot::run(args, app),
         #[cfg(not(target_arch = "wasm32"))]
         Command::Host(args) => host::run(args, app),
+        #[cfg(not(target_arch = "wasm32"))]
+        Command::New(args) => new::run(&args),
         Command::Games => list_games(app),
         Command::Check(args) => check::run(&args, app),
         Command::Replay(command) => replay::run(command, app),

@@ -107,9 +107,10 @@ impl Shell {
         let elapsed = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now));
         let dt = elapsed.as_secs_f32().min(MAX_DT);
         self.handle_keys();
-        if !(self.menu.is_open && matches!(self.game, Match::Local(..))) {
-            self.advance(now);
+        if let (true, Match::Local(practice, _)) = (self.menu.is_open, &mut self.game) {
+            practice.rest();
         }
+        self.advance(now);
         clear_background(BLACK);
         screen::begin(screen::window());
         let frozen = self.game.is_paused();

@@ -64,8 +64,9 @@ impl page::Running for Shell {
 
     fn tick_hidden(&mut self) {
         // A match on this machine alone waits for its player.
-        if matches!(self.game, Match::Room(..)) {
-            self.unseen_frame(page::now());
+        match &mut self.game {
+            Match::Local(practice, _) => practice.rest(),
+            Match::Room(..) => self.unseen_frame(page::now()),
         }
     }
 }

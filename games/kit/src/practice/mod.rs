@@ -96,6 +96,11 @@ impl Practice {
         }
     }
 
+    /// Lets the time until the next [`advance`](Self::advance) pass with no ticks.
+    pub fn rest(&mut self) {
+        self.last_frame = None;
+    }
+
     /// Plays one tick, paused or not.
     pub fn step(&mut self, controller: &mut dyn Controller, journal: &mut dyn Journal) {
         let tick = self.world.tick() + self.inputs.len() as u32;
@@ -202,3 +207,6 @@ impl Practice {
         true
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,135 @@
+use instep_core::{Cx, Entity, Game, Hook, Pad, State, Tick, encode};
+use instep_replay::{Recorder, Replay};
+
+use super::*;
+
+struct Walk;
+
+impl Game for Walk {
+    const NAME: &'static str = "walk";
+    type Entities = (Walker,);
+    type Input = Pad;
+    type Cue = ();
+    type Assets = ();
+    type Settings = ();
+    type Player = ();
+
+    fn joined(seat: Seat, cx: &mut Hook<Self>) {
+        cx.spawn(Walker { seat, x: 0 });
+    }
+}
+
+#[derive(State)]
+struct Walker {
+    seat: Seat,
+    x: i32,
+}
+
+impl Entity<Walk> for Walker {
+    type Message = ();
+
+    fn tick(&mut self, cx: &mut Cx<Walk>) {
+        self.x += i32::from(cx.input(self.seat).x());
+    }
+
+    fn seat(&self) -> Option<Seat> {
+        Some(self.seat)
+    }
+}
+
+fn two_walkers(lag: u32, journal: &mut dyn Journal) -> Practice {
+    let rules = Rules::of::<Walk>().unwrap();
+    let world = rules.start(1, &[]).unwrap();
+    Practice::new(rules, world, vec![Vec::new(); 2], lag, journal)
+}
+
+/// The first player pushes by `x`, and the second by 100.
+fn pushing(x: i8) -> impl Controller {
+    move |player: usize, _, _, _: &dyn AnyWorld| {
+        encode(&Pad::NEUTRAL.with_stick([x, 100][player], 0))
+    }
+}
+
+fn places(practice: &Practice) -> [i32; 2] {
+    let world = practice.picture().current.typed::<Walk>();
+    [0, 1].map(|seat| world.of_seat::<Walker>(Seat::new(seat)).unwrap().1.x)
+}
+
+#[test]
+fn a_press_shows_in_the_next_frame_or_after_the_lag() {
+    for (lag, expected) in [(0, [1, 2, 3]), (2, [0, 0, 1])] {
+        let mut practice = two_walkers(lag, &mut ());
+        practice.advance(Duration::ZERO, &mut pushing(0), &mut ());
+        let shown = [17, 34, 51].map(|ms| {
+            practice.advance(Duration::from_millis(ms), &mut pushing(1), &mut ());
+            places(&practice)[0]
+        });
+        assert_eq!(shown, expected);
+    }
+}
+
+#[test]
+fn ticks_and_blend_follow_the_clock_at_any_display_rate() {
+    for rate in [24, 60, 75, 144, 240] {
+        let mut practice = two_walkers(0, &mut ());
+        for frame in 0..=rate {
+            let now = Duration::from_secs(1) * frame / rate;
+            practice.advance(now, &mut pushing(1), &mut ());
+            let drawn_at = places(&practice)[0] as f32 + practice.picture().blend;
+            assert!(
+                (drawn_at - now.as_secs_f32() * 60.0).abs() < 1e-3,
+                "{rate} Hz"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_paused_match_moves_by_single_steps_only() {
+    let mut practice = two_walkers(0, &mut ());
+    practice.set_paused(true);
+    for second in 0..3 {
+        practice.advance(Duration::from_secs(second), &mut pushing(1), &mut ());
+    }
+    practice.step(&mut pushing(1), &mut ());
+    assert_eq!(places(&practice), [1, 100]);
+}
+
+#[test]
+fn the_dummy_repeats_what_the_player_recorded() {
+    let mut practice = two_walkers(0, &mut ());
+    practice.set_dummy(Dummy::Recording);
+    for x in [1, 10] {
+        practice.step(&mut pushing(x), &mut ());
+    }
+    assert_eq!(places(&practice), [0, 11]);
+    practice.set_dummy(Dummy::Replaying);
+    for _ in 0..3 {
+        practice.step(&mut pushing(2), &mut ());
+    }
+    assert_eq!(places(&practice), [6, 23]);
+}
+
+#[test]
+fn a_loaded_state_goes_on_and_its_recording_ends_in_the_same_world() {
+    let rules = Rules::of::<Walk>().unwrap();
+    let mut recorder = Recorder::in_memory(&rules);
+    let mut practice = two_walkers(0, &mut recorder);
+    assert!(!practice.load_state(&mut recorder));
+    practice.step(&mut pushing(1), &mut recorder);
+    practice.save_state();
+    (0..100).for_each(|_| practice.step(&mut pushing(5), &mut recorder));
+    assert!(practice.load_state(&mut recorder));
+    (0..70).for_each(|_| practice.step(&mut pushing(1), &mut recorder));
+    assert_eq!(places(&practice)[0], 71);
+
+    instep_replay::assert_verifies::<Walk>(&recorder.bytes());
+    let last = Replay::from_bytes(recorder.bytes())
+        .unwrap()
+        .last_world(&rules)
+        .unwrap();
+    assert_eq!(
+        (last.tick(), last.hash()),
+        (Tick::new(72), practice.world.hash())
+    );
+}
