@@ -14,6 +14,9 @@ use crate::{Driver, Link};
 /// How long a peer that leaves waits for the others to hear of it.
 const FAREWELL: Duration = Duration::from_secs(1);
 
+#[cfg(not(feature = "online"))]
+const NOT_ONLINE: &str = "this program was built without instep's feature `online`";
+
 /// What a peer needs to enter a room.
 pub(crate) struct Entrance {
     pub rules: Rules,
@@ -95,7 +98,13 @@ impl Entrance {
 }
 
 fn session(netcode: Netcode, config: RoomConfig) -> anyhow::Result<Box<dyn Session>> {
-    anyhow::bail!("not yet")
+    Ok(match netcode {
+        Netcode::Room => anyhow::bail!("not yet"),
+        #[cfg(feature = "online")]
+        Netcode::Ggrs => Box::new(instep_netcode::Duel::new(config)?),
+        #[cfg(not(feature = "online"))]
+        Netcode::Ggrs => anyhow::bail!(NOT_ONLINE),
+    })
 }
 
 #[cfg(feature = "online")]
@@ -108,7 +117,7 @@ fn transport(link: &Link, role: Role) -> anyhow::Result<Box<dyn Transport>> {
 
 #[cfg(not(feature = "online"))]
 fn transport(_: &Link, _: Role) -> anyhow::Result<Box<dyn Transport>> {
-    anyhow::bail!("this program was built without instep's feature `online`")
+    anyhow::bail!(NOT_ONLINE)
 }
 
 /// A [`Driver`] whose seat token outlives the program.
