@@ -1,0 +1,14 @@
+//! A drifting racer for one to eight cars, and an example of physics in instep.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`rules`] | tracks, cars, obstacles, the referee and the bot, in fixed point |
+//! | `view` | the picture and the sound, behind the `window` feature |
+
+pub mod rules;
+#[cfg(feature = "window")]
+mod view;
+
+pub use rules::Racer;
+#[cfg(feature = "window")]
+pub use view::RacerView;

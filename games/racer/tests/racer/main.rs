@@ -1,0 +1,5 @@
+//! The racer's rules, with no window and no network.
+
+mod driving;
+mod races;
+mod track_files;
