@@ -5,6 +5,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     instep::App::new()
         .with_view::<instep_fighter::FightView>()
+        .with_view::<instep_racer::RacerView>()
         .with_view::<instep_goose::GooseView>()
         .run()
 }

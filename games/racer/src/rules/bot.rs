@@ -23,24 +23,36 @@ pub(super) fn drive(car: &Car, track: &Track, world: &World<Racer>) -> Pad {
         let content = car.drive.charge() == Charge::Hot && car.seat.get() % 3 == 0;
         bend(speed / 4) * side > KEEP_BEND && wanted * side > fx!(0.1) && !content
     };
-    let steer = if drifts && side != 0 { (wanted - fx!(1.15) * side) / fx!(0.9) } else { wanted };
-    let straight = [fx!(10), fx!(30), fx!(50)].into_iter().all(|ahead| bend(ahead).abs() < fx!(0.012));
+    let steer = if drifts && side != 0 {
+        (wanted - fx!(1.15) * side) / fx!(0.9)
+    } else {
+        wanted
+    };
+    let straight = [fx!(10), fx!(30), fx!(50)]
+        .into_iter()
+        .all(|ahead| bend(ahead).abs() < fx!(0.012));
     let too_fast = wanted.abs() > if drifts { fx!(3) } else { fx!(2.2) } && speed > fx!(20);
     steering(steer)
         .with_button(Button::A, !too_fast)
         .with_button(Button::B, too_fast)
-        .with_button(Button::C, straight && speed > fx!(20) && car.seat.get() % 2 == 0)
+        .with_button(
+            Button::C,
+            straight && speed > fx!(20) && car.seat.get() % 2 == 0,
+        )
         .with_button(Button::D, drifts)
 }
 
 /// An easy lap, for a car that has finished.
 pub(super) fn cruise(car: &Car, track: &Track) -> Pad {
     let lane = Fx::from_int(i32::from(car.seat.get()) % 3 - 1) * 3;
-    steering(turn_toward(car, track, lane)).with_button(Button::A, car.body.velocity.length() < fx!(22))
+    steering(turn_toward(car, track, lane))
+        .with_button(Button::A, car.body.velocity.length() < fx!(22))
 }
 
 fn steering(left: Fx) -> Pad {
-    let steps = (left.clamp(-Fx::ONE, Fx::ONE) * STICK_STEPS).round().to_int();
+    let steps = (left.clamp(-Fx::ONE, Fx::ONE) * STICK_STEPS)
+        .round()
+        .to_int();
     Pad::NEUTRAL.with_stick((-steps * i32::from(Pad::FULL) / STICK_STEPS) as i8, 0)
 }
 
@@ -53,18 +65,31 @@ fn turn_toward(car: &Car, track: &Track, lane: Fx) -> Fx {
     let target = track.place(car.progress.distance + look_ahead(car), lane);
     let (body, speed) = (&car.body, car.body.velocity.length());
     // A sliding car goes on turning toward its nose, so its course lies between the two.
-    let course = if speed > fx!(8) { body.angle.lerp(body.velocity.angle(), fx!(0.6)) } else { body.angle };
+    let course = if speed > fx!(8) {
+        body.angle.lerp(body.velocity.angle(), fx!(0.6))
+    } else {
+        body.angle
+    };
     ((target - body.position).angle() - course).to_radians() * fx!(3.8)
 }
 
 /// How far left of the centre line to aim: inside in bends, and clear of what is just ahead.
 fn lane(car: &Car, track: &Track, world: &World<Racer>) -> Fx {
     let node = track.node_at(car.progress.distance + look_ahead(car));
-    let habit = Angle::from_turns(car.progress.distance / 310 + Fx::ratio(i32::from(car.seat.get()) * 3, 8));
+    let habit = Angle::from_turns(
+        car.progress.distance / 310 + Fx::ratio(i32::from(car.seat.get()) * 3, 8),
+    );
     let mut lane = habit.sin() * 3 + (node.bend * 70).clamp(fx!(-2), fx!(2));
-    let rivals = world.all::<Car>().filter(|(_, other)| other.seat != car.seat && !other.is_ghost());
-    let obstacles = world.all::<Obstacle>().map(|(_, obstacle)| obstacle.body.position);
-    for place in rivals.map(|(_, other)| other.body.position).chain(obstacles) {
+    let rivals = world
+        .all::<Car>()
+        .filter(|(_, other)| other.seat != car.seat && !other.is_ghost());
+    let obstacles = world
+        .all::<Obstacle>()
+        .map(|(_, obstacle)| obstacle.body.position);
+    for place in rivals
+        .map(|(_, other)| other.body.position)
+        .chain(obstacles)
+    {
         let offset = node.offset_of(place);
         if offset.x.abs() < look_ahead(car) * fx!(0.8) && (offset.y - lane).abs() < fx!(2.5) {
             lane = offset.y + if offset.y > Fx::ZERO { -3 } else { 3 };

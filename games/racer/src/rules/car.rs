@@ -37,30 +37,56 @@ pub struct Car {
 
 impl Car {
     fn new(seat: Seat, progress: Progress, left: Fx, track: &Track) -> Self {
-        let body = Body::new(Shape::capsule(fx!(2.2), Fx::ONE), track.place(progress.distance, left))
-            .with_angle(track.node_at(progress.distance).forward.angle())
-            .with_density(fx!(130))
-            .with_friction(fx!(0.2))
-            .with_bounciness(fx!(0.3))
-            .with_layers(LOOSE);
+        let body = Body::new(
+            Shape::capsule(fx!(2.2), Fx::ONE),
+            track.place(progress.distance, left),
+        )
+        .with_angle(track.node_at(progress.distance).forward.angle())
+        .with_density(fx!(130))
+        .with_friction(fx!(0.2))
+        .with_bounciness(fx!(0.3))
+        .with_layers(LOOSE);
         let (drive, ghost) = (Drive::default(), Timer::default());
-        Self { seat, body, drive, progress, surface: Surface::Asphalt, ghost, stuck_ticks: 0 }
+        Self {
+            seat,
+            body,
+            drive,
+            progress,
+            surface: Surface::Asphalt,
+            ghost,
+            stuck_ticks: 0,
+        }
     }
 
     /// The first to have come starts at the back.
     fn on_grid(seat: Seat, track: &Track, world: &World<Racer>) -> Self {
         let row = world.seats().filter(|&other| other > seat).count() as i32;
         let left = if row % 2 == 0 { fx!(2.8) } else { fx!(-2.8) };
-        Self::new(seat, Progress::on_grid(-ROW_SPACING * (row + 1)), left, track)
+        Self::new(
+            seat,
+            Progress::on_grid(-ROW_SPACING * (row + 1)),
+            left,
+            track,
+        )
     }
 
     /// One who joins a race that is on drives at once, from just behind the last car.
-    pub(super) fn entering(seat: Seat, referee: &Referee, track: &Track, world: &World<Racer>) -> Self {
+    pub(super) fn entering(
+        seat: Seat,
+        referee: &Referee,
+        track: &Track,
+        world: &World<Racer>,
+    ) -> Self {
         if matches!(referee.stage, Stage::Countdown(_)) {
             return Self::on_grid(seat, track, world);
         }
-        let present = world.all::<Car>().filter(|(_, car)| world.presence(car.seat) == Presence::Playing);
-        let last = present.map(|(_, car)| car.progress.distance).min().unwrap_or_default();
+        let present = world
+            .all::<Car>()
+            .filter(|(_, car)| world.presence(car.seat) == Presence::Playing);
+        let last = present
+            .map(|(_, car)| car.progress.distance)
+            .min()
+            .unwrap_or_default();
         let last_lap = track.length * (i32::from(world.settings().laps) - 1);
         let progress = Progress::joining((last - 12).min(last_lap + track.length / 2), track);
         let mut car = Self::new(seat, progress, Fx::ZERO, track);
@@ -89,7 +115,11 @@ impl Car {
             cx.cue(Cue::Boost);
         }
         let straining = self.drive.pedal > Fx::HALF && self.body.velocity.length() < fx!(3);
-        self.stuck_ticks = if straining { self.stuck_ticks.saturating_add(1) } else { 0 };
+        self.stuck_ticks = if straining {
+            self.stuck_ticks.saturating_add(1)
+        } else {
+            0
+        };
         if self.stuck_ticks >= STUCK_TICKS || cx.input(self.seat).pressed(Button::Start) {
             self.rescue(track);
             cx.cue(Cue::Rescue);
@@ -108,10 +138,15 @@ impl Car {
 
     /// The phase after the physics: notes how far the car has come.
     pub(super) fn follow_track(&mut self, cx: &mut Cx<'_, Racer>) {
-        let Some((referee, track)) = race(cx.world()) else { return };
+        let Some((referee, track)) = race(cx.world()) else {
+            return;
+        };
         if matches!(referee.stage, Stage::Countdown(_)) {
             // This keeps the grid in order as players come and go.
-            *self = Self { drive: self.drive.parked(), ..Self::on_grid(self.seat, track, cx.world()) };
+            *self = Self {
+                drive: self.drive.parked(),
+                ..Self::on_grid(self.seat, track, cx.world())
+            };
             return;
         }
         self.progress.distance = track.follow(self.progress.distance, self.body.position);
@@ -127,7 +162,9 @@ impl Entity<Racer> for Car {
     type Message = ();
 
     fn tick(&mut self, cx: &mut Cx<'_, Racer>) {
-        let Some((referee, track)) = race(cx.world()) else { return };
+        let Some((referee, track)) = race(cx.world()) else {
+            return;
+        };
         let pad = *cx.input(self.seat);
         let done = self.progress.finished.is_some();
         match referee.stage {
@@ -165,7 +202,10 @@ impl Physical<Racer> for Car {
             self.drive.lose_drift();
         }
         if jolt >= AUDIBLE_JOLT {
-            cx.cue(Cue::Crash { at: touch.point, jolt });
+            cx.cue(Cue::Crash {
+                at: touch.point,
+                jolt,
+            });
         }
     }
 }

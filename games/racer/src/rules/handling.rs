@@ -46,11 +46,20 @@ impl From<Pad> for Commands {
     fn from(pad: Pad) -> Self {
         let pedal = |pressed: bool, trigger: Fx| if pressed { Fx::ONE } else { trigger };
         let drift = pad.down(Button::D) || pad.down(Button::R);
-        let gas = pedal(pad.down(Button::A) || pad.direction().1 > 0, pad.right_trigger());
+        let gas = pedal(
+            pad.down(Button::A) || pad.direction().1 > 0,
+            pad.right_trigger(),
+        );
         // A thumb that steers often drags the stick down, so that brakes only off the gas.
         let held_back = pad.down(Button::B) && !drift || pad.direction().1 < 0 && gas == Fx::ZERO;
         let brake = pedal(held_back, pad.left_trigger());
-        Self { steer: -pad.stick().x, gas, brake, drift, boost: pad.down(Button::C) }
+        Self {
+            steer: -pad.stick().x,
+            gas,
+            brake,
+            drift,
+            boost: pad.down(Button::C),
+        }
     }
 }
 
@@ -123,13 +132,22 @@ impl Drive {
 
     /// As on the grid: only the wheel and the pedals are left of it.
     pub(super) fn parked(self) -> Self {
-        Self { steer: self.steer, pedal: self.pedal, tank: TANK / 3, ..Self::default() }
+        Self {
+            steer: self.steer,
+            pedal: self.pedal,
+            tank: TANK / 3,
+            ..Self::default()
+        }
     }
 
     /// Moves the wheel and the pedals, which is all that a car on the grid can do.
     pub(super) fn take(&mut self, commands: Commands) {
         self.steer = self.steer.move_towards(commands.steer, STEERING_RATE);
-        self.pedal = if commands.brake > Fx::ZERO { -commands.brake } else { commands.gas };
+        self.pedal = if commands.brake > Fx::ZERO {
+            -commands.brake
+        } else {
+            commands.gas
+        };
     }
 
     pub(super) fn run(&mut self, body: &mut Body, commands: Commands, surface: Surface) {
@@ -143,13 +161,23 @@ impl Drive {
             self.tank -= 1;
             self.boost_for(2);
         }
-        body.spin = body.spin.lerp(self.turn_rate(ahead), fx!(0.06) + fx!(0.14) * grip);
+        body.spin = body
+            .spin
+            .lerp(self.turn_rate(ahead), fx!(0.06) + fx!(0.14) * grip);
 
-        let hold = if self.drift == 0 { GRIP * grip } else { DRIFT_GRIP * grip.sqrt() };
+        let hold = if self.drift == 0 {
+            GRIP * grip
+        } else {
+            DRIFT_GRIP * grip.sqrt()
+        };
         let slide = sideways * (1 - hold);
         let lost = body.velocity.length() - Vec2::new(ahead, slide).length();
         // A car that is shoved sideways must not shoot forward.
-        let carried = if ahead > sideways.abs() { lost * CARRY } else { Fx::ZERO };
+        let carried = if ahead > sideways.abs() {
+            lost * CARRY
+        } else {
+            Fx::ZERO
+        };
         let ahead = self.driven(ahead + carried, body.velocity.length(), pace);
         body.velocity = forward * ahead + forward.perp() * slide;
     }
@@ -168,7 +196,10 @@ impl Drive {
             self.drift = commands.steer.signum().to_int() as i8;
         } else if self.drift != 0 && surface != Surface::Verge {
             self.drift_ticks = self.drift_ticks.saturating_add(1);
-            self.tank = self.tank.saturating_add(u16::from(self.drift_ticks % 3 == 0)).min(TANK);
+            self.tank = self
+                .tank
+                .saturating_add(u16::from(self.drift_ticks % 3 == 0))
+                .min(TANK);
         }
     }
 

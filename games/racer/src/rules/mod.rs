@@ -44,7 +44,10 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { track: "meadow".into(), laps: 4 }
+        Self {
+            track: "meadow".into(),
+            laps: 4,
+        }
     }
 }
 
@@ -62,16 +65,27 @@ pub struct Tracks(pub Catalog<Track>);
 impl Assets for Tracks {
     fn load() -> Result<Self, AssetError> {
         let files = [
-            ("tracks/meadow.toml", include_str!("../../tracks/meadow.toml")),
-            ("tracks/harbour.toml", include_str!("../../tracks/harbour.toml")),
+            (
+                "tracks/meadow.toml",
+                include_str!("../../tracks/meadow.toml"),
+            ),
+            (
+                "tracks/harbour.toml",
+                include_str!("../../tracks/harbour.toml"),
+            ),
         ];
-        files.into_iter().map(|(file, text)| Track::parse(file, text)).collect::<Result<_, _>>().map(Self)
+        files
+            .into_iter()
+            .map(|(file, text)| Track::parse(file, text))
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 
 impl Tracks {
     fn named(&self, name: &str) -> Option<Handle<Track>> {
-        self.0.find(|track| track.name.eq_ignore_ascii_case(name.trim()))
+        self.0
+            .find(|track| track.name.eq_ignore_ascii_case(name.trim()))
     }
 }
 
@@ -111,7 +125,10 @@ impl Game for Racer {
     type Player = Driver;
 
     fn start(cx: &mut Hook<'_, Self>) {
-        let track = cx.assets().named(&cx.settings().track).unwrap_or(Handle::FIRST);
+        let track = cx
+            .assets()
+            .named(&cx.settings().track)
+            .unwrap_or(Handle::FIRST);
         let referee = Referee::call_race(track, cx);
         cx.spawn(referee);
     }
@@ -131,10 +148,23 @@ impl Game for Racer {
 
     fn check_settings(settings: &Settings, tracks: &Tracks) -> Result<(), String> {
         if !(1..=MOST_LAPS).contains(&settings.laps) {
-            return Err(format!("laps must be from 1 to {MOST_LAPS}, not {}", settings.laps));
+            return Err(format!(
+                "laps must be from 1 to {MOST_LAPS}, not {}",
+                settings.laps
+            ));
         }
-        let names: Vec<_> = tracks.0.iter().map(|(_, track)| track.name.to_lowercase()).collect();
-        let unknown = || format!("track must be {}, not `{}`", names.join(" or "), settings.track);
+        let names: Vec<_> = tracks
+            .0
+            .iter()
+            .map(|(_, track)| track.name.to_lowercase())
+            .collect();
+        let unknown = || {
+            format!(
+                "track must be {}, not `{}`",
+                names.join(" or "),
+                settings.track
+            )
+        };
         tracks.named(&settings.track).map(drop).ok_or_else(unknown)
     }
 
@@ -154,5 +184,7 @@ pub fn race(world: &World<Racer>) -> Option<(&Referee, &Track)> {
 
 /// The surroundings of the cars: the walls of the track, seen from above, so with no gravity.
 pub fn space(world: &World<Racer>) -> Space {
-    race(world).map_or(Space::new(), |(_, track)| Space::new().with_terrain(&track.walls))
+    race(world).map_or(Space::new(), |(_, track)| {
+        Space::new().with_terrain(&track.walls)
+    })
 }

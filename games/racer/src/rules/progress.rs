@@ -21,13 +21,23 @@ pub struct Progress {
 
 impl Progress {
     pub(super) fn on_grid(distance: Fx) -> Self {
-        Self { distance, lap_began: Some(0), ..Self::default() }
+        Self {
+            distance,
+            lap_began: Some(0),
+            ..Self::default()
+        }
     }
 
     /// That of a car that joins the race at `distance`.
     pub(super) fn joining(distance: Fx, track: &Track) -> Self {
-        let passed = (0..u16::MAX).take_while(|&number| track.checkpoint(number) <= distance).count();
-        Self { distance, passed: passed as u16, ..Self::default() }
+        let passed = (0..u16::MAX)
+            .take_while(|&number| track.checkpoint(number) <= distance)
+            .count();
+        Self {
+            distance,
+            passed: passed as u16,
+            ..Self::default()
+        }
     }
 
     /// How many laps it has ended.

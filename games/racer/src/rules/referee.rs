@@ -34,12 +34,23 @@ pub struct Standing {
 
 /// The cars in order, the leader first.
 pub fn standings(world: &World<Racer>) -> Vec<Standing> {
-    let cars = world.all::<Car>().map(|(_, car)| Standing { seat: car.seat, progress: car.progress });
+    let cars = world.all::<Car>().map(|(_, car)| Standing {
+        seat: car.seat,
+        progress: car.progress,
+    });
     let mut order: Vec<_> = cars.collect();
     order.sort_by_key(|Standing { seat, progress }| {
         // Cars drive on after the finish, so between those that cross on one tick it is the seat.
-        let distance = if progress.finished.is_some() { Fx::MAX } else { progress.distance };
-        (progress.finished.unwrap_or(u32::MAX), Reverse(distance), *seat)
+        let distance = if progress.finished.is_some() {
+            Fx::MAX
+        } else {
+            progress.distance
+        };
+        (
+            progress.finished.unwrap_or(u32::MAX),
+            Reverse(distance),
+            *seat,
+        )
     });
     order
 }
@@ -64,7 +75,11 @@ impl Referee {
         for &(kind, at) in &cx.assets().0[track].obstacles {
             cx.spawn(Obstacle::new(kind, at));
         }
-        Self { track, stage: Stage::Countdown(cx.timer(COUNTDOWN_SECONDS)), clock: 0 }
+        Self {
+            track,
+            stage: Stage::Countdown(cx.timer(COUNTDOWN_SECONDS)),
+            clock: 0,
+        }
     }
 }
 
@@ -104,6 +119,9 @@ fn is_over(grace: &mut Option<Timer>, cx: &Cx<'_, Racer>) -> bool {
     if grace.is_none() && cars.clone().any(|car| car.progress.finished.is_some()) {
         *grace = Some(cx.timer(GRACE_SECONDS));
     }
-    let is_out = |car: &Car| car.progress.finished.is_some() || cx.presence(car.seat) != Presence::Playing;
-    grace.as_mut().is_some_and(|timer| timer.rings() || cars.all(is_out))
+    let is_out =
+        |car: &Car| car.progress.finished.is_some() || cx.presence(car.seat) != Presence::Playing;
+    grace
+        .as_mut()
+        .is_some_and(|timer| timer.rings() || cars.all(is_out))
 }

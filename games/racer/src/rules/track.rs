@@ -79,7 +79,10 @@ impl Node {
 
     /// How far `place` lies ahead of it (x), and to its left (y).
     pub fn offset_of(&self, place: Vec2) -> Vec2 {
-        Vec2::new(self.forward.dot(place - self.at), self.forward.cross(place - self.at))
+        Vec2::new(
+            self.forward.dot(place - self.at),
+            self.forward.cross(place - self.at),
+        )
     }
 }
 
@@ -114,7 +117,9 @@ impl Track {
 
     fn index_at(&self, distance: Fx) -> usize {
         let within = self.within_lap(distance);
-        self.nodes.partition_point(|node| node.distance <= within).saturating_sub(1)
+        self.nodes
+            .partition_point(|node| node.distance <= within)
+            .saturating_sub(1)
     }
 
     fn within_lap(&self, distance: Fx) -> Fx {
@@ -130,8 +135,11 @@ impl Track {
     /// How far along `place` is, given that it was lately at `distance`.
     pub fn follow(&self, distance: Fx, place: Vec2) -> Fx {
         let count = self.nodes.len();
-        let around = (0..=6).map(|step| &self.nodes[(self.index_at(distance) + count + step - 3) % count]);
-        let nearest = around.min_by_key(|node| node.at.distance(place)).unwrap_or(&self.nodes[0]);
+        let around =
+            (0..=6).map(|step| &self.nodes[(self.index_at(distance) + count + step - 3) % count]);
+        let nearest = around
+            .min_by_key(|node| node.at.distance(place))
+            .unwrap_or(&self.nodes[0]);
         let within = nearest.distance + nearest.offset_of(place).x;
         let half = self.length / 2;
         distance + self.within_lap(within - distance + half) - half
@@ -141,12 +149,16 @@ impl Track {
     /// from 0 over all laps.
     pub fn checkpoint(&self, passed: u16) -> Fx {
         let count = self.checkpoints.len();
-        self.length * (usize::from(passed) / count) as i32 + self.checkpoints[usize::from(passed) % count]
+        self.length * (usize::from(passed) / count) as i32
+            + self.checkpoints[usize::from(passed) % count]
     }
 
     /// The patch that a car at `place` is on.
     pub fn patch_at(&self, place: Vec2) -> Option<PatchKind> {
-        self.patches.iter().find(|patch| patch.at.is_within(place, Patch::RADIUS)).map(|patch| patch.kind)
+        self.patches
+            .iter()
+            .find(|patch| patch.at.is_within(place, Patch::RADIUS))
+            .map(|patch| patch.kind)
     }
 
     /// What is under a car at `place`, which is `distance` along.

@@ -51,7 +51,9 @@ impl Track {
     /// The first mistake, with its line.
     pub fn parse(file: &str, text: &str) -> Result<Self, AssetError> {
         let written: TrackFile = asset::parse(file, text)?;
-        written.build().map_err(|(path, cause)| AssetError::at(file, text, &path, cause))
+        written
+            .build()
+            .map_err(|(path, cause)| AssetError::at(file, text, &path, cause))
     }
 }
 
@@ -63,13 +65,21 @@ impl TrackFile {
         let starts_checkpoint = |index: &usize| {
             owners[*index] != owners[index - 1] && self.points[owners[*index]].checkpoint
         };
-        let checkpoints = (1..nodes.len()).filter(starts_checkpoint).map(|index| nodes[index].distance);
+        let checkpoints = (1..nodes.len())
+            .filter(starts_checkpoint)
+            .map(|index| nodes[index].distance);
         let patches = self.place("patches", &self.patches)?;
         let obstacles = self.place("obstacles", &self.obstacles)?;
         Ok(Track {
             checkpoints: checkpoints.chain([length]).collect(),
-            patches: patches.into_iter().map(|(kind, at, forward)| Patch { kind, at, forward }).collect(),
-            obstacles: obstacles.into_iter().map(|(kind, at, _)| (kind, at)).collect(),
+            patches: patches
+                .into_iter()
+                .map(|(kind, at, forward)| Patch { kind, at, forward })
+                .collect(),
+            obstacles: obstacles
+                .into_iter()
+                .map(|(kind, at, _)| (kind, at))
+                .collect(),
             walls: Terrain::new([self.wall(&nodes, 1)?, self.wall(&nodes, -1)?]),
             name: self.name,
             scenery: self.scenery,
@@ -91,7 +101,12 @@ impl TrackFile {
         }
         for (index, point) in self.points.iter().enumerate() {
             let step = point.at.distance(self.point(index as i32 - 1).at).round();
-            within(&format!("points[{index}]"), "the distance from the point before", step, STEPS)?;
+            within(
+                &format!("points[{index}]"),
+                "the distance from the point before",
+                step,
+                STEPS,
+            )?;
         }
         Ok(())
     }
@@ -113,7 +128,11 @@ impl TrackFile {
             forward,
             half_width: from.width.lerp(to.width, t * t * (3 - t * 2)) / 2,
             // Where the road turns back on itself it has no direction, and the sharpest of bends.
-            bend: if pace == Fx::ONE { Fx::ONE } else { forward.cross(square * 2 + cube * 6 * t) / pace / pace },
+            bend: if pace == Fx::ONE {
+                Fx::ONE
+            } else {
+                forward.cross(square * 2 + cube * 6 * t) / pace / pace
+            },
             distance: Fx::ZERO,
             surface: from.surface.unwrap_or(Surface::Asphalt),
         }
@@ -131,7 +150,9 @@ impl TrackFile {
         let mut length = Fx::ZERO;
         for index in 0..nodes.len() {
             nodes[index].distance = length;
-            length += nodes[index].at.distance(nodes[(index + 1) % nodes.len()].at);
+            length += nodes[index]
+                .at
+                .distance(nodes[(index + 1) % nodes.len()].at);
         }
         (nodes, owners, length)
     }
@@ -151,7 +172,10 @@ impl TrackFile {
                 gap.min(length - gap) > room * 2 && node.at.is_within(other.at, room)
             };
             if let Some(other) = nodes[..index].iter().position(collides) {
-                let cause = format!("the road here runs into the road after points[{}]", owners[other]);
+                let cause = format!(
+                    "the road here runs into the road after points[{}]",
+                    owners[other]
+                );
                 return Err((format!("points[{}]", owners[index]), cause));
             }
         }
@@ -159,11 +183,20 @@ impl TrackFile {
     }
 
     /// Each thing's kind, its place, and the way that the road runs there.
-    fn place<Kind: Copy>(&self, list: &str, things: &[Placed<Kind>]) -> Result<Vec<(Kind, Vec2, Vec2)>, Mistake> {
+    fn place<Kind: Copy>(
+        &self,
+        list: &str,
+        things: &[Placed<Kind>],
+    ) -> Result<Vec<(Kind, Vec2, Vec2)>, Mistake> {
         within(list, "the count", things.len(), 0..=MOST_THINGS)?;
         let place = |(index, thing): (usize, &Placed<Kind>)| {
             let path = format!("{list}[{index}]");
-            within(&path, "`at`", thing.at, Fx::ZERO..=Fx::from_int(self.points.len() as i32))?;
+            within(
+                &path,
+                "`at`",
+                thing.at,
+                Fx::ZERO..=Fx::from_int(self.points.len() as i32),
+            )?;
             let (node, left) = (self.node(thing.at), thing.left.unwrap_or_default());
             let room = (node.half_width + self.verge - 1).floor();
             within(&path, "between these walls, `left`", left, -room..=room)?;
@@ -173,7 +206,10 @@ impl TrackFile {
     }
 
     fn wall(&self, nodes: &[Node], side: i32) -> Result<Wall, Mistake> {
-        let points: Vec<_> = nodes.iter().map(|node| node.beside((node.half_width + self.verge) * side)).collect();
+        let points: Vec<_> = nodes
+            .iter()
+            .map(|node| node.beside((node.half_width + self.verge) * side))
+            .collect();
         let wall = Wall::closed(points).map_err(|error| ("points".into(), error.to_string()))?;
         Ok(wall.with_friction(fx!(0.1)).with_bounciness(fx!(0.25)))
     }
@@ -184,6 +220,11 @@ where
     T: PartialOrd + std::fmt::Display,
 {
     let (low, high) = (range.start(), range.end());
-    let mistake = || (path.into(), format!("{what} must be from {low} to {high}, and is {value}"));
+    let mistake = || {
+        (
+            path.into(),
+            format!("{what} must be from {low} to {high}, and is {value}"),
+        )
+    };
     range.contains(&value).then_some(()).ok_or_else(mistake)
 }

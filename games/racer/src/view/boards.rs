@@ -13,21 +13,35 @@ const TAG_RANGE: std::ops::Range<f32> = 9.0..70.0;
 
 pub fn time(ticks: u32) -> String {
     let hundredths = u64::from(ticks) * 100 / u64::from(Racer::TICK_RATE);
-    format!("{}:{:02}.{:02}", hundredths / 6000, hundredths / 100 % 60, hundredths % 100)
+    format!(
+        "{}:{:02}.{:02}",
+        hundredths / 6000,
+        hundredths / 100 % 60,
+        hundredths % 100
+    )
 }
 
 pub fn ordinal(place: usize) -> String {
-    let ending = ["st", "nd", "rd"].get(place.wrapping_sub(1)).unwrap_or(&"th");
+    let ending = ["st", "nd", "rd"]
+        .get(place.wrapping_sub(1))
+        .unwrap_or(&"th");
     format!("{place}{ending}")
 }
 
 /// Counted from 1. A car that is not confirmed yet is last.
 pub fn place(frame: &Frame<'_, Racer>, seat: Seat) -> usize {
-    1 + rules::standings(frame.confirmed).iter().take_while(|standing| standing.seat != seat).count()
+    1 + rules::standings(frame.confirmed)
+        .iter()
+        .take_while(|standing| standing.seat != seat)
+        .count()
 }
 
 fn name(world: &World<Racer>, seat: Seat) -> String {
-    match world.player(seat).map(|driver| driver.name.trim()).filter(|name| !name.is_empty()) {
+    match world
+        .player(seat)
+        .map(|driver| driver.name.trim())
+        .filter(|name| !name.is_empty())
+    {
         Some(name) => name.chars().take(NAME_LETTERS).collect(),
         None => format!("Driver {}", seat.index() + 1),
     }
@@ -37,7 +51,11 @@ pub fn name_tags(frame: &Frame<'_, Racer>, own: Seat, eye: &Eye, area: Area) {
     for (id, car) in frame.world.all::<Car>().filter(|(_, car)| car.seat != own) {
         let shown = eye.project(frame.at(id).extend(2.4), area);
         if let Some((at, _)) = shown.filter(|(_, distance)| TAG_RANGE.contains(distance)) {
-            text(name(frame.world, car.seat), 15.0).color(seat_color(car.seat)).centered().outlined().draw(at);
+            text(name(frame.world, car.seat), 15.0)
+                .color(seat_color(car.seat))
+                .centered()
+                .outlined()
+                .draw(at);
         }
     }
 }
@@ -52,19 +70,39 @@ pub fn standings(frame: &Frame<'_, Racer>, own: Seat, corner: Point) {
             _ => GRAY,
         };
         rounded(Area::new(at.x, at.y, 160.0, 24.0), 6.0, PANEL);
-        rounded(Area::new(at.x + 26.0, at.y + 5.0, 6.0, 14.0), 2.0, seat_color(*seat));
-        text((index + 1).to_string(), 17.0).color(color).centered().draw(at + point(14.0, 12.0));
-        text(name(frame.confirmed, *seat), 17.0).color(color).draw(at + point(40.0, 12.0));
+        rounded(
+            Area::new(at.x + 26.0, at.y + 5.0, 6.0, 14.0),
+            2.0,
+            seat_color(*seat),
+        );
+        text((index + 1).to_string(), 17.0)
+            .color(color)
+            .centered()
+            .draw(at + point(14.0, 12.0));
+        text(name(frame.confirmed, *seat), 17.0)
+            .color(color)
+            .draw(at + point(40.0, 12.0));
     }
 }
 
 pub fn results(frame: &Frame<'_, Racer>) {
-    let Some((referee, track)) = rules::race(frame.confirmed) else { return };
-    let Stage::Results(timer, order) = &referee.stage else { return };
+    let Some((referee, track)) = rules::race(frame.confirmed) else {
+        return;
+    };
+    let Stage::Results(timer, order) = &referee.stage else {
+        return;
+    };
     let height = 190.0 + 44.0 * order.len() as f32;
     let top = (HEIGHT - height) / 2.0;
-    rounded(Area::new(CENTER.x - 330.0, top, 660.0, height), 18.0, Color { a: 0.85, ..PANEL });
-    text(&track.name, 48.0).color(SUNSHINE).centered().draw(point(CENTER.x, top + 48.0));
+    rounded(
+        Area::new(CENTER.x - 330.0, top, 660.0, height),
+        18.0,
+        Color { a: 0.85, ..PANEL },
+    );
+    text(&track.name, 48.0)
+        .color(SUNSHINE)
+        .centered()
+        .draw(point(CENTER.x, top + 48.0));
     let row = |cells: [String; 4], size: f32, color: Color, y: f32| {
         let [place, name, total, best] = cells.map(|cell| text(cell, size).color(color));
         place.draw(point(CENTER.x - 295.0, y));
@@ -72,14 +110,40 @@ pub fn results(frame: &Frame<'_, Racer>) {
         total.right().draw(point(CENTER.x + 150.0, y));
         best.right().draw(point(CENTER.x + 295.0, y));
     };
-    row(["", "", "Time", "Best lap"].map(String::from), 18.0, LIGHTGRAY, top + 102.0);
+    row(
+        ["", "", "Time", "Best lap"].map(String::from),
+        18.0,
+        LIGHTGRAY,
+        top + 102.0,
+    );
     for (index, Standing { seat, progress }) in order.iter().enumerate() {
         let y = top + 138.0 + 44.0 * index as f32;
-        let [total, best] = [progress.finished, progress.best_lap].map(|ticks| ticks.map_or("-".into(), time));
-        let color = if frame.seats.contains(seat) { SUNSHINE } else { CHALK };
+        let [total, best] =
+            [progress.finished, progress.best_lap].map(|ticks| ticks.map_or("-".into(), time));
+        let color = if frame.seats.contains(seat) {
+            SUNSHINE
+        } else {
+            CHALK
+        };
         circle(point(CENTER.x - 222.0, y), 9.0, seat_color(*seat));
-        row([ordinal(index + 1), name(frame.confirmed, *seat), total, best], 27.0, color, y);
+        row(
+            [
+                ordinal(index + 1),
+                name(frame.confirmed, *seat),
+                total,
+                best,
+            ],
+            27.0,
+            color,
+            y,
+        );
     }
-    let next = format!("Next race in {}", timer.remaining().div_ceil(Racer::TICK_RATE));
-    text(next, 20.0).color(LIGHTGRAY).centered().draw(point(CENTER.x, top + height - 32.0));
+    let next = format!(
+        "Next race in {}",
+        timer.remaining().div_ceil(Racer::TICK_RATE)
+    );
+    text(next, 20.0)
+        .color(LIGHTGRAY)
+        .centered()
+        .draw(point(CENTER.x, top + height - 32.0));
 }

@@ -56,14 +56,19 @@ impl Eye {
         let rush = velocity.length() / 80.0 + if car.drive.is_boosting() { 0.45 } else { 0.0 };
         self.rush += (rush - self.rush) * easing(4.0, dt);
         self.orbit = match stage {
-            Stage::Countdown(timer) => 2.4 * ((timer.remaining() as f32 - 80.0) / 160.0).max(0.0).powi(2),
-            _ if car.progress.finished.is_some() => self.orbit + (2.5 - self.orbit) * easing(0.7, dt),
+            Stage::Countdown(timer) => {
+                2.4 * ((timer.remaining() as f32 - 80.0) / 160.0).max(0.0).powi(2)
+            }
+            _ if car.progress.finished.is_some() => {
+                self.orbit + (2.5 - self.orbit) * easing(0.7, dt)
+            }
             _ => 0.0,
         };
         let forward = Point::from_angle(*heading + self.orbit);
         let shake = self.shake.offset(dt);
         let shake = (forward.perp() * shake.x).extend(shake.y);
-        self.position = (pose.at - forward * (9.5 - self.rush)).extend(4.9 - self.rush * 0.7) + shake;
+        self.position =
+            (pose.at - forward * (9.5 - self.rush)).extend(4.9 - self.rush * 0.7) + shake;
         self.target = (pose.at + forward * 7.0).extend(0.8) + shake;
     }
 
@@ -84,12 +89,24 @@ impl Eye {
     pub fn draw(&self, area: Area, palette: &Palette, draw: impl FnOnce(&mut Canvas)) {
         let (z_near, z_far) = DEPTH_RANGE;
         let (position, target, fovy) = (self.position, self.target, self.field_of_view(area));
-        let camera = Camera3D { position, target, up: Vec3::Z, fovy, z_near, z_far, ..Camera3D::default() };
+        let camera = Camera3D {
+            position,
+            target,
+            up: Vec3::Z,
+            fovy,
+            z_near,
+            z_far,
+            ..Camera3D::default()
+        };
         let mut canvas = Canvas {
             eye: position,
             forward: (target - position).normalize_or_zero(),
             fog: palette.horizon,
-            mesh: Mesh { vertices: Vec::new(), indices: Vec::new(), texture: None },
+            mesh: Mesh {
+                vertices: Vec::new(),
+                indices: Vec::new(),
+                texture: None,
+            },
         };
         draw_3d(camera, area, || {
             canvas.sky(palette);
@@ -109,7 +126,8 @@ pub struct Canvas {
 impl Canvas {
     pub fn may_show(&self, center: Point, radius: f32) -> bool {
         let (way, forward) = (center - self.eye.truncate(), self.forward.truncate());
-        way.length() < SIGHT + radius && way.dot(forward) + radius > forward.perp_dot(way).abs() * 0.5
+        way.length() < SIGHT + radius
+            && way.dot(forward) + radius > forward.perp_dot(way).abs() * 0.5
     }
 
     /// How far in front of the camera a point is.
@@ -119,7 +137,10 @@ impl Canvas {
 
     pub fn draw<'a>(&mut self, quads: impl IntoIterator<Item = &'a Quad>) {
         for quad in quads {
-            let fog = Color { a: quad.color.a, ..self.fog };
+            let fog = Color {
+                a: quad.color.a,
+                ..self.fog
+            };
             self.push(quad.corners.map({
                 let eye = self.eye;
                 move |corner| {
@@ -148,21 +169,43 @@ impl Canvas {
         const STEPS: u8 = 72;
         let foot = self.eye.truncate();
         let rim = |step: u8, radius: f32, height: f32| {
-            (foot + Point::from_angle(TAU * f32::from(step) / f32::from(STEPS)) * radius).extend(height)
+            (foot + Point::from_angle(TAU * f32::from(step) / f32::from(STEPS)) * radius)
+                .extend(height)
         };
         let peak = |step: u8, waves: f32| {
             let turn = TAU * f32::from(step) / f32::from(STEPS);
-            1.0 + 0.4 * (turn * waves).sin() + 0.25 * (turn * (waves * 2.0 + 3.0)).cos() + 0.12 * (turn * 29.0).sin()
+            1.0 + 0.4 * (turn * waves).sin()
+                + 0.25 * (turn * (waves * 2.0 + 3.0)).cos()
+                + 0.12 * (turn * 29.0).sin()
         };
         let (horizon, glow, zenith) = (palette.horizon, palette.low_sky, palette.zenith);
-        let bands = [(-400.0, horizon), (10.0, horizon), (90.0, glow), (300.0, zenith), (900.0, shade(zenith, 0.8))];
+        let bands = [
+            (-400.0, horizon),
+            (10.0, horizon),
+            (90.0, glow),
+            (300.0, zenith),
+            (900.0, shade(zenith, 0.8)),
+        ];
         for (step, next) in (0..STEPS).map(|step| (step, step + 1)) {
             for band in bands.windows(2) {
-                let corner = |step, (height, color): (f32, Color)| (rim(step, SKY_RADIUS, height), color);
-                self.push([corner(step, band[0]), corner(next, band[0]), corner(next, band[1]), corner(step, band[1])]);
+                let corner =
+                    |step, (height, color): (f32, Color)| (rim(step, SKY_RADIUS, height), color);
+                self.push([
+                    corner(step, band[0]),
+                    corner(next, band[0]),
+                    corner(next, band[1]),
+                    corner(step, band[1]),
+                ]);
             }
-            for (radius, height, waves, haze) in [(650.0, 52.0, 4.0, 0.55), (560.0, 26.0, 7.0, 0.25)] {
-                let top = |step| (rim(step, radius, height * peak(step, waves)), mix_colors(palette.hills, horizon, haze));
+            for (radius, height, waves, haze) in
+                [(650.0, 52.0, 4.0, 0.55), (560.0, 26.0, 7.0, 0.25)]
+            {
+                let top = |step| {
+                    (
+                        rim(step, radius, height * peak(step, waves)),
+                        mix_colors(palette.hills, horizon, haze),
+                    )
+                };
                 let base = |step| (rim(step, radius, 0.0), horizon);
                 self.push([base(step), base(next), top(next), top(step)]);
             }
@@ -171,8 +214,12 @@ impl Canvas {
 
     fn push(&mut self, corners: [(Vec3, Color); 4]) {
         let first = self.mesh.vertices.len() as u16;
-        self.mesh.vertices.extend(corners.map(|(at, color)| Vertex::new2(at, Point::ZERO, color)));
-        self.mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+        self.mesh
+            .vertices
+            .extend(corners.map(|(at, color)| Vertex::new2(at, Point::ZERO, color)));
+        self.mesh
+            .indices
+            .extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
         if self.mesh.vertices.len() >= 4 * MESH_QUADS {
             self.flush();
         }

@@ -64,14 +64,25 @@ impl View for RacerView {
 
     fn new(_: &World<Racer>) -> Self {
         let (landscape, trails, screens) = Default::default();
-        Self { track: None, landscape, trails, screens }
+        Self {
+            track: None,
+            landscape,
+            trails,
+            screens,
+        }
     }
 
     fn draw(&mut self, frame: &Frame<'_, Racer>) {
-        let Some((referee, track)) = rules::race(frame.world) else { return };
+        let Some((referee, track)) = rules::race(frame.world) else {
+            return;
+        };
         if self.track != Some(referee.track) {
             let landscape = Landscape::new([road::build(track), scenery::build(track)]);
-            *self = Self { track: Some(referee.track), landscape, ..Self::new(frame.world) };
+            *self = Self {
+                track: Some(referee.track),
+                landscape,
+                ..Self::new(frame.world)
+            };
         }
         self.trails.advance(frame);
         let figures = figures::build(frame, referee.track);
@@ -105,13 +116,17 @@ impl View for RacerView {
         let own = screen.is_some();
         if let Cue::Crash { at, jolt } = cue {
             self.trails.crash(at.point(), jolt.to_f32(), id);
-            screen.into_iter().for_each(|screen| screen.eye.jolt(jolt.to_f32()));
+            screen
+                .into_iter()
+                .for_each(|screen| screen.eye.jolt(jolt.to_f32()));
         }
         sounds::predicted(frame, cue, own);
     }
 
     fn cue_confirmed(&mut self, cue: Cue, id: CueId, frame: &Frame<'_, Racer>) {
-        let Some(car) = frame.confirmed.get::<Car>(id.source().typed()) else { return };
+        let Some(car) = frame.confirmed.get::<Car>(id.source().typed()) else {
+            return;
+        };
         if let Some(screen) = self.screens.get_mut(&car.seat) {
             screen.hud.announce(cue, car, frame);
             sounds::confirmed(frame, cue);
@@ -125,15 +140,29 @@ impl View for RacerView {
 
 /// The cars of the people at this screen, or for a spectator with no choice, the leader.
 fn followed<'a>(frame: &Frame<'a, Racer>) -> Vec<(Id<Car>, &'a Car)> {
-    let leader = rules::standings(frame.confirmed).first().map(|standing| standing.seat);
-    let seats = frame.seats.iter().copied().chain(leader.filter(|_| frame.seats.is_empty()));
-    seats.filter_map(|seat| frame.world.of_seat(seat)).take(4).collect()
+    let leader = rules::standings(frame.confirmed)
+        .first()
+        .map(|standing| standing.seat);
+    let seats = frame
+        .seats
+        .iter()
+        .copied()
+        .chain(leader.filter(|_| frame.seats.is_empty()));
+    seats
+        .filter_map(|seat| frame.world.of_seat(seat))
+        .take(4)
+        .collect()
 }
 
 /// Two share the screen side by side, and three or four take a corner each.
 fn split(index: usize, count: usize) -> Area {
     let size = SCREEN.size() / point(count.min(2) as f32, count.div_ceil(2) as f32);
-    Area::new(size.x * (index % 2) as f32, size.y * (index / 2) as f32, size.x, size.y)
+    Area::new(
+        size.x * (index % 2) as f32,
+        size.y * (index / 2) as f32,
+        size.x,
+        size.y,
+    )
 }
 
 /// The bodies and walls as the physics sees them.

@@ -36,7 +36,9 @@ pub fn slab(center: Vec3, length: f32, width: f32) -> [Vec3; 4] {
 
 /// A level regular polygon around `center`.
 pub fn disc<const SIDES: usize>(center: Vec3, radius: f32) -> [Vec3; SIDES] {
-    std::array::from_fn(|side| center + (Point::from_angle(TAU * side as f32 / SIDES as f32) * radius).extend(0.0))
+    std::array::from_fn(|side| {
+        center + (Point::from_angle(TAU * side as f32 / SIDES as f32) * radius).extend(0.0)
+    })
 }
 
 impl Model {
@@ -46,18 +48,25 @@ impl Model {
 
     /// Builds what follows at `at` on the ground, with its x turned by `radians`.
     pub fn place(&mut self, at: Point, radians: f32) {
-        self.frame = Affine3A::from_rotation_translation(Quat::from_rotation_z(radians), at.extend(0.0));
+        self.frame =
+            Affine3A::from_rotation_translation(Quat::from_rotation_z(radians), at.extend(0.0));
     }
 
     /// A quad of just this colour: paint, a shadow or a lamp.
     pub fn flat(&mut self, corners: [Vec3; 4], color: Color) {
-        self.quads.push(Quad { corners: corners.map(|corner| self.frame.transform_point3(corner)), color });
+        self.quads.push(Quad {
+            corners: corners.map(|corner| self.frame.transform_point3(corner)),
+            color,
+        });
     }
 
     /// A convex polygon of just this colour.
     pub fn fan(&mut self, corners: &[Vec3], color: Color) {
         for at in (1..corners.len() - 1).step_by(2) {
-            self.flat([0, at, at + 1, (at + 2).min(corners.len() - 1)].map(|index| corners[index]), color);
+            self.flat(
+                [0, at, at + 1, (at + 2).min(corners.len() - 1)].map(|index| corners[index]),
+                color,
+            );
         }
     }
 
@@ -69,7 +78,10 @@ impl Model {
 
     /// An upright rectangle that faces along x, of just this colour.
     pub fn panel(&mut self, center: Vec3, width: f32, height: f32, color: Color) {
-        self.flat(slab(Vec3::ZERO, height, width).map(|at| center + vec3(0.0, at.y, at.x)), color);
+        self.flat(
+            slab(Vec3::ZERO, height, width).map(|at| center + vec3(0.0, at.y, at.x)),
+            color,
+        );
     }
 
     /// A lit solid between two outlines, closed at the second.
@@ -86,11 +98,23 @@ impl Model {
 
     /// A lit box that stands on `foot`.
     pub fn block(&mut self, foot: Vec3, size: Vec3, color: Color) {
-        self.loft(slab(foot, size.x, size.y), slab(foot + Vec3::Z * size.z, size.x, size.y), color);
+        self.loft(
+            slab(foot, size.x, size.y),
+            slab(foot + Vec3::Z * size.z, size.x, size.y),
+            color,
+        );
     }
 
     fn lit(&self, color: Color, outward: Vec3) -> Color {
-        shade(color, 0.74 + 0.33 * self.frame.transform_vector3(outward).normalize_or_zero().dot(SUN))
+        shade(
+            color,
+            0.74 + 0.33
+                * self
+                    .frame
+                    .transform_vector3(outward)
+                    .normalize_or_zero()
+                    .dot(SUN),
+        )
     }
 }
 
@@ -103,10 +127,18 @@ impl Landscape {
         let mut chunks = BTreeMap::<_, Vec<_>>::new();
         for quad in models.into_iter().flat_map(|model| model.quads) {
             let cell = (quad.corners[0].midpoint(quad.corners[2]) / CHUNK_SIZE).round();
-            chunks.entry((cell.x as i32, cell.y as i32)).or_default().push(quad);
+            chunks
+                .entry((cell.x as i32, cell.y as i32))
+                .or_default()
+                .push(quad);
         }
         let center = |(x, y): (i32, i32)| point(x as f32, y as f32) * CHUNK_SIZE;
-        Self(chunks.into_iter().map(|(cell, quads)| (center(cell), quads)).collect())
+        Self(
+            chunks
+                .into_iter()
+                .map(|(cell, quads)| (center(cell), quads))
+                .collect(),
+        )
     }
 
     pub fn draw(&self, canvas: &mut Canvas) {

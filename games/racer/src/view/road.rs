@@ -18,7 +18,10 @@ const WALL_HEIGHT: f32 = 1.1;
 pub fn build(track: &Track) -> Model {
     let mut model = Model::default();
     for (index, from) in track.nodes.iter().enumerate() {
-        let span = Span { ends: [from, &track.nodes[(index + 1) % track.nodes.len()]], index };
+        let span = Span {
+            ends: [from, &track.nodes[(index + 1) % track.nodes.len()]],
+            index,
+        };
         span.build(&mut model, track);
     }
     for &distance in &track.checkpoints {
@@ -54,25 +57,44 @@ impl Span<'_> {
 
     fn build(&self, model: &mut Model, track: &Track) {
         let (palette, node, verge) = (Palette::of(track), self.ends[0], track.verge.to_f32());
-        let banded = |color: Color, depth: f32| shade(color, 1.0 - depth * (self.index / 3 % 2) as f32);
-        let striped = |period: usize| if (self.index / period).is_multiple_of(2) { palette.stripe } else { CHALK };
+        let banded =
+            |color: Color, depth: f32| shade(color, 1.0 - depth * (self.index / 3 % 2) as f32);
+        let striped = |period: usize| {
+            if (self.index / period).is_multiple_of(2) {
+                palette.stripe
+            } else {
+                CHALK
+            }
+        };
         let paved = node.surface != Surface::Dirt;
         for side in [1.0, -1.0] {
             let mut add = |lines, color| model.flat(self.ribbon(side, lines), color);
-            add([(f32::MIN, ROAD), (0.0, ROAD)], banded(palette.surface(node.surface), 0.045));
+            add(
+                [(f32::MIN, ROAD), (0.0, ROAD)],
+                banded(palette.surface(node.surface), 0.045),
+            );
             add([(0.0, ROAD), (verge, ROAD)], banded(palette.verge, 0.08));
             if paved && node.bend.abs() > KERB_BEND {
                 add([(-0.2, PAINT), (1.0, PAINT)], striped(1));
             } else if paved {
                 add([(-0.5, PAINT), (-0.2, PAINT)], CHALK);
             } else {
-                add([(-5.4, PAINT), (-4.4, PAINT)], shade(palette.surface(node.surface), 0.88));
+                add(
+                    [(-5.4, PAINT), (-4.4, PAINT)],
+                    shade(palette.surface(node.surface), 0.88),
+                );
             }
             let (back, facing) = (verge + 0.6, 0.8 + 0.12 * side * node.forward.x.to_f32());
             add([(verge - 0.5, SHADOWS), (verge, SHADOWS)], SHADOW);
-            add([(verge, ROAD), (verge, WALL_HEIGHT)], shade(striped(2), facing));
+            add(
+                [(verge, ROAD), (verge, WALL_HEIGHT)],
+                shade(striped(2), facing),
+            );
             add([(verge, WALL_HEIGHT), (back, WALL_HEIGHT)], striped(2));
-            add([(back, WALL_HEIGHT), (back, -0.1)], shade(striped(2), 1.6 - facing));
+            add(
+                [(back, WALL_HEIGHT), (back, -0.1)],
+                shade(striped(2), 1.6 - facing),
+            );
         }
         if paved && self.index.is_multiple_of(3) {
             let [from, to] = self.ends.map(|node| node.at.point().extend(PAINT));
@@ -99,9 +121,17 @@ fn finish_line(model: &mut Model, half_width: f32, reach: f32) {
         let along = row as f32;
         for column in -(half_width as i32)..half_width as i32 {
             let across = column as f32 + 0.5;
-            model.flat(slab(vec3(along - 0.5, across, MARKS - 0.01), 1.0, 1.0), chequer(column, row));
+            model.flat(
+                slab(vec3(along - 0.5, across, MARKS - 0.01), 1.0, 1.0),
+                chequer(column, row),
+            );
             for face in [-0.5, 0.5] {
-                model.panel(vec3(face, across, 8.2 + along), 1.0, 1.0, chequer(column, row));
+                model.panel(
+                    vec3(face, across, 8.2 + along),
+                    1.0,
+                    1.0,
+                    chequer(column, row),
+                );
             }
         }
     }
@@ -117,9 +147,20 @@ fn patch(model: &mut Model, patch: &Patch) {
     model.place(patch.at.point(), patch.forward.angle().to_f32());
     match patch.kind {
         PatchKind::Boost => {
-            model.flat(slab(Vec3::Z * (PAINT + 0.01), radius * 2.2, radius * 1.4), FLAME);
-            for (tip, side) in [-1.0, 0.8, 2.6].into_iter().flat_map(|tip| [(tip, -1.6), (tip, 1.6)]) {
-                let corners = [(tip, 0.0), (tip - 0.8, 0.0), (tip - 1.9, side), (tip - 1.1, side)];
+            model.flat(
+                slab(Vec3::Z * (PAINT + 0.01), radius * 2.2, radius * 1.4),
+                FLAME,
+            );
+            for (tip, side) in [-1.0, 0.8, 2.6]
+                .into_iter()
+                .flat_map(|tip| [(tip, -1.6), (tip, 1.6)])
+            {
+                let corners = [
+                    (tip, 0.0),
+                    (tip - 0.8, 0.0),
+                    (tip - 1.9, side),
+                    (tip - 1.1, side),
+                ];
                 model.flat(corners.map(|(x, y)| vec3(x, y, MARKS)), SUNSHINE);
             }
         }
@@ -128,7 +169,10 @@ fn patch(model: &mut Model, patch: &Patch) {
             for (x, y, size) in [(0.0, 0.0, 0.75), (1.6, 0.9, 0.45), (-1.5, -0.9, 0.5)] {
                 model.fan(&disc::<12>(vec3(x, y, PAINT + 0.01), radius * size), oil);
             }
-            model.fan(&disc::<8>(vec3(0.3, 0.4, MARKS), 0.7), Color::from_hex(0x4a3a78));
+            model.fan(
+                &disc::<8>(vec3(0.3, 0.4, MARKS), 0.7),
+                Color::from_hex(0x4a3a78),
+            );
         }
     }
 }

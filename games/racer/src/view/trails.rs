@@ -40,14 +40,28 @@ pub struct Trails {
 
 /// How hard a car's tyres slide, from 0 to 1.
 pub fn sliding(car: &Car) -> f32 {
-    let sideways = car.body.angle.direction().cross(car.body.velocity).abs().to_f32();
+    let sideways = car
+        .body
+        .angle
+        .direction()
+        .cross(car.body.velocity)
+        .abs()
+        .to_f32();
     let locked = car.drive.pedal < fx!(-0.5) && car.body.velocity.length() > fx!(14);
-    let least = if locked || car.drive.drift != 0 { 0.5 } else { 0.0 };
+    let least = if locked || car.drive.drift != 0 {
+        0.5
+    } else {
+        0.0
+    };
     ((sideways - SLIDING.0) / (SLIDING.1 - SLIDING.0)).clamp(least, 1.0)
 }
 
 fn scatter(speed: f32) -> Vec3 {
-    vec3(gen_range(-1.0, 1.0), gen_range(-1.0, 1.0), gen_range(0.2, 1.0)) * speed
+    vec3(
+        gen_range(-1.0, 1.0),
+        gen_range(-1.0, 1.0),
+        gen_range(0.2, 1.0),
+    ) * speed
 }
 
 impl Trails {
@@ -63,7 +77,9 @@ impl Trails {
             let wheels = [1.0, -1.0].map(|side| pose.place(WHEEL * point(-1.0, side)));
             self.mark(car, wheels);
             if gen_range(0.0, 1.0) < frame.dt * 60.0 {
-                wheels.into_iter().for_each(|wheel| self.throw_up(car, wheel));
+                wheels
+                    .into_iter()
+                    .for_each(|wheel| self.throw_up(car, wheel));
             }
         }
     }
@@ -80,12 +96,21 @@ impl Trails {
             return;
         }
         // A longer step is a car that was put somewhere else.
-        for (from, to) in std::mem::replace(ends, wheels).into_iter().zip(wheels).filter(|_| step < 6.0) {
+        for (from, to) in std::mem::replace(ends, wheels)
+            .into_iter()
+            .zip(wheels)
+            .filter(|_| step < 6.0)
+        {
             let side = (to - from).perp().normalize_or_zero() * TYRE_WIDTH / 2.0;
-            let corners = [from - side, from + side, to + side, to - side].map(|at| at.extend(MARKS + 0.01));
-            self.marks.push_back(Quad { corners, color: Color::new(0.03, 0.02, 0.03, 0.12 + 0.33 * strength) });
+            let corners =
+                [from - side, from + side, to + side, to - side].map(|at| at.extend(MARKS + 0.01));
+            self.marks.push_back(Quad {
+                corners,
+                color: Color::new(0.03, 0.02, 0.03, 0.12 + 0.33 * strength),
+            });
         }
-        self.marks.drain(..self.marks.len().saturating_sub(MOST_MARKS));
+        self.marks
+            .drain(..self.marks.len().saturating_sub(MOST_MARKS));
     }
 
     fn throw_up(&mut self, car: &Car, wheel: Point) {
@@ -98,8 +123,22 @@ impl Trails {
             _ => (CHALK, sliding(car) * 0.7),
         };
         if thickness > 0.1 {
-            let (color, velocity) = (Color { a: 0.6 * thickness, ..color }, along * 0.45 + scatter(1.6));
-            self.puffs.push(Puff { at, velocity, radius: 0.55, smoke: true, color, life: 1.0, cue: None });
+            let (color, velocity) = (
+                Color {
+                    a: 0.6 * thickness,
+                    ..color
+                },
+                along * 0.45 + scatter(1.6),
+            );
+            self.puffs.push(Puff {
+                at,
+                velocity,
+                radius: 0.55,
+                smoke: true,
+                color,
+                life: 1.0,
+                cue: None,
+            });
         }
         let color = match car.drive.charge() {
             Charge::None => return,
@@ -110,12 +149,25 @@ impl Trails {
     }
 
     fn spark(&mut self, at: Vec3, velocity: Vec3, color: Color, cue: Option<CueId>) {
-        self.puffs.push(Puff { at, velocity, radius: 0.26, smoke: false, color, life: 1.0, cue });
+        self.puffs.push(Puff {
+            at,
+            velocity,
+            radius: 0.26,
+            smoke: false,
+            color,
+            life: 1.0,
+            cue,
+        });
     }
 
     pub fn crash(&mut self, at: Point, jolt: f32, cue: CueId) {
         for _ in 0..(3.0 + jolt * 2.0).min(30.0) as u32 {
-            self.spark(at.extend(0.6), scatter(6.0 + jolt.min(12.0)), SUNSHINE, Some(cue));
+            self.spark(
+                at.extend(0.6),
+                scatter(6.0 + jolt.min(12.0)),
+                SUNSHINE,
+                Some(cue),
+            );
         }
     }
 
@@ -129,12 +181,27 @@ impl Trails {
 
     pub fn draw_puffs(&self, canvas: &mut Canvas) {
         // Each hides what is drawn behind it later, so the farthest go first.
-        let mut puffs: Vec<_> = self.puffs.iter().map(|puff| (canvas.depth(puff.at), puff)).collect();
+        let mut puffs: Vec<_> = self
+            .puffs
+            .iter()
+            .map(|puff| (canvas.depth(puff.at), puff))
+            .collect();
         puffs.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (depth, puff) in puffs {
-            let (swell, fade) = if puff.smoke { (3.2 - 2.2 * puff.life, puff.life) } else { (puff.life.sqrt(), 1.0) };
+            let (swell, fade) = if puff.smoke {
+                (3.2 - 2.2 * puff.life, puff.life)
+            } else {
+                (puff.life.sqrt(), 1.0)
+            };
             let near = ((depth - 2.0) / 4.0).clamp(0.0, 1.0);
-            canvas.puff(puff.at, puff.radius * swell, Color { a: puff.color.a * fade * near, ..puff.color });
+            canvas.puff(
+                puff.at,
+                puff.radius * swell,
+                Color {
+                    a: puff.color.a * fade * near,
+                    ..puff.color
+                },
+            );
         }
     }
 }

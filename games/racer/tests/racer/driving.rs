@@ -11,9 +11,13 @@ const GAS: Pad = Pad::NEUTRAL.with(Button::A);
 fn rolling(distance: i32, left: i32, speed: i32) -> Scenario<Racer> {
     let mut race = started("meadow", 4, 1);
     let track = rules::race(&race).unwrap().1;
-    let (place, forward) = (track.place(distance.into(), left.into()), track.node_at(distance.into()).forward);
+    let (place, forward) = (
+        track.place(distance.into(), left.into()),
+        track.node_at(distance.into()).forward,
+    );
     race.edit(race.of_seat::<Car>(FIRST).unwrap().0, |car| {
-        (car.body.position, car.body.angle, car.body.velocity) = (place, forward.angle(), forward * speed);
+        (car.body.position, car.body.angle, car.body.velocity) =
+            (place, forward.angle(), forward * speed);
         car.progress.distance = distance.into();
     });
     race.cues();
@@ -28,9 +32,22 @@ fn after(mut race: Scenario<Racer>, pad: Pad, ticks: u32) -> Car {
 
 #[test]
 fn triggers_and_steering_are_analogue() {
-    let speed = |trigger| after(rolling(-60, 0, 0), Pad::NEUTRAL.with_triggers(0, trigger), 60).body.velocity.x;
+    let speed = |trigger| {
+        after(
+            rolling(-60, 0, 0),
+            Pad::NEUTRAL.with_triggers(0, trigger),
+            60,
+        )
+        .body
+        .velocity
+        .x
+    };
     assert!(Fx::ONE < speed(128) && speed(128) < speed(255) * fx!(0.6));
-    let turn = |x| after(rolling(-60, 0, 25), GAS.with_stick(x, 0), 20).body.spin;
+    let turn = |x| {
+        after(rolling(-60, 0, 25), GAS.with_stick(x, 0), 20)
+            .body
+            .spin
+    };
     assert!(turn(127) < turn(50) * 2 && turn(50) < Fx::ZERO && Fx::ZERO < turn(-50));
 }
 
@@ -46,14 +63,20 @@ fn the_verge_halves_the_speed_and_a_boost_beats_the_top() {
 #[test]
 fn a_drift_slides_turns_tighter_than_grip_and_ends_in_a_boost() {
     let left = GAS.with_stick(-127, 0);
-    let (gripping, drifting) = (after(rolling(-60, -6, 35), left, 30), after(rolling(-60, -6, 35), left.with(Button::D), 30));
+    let (gripping, drifting) = (
+        after(rolling(-60, -6, 35), left, 30),
+        after(rolling(-60, -6, 35), left.with(Button::D), 30),
+    );
     let slip = |car: &Car| (car.body.angle - car.body.velocity.angle()).to_degrees();
     assert!(slip(&gripping) < fx!(8) && slip(&drifting) > fx!(20));
     assert!(drifting.body.spin > gripping.body.spin * fx!(1.4));
 
     let mut race = rolling(105, 0, 35);
     while car(&race, FIRST).drive.charge() == Charge::None {
-        assert!(race.tick().get() < 600, "the bot does not drift round the first bend");
+        assert!(
+            race.tick().get() < 600,
+            "the bot does not drift round the first bend"
+        );
         race.run_bots(1);
     }
     race.cues();
@@ -64,11 +87,19 @@ fn a_drift_slides_turns_tighter_than_grip_and_ends_in_a_boost() {
 #[test]
 fn a_car_that_pushes_at_a_wall_is_put_back_on_the_road() {
     let mut race = rolling(0, 5, 0);
-    race.edit(race.of_seat::<Car>(FIRST).unwrap().0, |car| car.body.angle = Angle::QUARTER);
+    race.edit(race.of_seat::<Car>(FIRST).unwrap().0, |car| {
+        car.body.angle = Angle::QUARTER
+    });
     race.hold(FIRST, GAS);
     race.run(260);
-    assert!(matches!(race.cues()[..], [Cue::Crash { .. }, .., Cue::Rescue]));
-    assert!(car(&race, FIRST).body.position.y.abs() < Fx::ONE && car(&race, FIRST).body.velocity.x > fx!(8));
+    assert!(matches!(
+        race.cues()[..],
+        [Cue::Crash { .. }, .., Cue::Rescue]
+    ));
+    assert!(
+        car(&race, FIRST).body.position.y.abs() < Fx::ONE
+            && car(&race, FIRST).body.velocity.x > fx!(8)
+    );
 }
 
 #[test]
@@ -76,10 +107,20 @@ fn cars_bump_each_other_and_scatter_obstacles() {
     let mut race = started("meadow", 4, 3);
     race.hold(FIRST, GAS);
     race.run(50);
-    assert!(car(&race, Seat::new(2)).body.velocity.x > fx!(3), "the car ahead is shoved along");
+    assert!(
+        car(&race, Seat::new(2)).body.velocity.x > fx!(3),
+        "the car ahead is shoved along"
+    );
 
     let (cone, _) = race.all::<Obstacle>().next().unwrap();
     race.edit(cone, |cone| cone.body.position = Vec2::from_ints(40, 3));
     race.run(200);
-    assert!(!race.get(cone).unwrap().body.position.is_within(Vec2::from_ints(40, 3), fx!(5)));
+    assert!(
+        !race
+            .get(cone)
+            .unwrap()
+            .body
+            .position
+            .is_within(Vec2::from_ints(40, 3), fx!(5))
+    );
 }
