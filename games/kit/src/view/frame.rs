@@ -3,10 +3,13 @@
 use std::f32::consts::{PI, TAU};
 
 use instep_core::encode;
+use instep_core::state::Value;
 
 use super::erased::Scene;
-use super::{Point, Sound, ToPoint};
+use super::{Area, Point, SCREEN, Sound, ToPoint, point};
 use crate::prelude::*;
+
+const NAME_LETTERS: usize = 14;
 
 /// Tells one cue from all others, from when it appears until it is confirmed or cancelled.
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +78,33 @@ impl<'a, G: Game> Frame<'a, G> {
     /// The first of [`seats`](Self::seats).
     pub fn seat(&self) -> Option<Seat> {
         self.seats.first().copied()
+    }
+
+    /// Splits the screen among [`seats`](Self::seats): side by side for two, a grid for more. With no
+    /// seat to draw for, it is the whole screen and `None`.
+    pub fn screens(&self) -> impl Iterator<Item = (Option<Seat>, Area)> + use<'a, G> {
+        let (seats, count) = (self.seats, self.seats.len().max(1));
+        let columns = (count - 1).isqrt() + 1;
+        let size = SCREEN.size() / point(columns as f32, count.div_ceil(columns) as f32);
+        (0..count).map(move |at| {
+            let corner = size * point((at % columns) as f32, (at / columns) as f32);
+            let area = Area::new(corner.x, corner.y, size.x, size.y);
+            (seats.get(at).copied(), area)
+        })
+    }
+
+    /// What to call the player in `seat`: the field `name` of [`Game::Player`], cut to one short
+    /// line, or else "Player 1" and so on.
+    pub fn name(&self, seat: Seat) -> String {
+        let player = self.world.player(seat).or(self.confirmed.player(seat));
+        if let Some(Ok(Value::Struct(_, fields))) = player.map(Value::of)
+            && let Some((_, Value::String(name))) = fields.iter().find(|(key, _)| &**key == "name")
+            && !name.trim().is_empty()
+        {
+            let printable = name.trim().chars().filter(|letter| !letter.is_control());
+            return printable.take(NAME_LETTERS).collect();
+        }
+        format!("Player {}", seat.index() + 1)
     }
 
     /// Where to draw an entity: its [position](Entity::position) between two ticks, gliding to where

@@ -41,7 +41,6 @@ fn best_snowball(world: &World<Snowballs>, me: &Aircraft, goal: Vec2) -> Option<
 }
 
 fn toward(way: Vec2) -> Pad {
-    let stick = Angle::from_turns((way.angle().to_turns() * 16).round() / 16).direction()
-        * i32::from(Pad::FULL);
-    Pad::NEUTRAL.with_stick(stick.x.to_int() as i8, stick.y.to_int() as i8)
+    let bearing = Angle::from_turns((way.angle().to_turns() * 16).round() / 16);
+    Pad::NEUTRAL.toward(bearing.direction())
 }

@@ -1,0 +1,94 @@
+//! Which part of the map is on screen.
+
+use instep::view::*;
+
+use super::hud;
+use crate::rules::{Forts, Soldier, Terrain, nearest};
+
+/// Tiles from the top of the screen to the bottom.
+const ZOOM: (f32, f32) = (14.0, 36.0);
+/// Screens a second.
+const SPEED: f32 = 1.5;
+
+/// It follows the army until the player scrolls or uses the mouse.
+pub(super) struct Scroll {
+    centre: Option<Point>,
+    height: f32,
+    stick: Point,
+    following: bool,
+    last_mouse: Point,
+    dragging_minimap: bool,
+}
+
+impl Default for Scroll {
+    fn default() -> Self {
+        Self {
+            centre: None,
+            height: 21.0,
+            stick: Point::ZERO,
+            following: true,
+            last_mouse: Point::ZERO,
+            dragging_minimap: false,
+        }
+    }
+}
+
+impl Scroll {
+    pub fn centre(&self) -> Point {
+        self.centre.unwrap_or_default()
+    }
+
+    pub fn steer(&mut self, stick: Point) {
+        self.stick = stick;
+        self.following &= stick == Point::ZERO;
+    }
+
+    pub fn follow_army(&mut self) {
+        (self.following, self.stick) = (true, Point::ZERO);
+    }
+
+    pub fn update(&mut self, frame: &Frame<Forts>) -> Camera {
+        let army = heart_of_army(frame);
+        let mut centre = self.centre.unwrap_or(army) + self.stick * self.height * SPEED * frame.dt;
+        if self.following {
+            centre = army.lerp(centre, (-2.5 * frame.dt).exp());
+        }
+        centre = self.obey_mouse(centre, frame.playing);
+        let half = Camera::new(centre, self.height).visible().size() / 2.0 - 2.0;
+        centre = centre.clamp(half, Point::splat(Terrain::SIZE as f32) - half);
+        self.centre = Some(centre);
+        Camera::new(centre, self.height)
+    }
+
+    fn obey_mouse(&mut self, centre: Point, playing: bool) -> Point {
+        let moved = mouse() - std::mem::replace(&mut self.last_mouse, mouse());
+        self.height =
+            (self.height * (1.0 - mouse_wheel().1.clamp(-1.0, 1.0) * 0.1)).clamp(ZOOM.0, ZOOM.1);
+        if is_mouse_button_pressed(MouseButton::Left) {
+            self.dragging_minimap = hud::MINIMAP.contains(mouse());
+            self.following &= !playing && !self.dragging_minimap;
+        }
+        if self.dragging_minimap && is_mouse_button_down(MouseButton::Left) {
+            hud::minimap_camera().to_world(mouse())
+        } else if is_mouse_button_down(MouseButton::Middle) {
+            self.following = false;
+            centre + moved * point(-1.0, 1.0) * self.height / HEIGHT
+        } else {
+            centre
+        }
+    }
+}
+
+/// Where the soldier in the midst of the army is, as the mean of a split army may show nobody.
+fn heart_of_army(frame: &Frame<Forts>) -> Point {
+    let Some(seat) = frame.seat() else {
+        return Point::splat(Terrain::SIZE as f32 / 2.0);
+    };
+    let army = frame
+        .world
+        .all::<Soldier>()
+        .filter(|(_, soldier)| soldier.seat == seat);
+    let mean = army.clone().map(|(_, soldier)| soldier.at).sum::<Vec2>()
+        / army.clone().count().max(1) as i32;
+    nearest(mean, army).map_or(Terrain::gate(seat).centre().point(), |(id, _)| frame.at(id))
+}

@@ -1,0 +1,5 @@
+//! This game alone, with every command that needs no network.
+
+fn main() -> std::process::ExitCode {
+    instep::main::<instep_maze::MazeView>()
+}
