@@ -8,7 +8,7 @@ use super::{ARMY, Badge, Cue, Forts, Referee, Soldier, Terrain};
 const RANGE: Fx = fx!(7);
 const DAMAGE: u8 = 14;
 const RELOAD: Timer = Timer::ticks(30);
-const TRAINING: Timer = Timer::ticks(7 * Forts::TICK_RATE);
+const TRAINING: Timer = Timer::ticks(4 * Forts::TICK_RATE);
 const TENDING_PERIOD: u32 = 15;
 
 /// A player's fort.

@@ -185,7 +185,7 @@ fn two_equal_swordsmen_fall_together_and_are_replaced() {
         post(&mut game, ANN, 0, (30, 20), 100),
         post(&mut game, BOB, 0, (34, 20), 100),
     ];
-    game.run(240);
+    game.run(230);
     assert_eq!([ANN, BOB].map(|seat| army(&game, seat).len()), [9, 9]);
     game.run(240);
     assert_eq!([ANN, BOB].map(|seat| army(&game, seat).len()), [10, 10]);

@@ -113,12 +113,12 @@ pub(super) fn draw_relic(at: Point, keeper: Keeper, time: f32) {
             at + Point::Y * (0.14 + bob)
         }
     };
-    draw_chalice(base, 1.0, GOLD);
     glow(
         base + Point::Y * 0.4,
         1.1 + bob * 2.0,
-        Color::from_hex(0xfff2a8).with_alpha(0.45),
+        Color::from_hex(0xfff2a8).with_alpha(0.8),
     );
+    draw_chalice(base, 1.15, GOLD);
 }
 
 /// Draws a relic's shape, standing on `base`. A negative size suits the screen, where y is down.

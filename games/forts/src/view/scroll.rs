@@ -7,6 +7,8 @@ use crate::rules::{Forts, Soldier, Terrain, nearest};
 
 /// Tiles from the top of the screen to the bottom.
 const ZOOM: (f32, f32) = (14.0, 36.0);
+/// How far beyond the map one can look, so that no panel hides a corner of it.
+const MARGIN: f32 = 6.0;
 /// Screens a second.
 const SPEED: f32 = 1.5;
 
@@ -54,7 +56,7 @@ impl Scroll {
             centre = army.lerp(centre, (-2.5 * frame.dt).exp());
         }
         centre = self.obey_mouse(centre, frame.playing);
-        let half = Camera::new(centre, self.height).visible().size() / 2.0 - 2.0;
+        let half = Camera::new(centre, self.height).visible().size() / 2.0 - MARGIN;
         centre = centre.clamp(half, Point::splat(Terrain::SIZE as f32) - half);
         self.centre = Some(centre);
         Camera::new(centre, self.height)

@@ -112,7 +112,7 @@ impl Labyrinth {
             labyrinth.dig_hall(labyrinth.any_cell(chance));
         }
         // Loops give the hunted a way out, and one-way walls give the hunter an ambush.
-        for breach in 0..cells {
+        for breach in 0..cells * 3 / 4 {
             let (cell, side) = (
                 labyrinth.any_cell(chance),
                 Side::ALL[chance.below(4) as usize],
@@ -223,12 +223,26 @@ impl Labyrinth {
         }
     }
 
+    /// Whether a pillar stands at the south-west corner of `cell`, as one does wherever a wall ends.
+    pub fn has_pillar(&self, cell: Cell) -> bool {
+        let across = cell.beyond(Side::West).beyond(Side::South);
+        let walls = [
+            (cell, Side::West),
+            (cell, Side::South),
+            (across, Side::East),
+            (across, Side::North),
+        ];
+        walls
+            .into_iter()
+            .any(|(cell, side)| self.wall(cell, side) != Wall::Open)
+    }
+
     /// Where a disc at `from` ends up when it tries to move by `step`, sliding along the walls and
-    /// round the pillar at each corner. The step is shorter than the radius.
+    /// round the pillars. The step is shorter than the radius.
     pub(super) fn slide(&self, from: Vec2, step: Vec2, radius: Fx) -> Vec2 {
         let mut to = from + step;
         let pillar = Vec2::new(to.x.round(), to.y.round());
-        if to.is_within(pillar, radius) {
+        if to.is_within(pillar, radius) && self.has_pillar(Cell::at(pillar)) {
             to = pillar + (to - pillar).normalize_or_zero() * radius;
         }
         let cell = Cell::at(from);

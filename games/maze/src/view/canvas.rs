@@ -100,7 +100,7 @@ impl Canvas {
     /// Draws a disc that faces the eye, from `inner` at its middle to `outer` at its rim.
     pub fn disc(&mut self, at: Vec3, radius: f32, inner: Color, outer: Color) {
         let right = -self.ahead.perp().extend(0.0);
-        let pairs: u8 = if radius < 0.05 { 3 } else { 9 };
+        let pairs: u8 = if radius < 0.02 { 3 } else { 9 };
         let rim = |step: u8| {
             let way = Point::from_angle(f32::from(step) * TAU / f32::from(pairs * 2)) * radius;
             (at + right * way.x + Vec3::Z * way.y, outer)

@@ -7,7 +7,7 @@ use instep::view::*;
 use super::canvas::Canvas;
 
 /// The height that runners and bolts fly at.
-pub(super) const HOVER: f32 = 0.38;
+pub(super) const HOVER: f32 = 0.4;
 const BODY: f32 = 0.19;
 const SLICES: u8 = 18;
 
@@ -83,7 +83,7 @@ pub(super) fn draw_bolt(canvas: &mut Canvas, at: Vec3, velocity: Point, color: C
             nearer,
             0.035 * size,
             WHITE.with_alpha(clarity),
-            mix_colors(color, WHITE, 0.5).with_alpha(clarity),
+            mix_colors(color, WHITE, 0.6).with_alpha(clarity * 0.5),
         );
     }
 }

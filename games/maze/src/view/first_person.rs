@@ -117,8 +117,9 @@ fn draw_labyrinth(stage: &Stage, canvas: &mut Canvas, veils: &mut Vec<(Vec3, Vei
     }
     pillars.sort_unstable();
     pillars.dedup();
-    for (x, y) in pillars {
-        walls::draw_pillar(stage, canvas, Cell { x, y });
+    let corners = pillars.into_iter().map(|(x, y)| Cell { x, y });
+    for corner in corners.filter(|&corner| stage.labyrinth.has_pillar(corner)) {
+        walls::draw_pillar(stage, canvas, corner);
     }
 }
 

@@ -7,7 +7,7 @@ use super::{NO_ENTRY, Stage, WAY_OUT};
 use crate::rules::{Cell, Side, Wall};
 
 const TALL: f32 = 0.86;
-const PILLAR: f32 = 0.065;
+const PILLAR: f32 = 0.05;
 const STONE: Color = Color::from_hex(0x141833);
 const FLOOR: Color = Color::from_hex(0x0b0c1e);
 /// A wall from the floor up: each height, and how much of the lamps' colour it has.
