@@ -41,7 +41,7 @@ fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Pad>> {
     let mut pads = Vec::new();
     for row in reader(body, header.separator).into_records() {
         let row = row?;
-        if row.iter().all(str::is_empty) || row[0].starts_with('#') {
+        if row.iter().all(str::is_empty) || is_comment(&row) {
             continue;
         }
         pads.push(header.pad(&row).with_context(|| {
@@ -53,6 +53,11 @@ fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Pad>> {
     }
     ensure!(!pads.is_empty(), "it has a header and no rows");
     Ok(pads)
+}
+
+/// A spreadsheet's `#N/A` is a mistake, not a comment.
+fn is_comment(row: &StringRecord) -> bool {
+    row[0].starts_with("# ") || row[0].starts_with('#') && row.len() == 1
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
@@ -190,6 +195,7 @@ mod tests {
                 "line 4: y is \"128\"",
             ),
             ("x,y,a,b,c,d\n0.5,0,0,0,0,0", "line 2: x is \"0.5\""),
+            ("x,y,a,b,c,d\n# note\n#N/A,0,0,0,0,0", "line 3: x is"),
             ("x,y,a,b,c,d\n0,0,0,0,0", "line 2: it has no value for d"),
             ("x,y,a,b,c,d\n0,5,0,0,0,0,0", "line 2: it has 7 values"),
             (&"0".repeat(17 << 20), "limit of 16 MiB"),
