@@ -1,2 +1,9 @@
 //! The games that ship with instep are listed in this crate's binary, `instep`. The library is here
 //! so that the tests compile the Rust in the manual.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tutorial.md")]
+#[doc = include_str!("../../../docs/rules.md")]
+#[doc = include_str!("../../../docs/views.md")]
+#[doc = include_str!("../../../docs/determinism.md")]
+struct Manual;

@@ -109,6 +109,8 @@ opt-level = 1
 
 [profile.dev.package."*"]
 debug = false
+debug-assertions = false
+overflow-checks = false
 
 # Stands alone, also inside another project's folder.
 [workspace]
