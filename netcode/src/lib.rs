@@ -14,7 +14,7 @@ mod rollback;
 pub mod room;
 mod session;
 
-pub use room::{RoomConfig, SeatToken};
+pub use room::{Room, RoomConfig, SeatToken};
 pub use session::{
     Bots, Controller, CueEvent, CueStage, CueTracker, Ending, Misconduct, Notice, PeerReport,
     PeerState, Picture, Refusal, Session,

@@ -59,8 +59,4 @@ impl Corrections {
             offset.iter().any(|axis| axis.abs() > 1e-4)
         });
     }
-
-    pub fn clear(&mut self) {
-        self.offsets.clear();
-    }
 }

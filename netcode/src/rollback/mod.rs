@@ -1,5 +1,9 @@
 //! The confirmed and the predicted world.
 
 mod corrections;
+mod history;
+mod timeline;
 
 pub(crate) use corrections::Corrections;
+pub(crate) use history::History;
+pub(crate) use timeline::{Feed, Goal, Timeline, ticks_in_a_slice};

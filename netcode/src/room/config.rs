@@ -3,6 +3,7 @@
 use instep_core::{AnyWorld, Interest, Lag, Rules, SeatKey, SettingsError};
 use sha2::{Digest, Sha256};
 
+use super::roster::{Application, PeerId};
 use crate::transport::Role;
 
 /// The most players on one peer.
@@ -24,6 +25,15 @@ impl SeatToken {
     /// The token's bytes, to store.
     pub const fn to_bytes(self) -> [u8; 16] {
         self.0
+    }
+
+    /// Another token, as secret as `other`.
+    pub(super) fn derived(other: Self, entropy: u64) -> Self {
+        let digest = Sha256::new()
+            .chain_update(other.0)
+            .chain_update(entropy.to_le_bytes())
+            .finalize();
+        Self(std::array::from_fn(|at| digest[at]))
     }
 
     /// What the world and its recordings know the `player`th local player by.
@@ -155,6 +165,28 @@ impl RoomConfig {
             easing: true,
             ..self
         }
+    }
+
+    pub(super) fn application(&self, attempt: u32) -> Application {
+        let players = self
+            .players
+            .iter()
+            .enumerate()
+            .map(|(at, player)| (self.token.key(at), player.clone()));
+        Application {
+            peer: PeerId::new(self.entropy),
+            attempt,
+            players: players.collect(),
+        }
+    }
+
+    /// The world of a match that this peer starts.
+    pub(super) fn first_world(&mut self) -> Box<dyn AnyWorld> {
+        self.save.take().unwrap_or_else(|| {
+            self.rules
+                .start(self.seed, &self.settings)
+                .expect("the settings were checked")
+        })
     }
 
     pub(crate) fn checked(mut self) -> Result<Self, ConfigError> {

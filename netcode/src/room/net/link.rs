@@ -1,0 +1,277 @@
+//! What is known of one neighbour.
+
+use std::time::Duration;
+
+use instep_core::Tick;
+
+use super::round_trip::{Reach, RoundTrip};
+use super::{Standing, Status};
+use crate::room::clock::ClockEstimate;
+use crate::room::logs::Feeding;
+use crate::room::roster::{PeerId, Stay};
+use crate::transport::Role;
+use crate::{LinkId, Misconduct, Refusal};
+
+/// A neighbour that keeps sending more packets than this is dropped. It may send twice as many at
+/// once, and the chunks of a snapshot that it was asked for are not counted.
+pub const MAX_PACKETS_PER_SECOND: u32 = 2000;
+
+/// After a change, a status is repeated this many times at short intervals, in case of loss.
+const HASTY_STATUSES: u8 = 3;
+const HASTY_PERIOD: Duration = Duration::from_millis(70);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Greeting {
+    Awaited,
+    /// Its hello has come, but it may not have this peer's.
+    Heard,
+    Done,
+    Refused {
+        refusal: Refusal,
+        is_settled: bool,
+    },
+    Banned(Misconduct),
+}
+
+pub struct Link {
+    pub id: LinkId,
+    pub greeting: Greeting,
+    pub peer: Option<PeerId>,
+    pub role: Role,
+    pub heard_at: Duration,
+    pub is_alive: bool,
+    /// Where it stands, if it is in a match.
+    pub standing: Option<Standing>,
+    /// Whether it waits for players to start a match with.
+    pub is_founding: bool,
+    /// Whether its roster is this peer's, or an earlier one.
+    pub is_kin: bool,
+    /// Its stay, if it is kin and in this peer's roster.
+    pub member: Option<Stay>,
+    pub round_trip: RoundTrip,
+    pub clock: ClockEstimate,
+    pub feeding: Feeding,
+    /// When to tell it next about this peer's roster, if it has another.
+    pub gossip_at: Option<Duration>,
+    pub(super) opened_at: Duration,
+    pub(super) greeted_at: Option<Duration>,
+    pub(super) owes_hello: bool,
+    status_sent_at: Option<Duration>,
+    hasty_statuses: u8,
+    /// The stamp of its newest status, and when that came.
+    echo: Option<(u32, Duration)>,
+    /// How many packets it has sent beyond the allowed rate.
+    excess: f64,
+}
+
+impl Link {
+    fn new(id: LinkId, now: Duration) -> Self {
+        Self {
+            id,
+            greeting: Greeting::Awaited,
+            peer: None,
+            role: Role::Player,
+            heard_at: now,
+            is_alive: false,
+            standing: None,
+            is_founding: false,
+            is_kin: false,
+            member: None,
+            round_trip: RoundTrip::default(),
+            clock: ClockEstimate::default(),
+            feeding: Feeding::default(),
+            gossip_at: None,
+            opened_at: now,
+            greeted_at: None,
+            owes_hello: false,
+            status_sent_at: None,
+            hasty_statuses: HASTY_STATUSES,
+            echo: None,
+            excess: 0.0,
+        }
+    }
+
+    pub fn is_greeted(&self) -> bool {
+        matches!(self.greeting, Greeting::Heard | Greeting::Done)
+    }
+
+    pub fn is_live_member(&self) -> bool {
+        self.is_alive && self.member.is_some()
+    }
+
+    /// Whether it is a member of some match, and so can let a peer in.
+    pub fn is_doorway(&self) -> bool {
+        self.is_alive
+            && self
+                .standing
+                .as_ref()
+                .is_some_and(|standing| standing.stay.is_some())
+    }
+
+    /// Counts a packet, and tells whether the link is within its rate.
+    pub fn hear(&mut self, now: Duration, is_counted: bool) -> bool {
+        let allowed =
+            now.saturating_sub(self.heard_at).as_secs_f64() * f64::from(MAX_PACKETS_PER_SECOND);
+        self.excess = (self.excess - allowed).max(0.0) + f64::from(u8::from(is_counted));
+        self.heard_at = now;
+        self.excess <= f64::from(2 * MAX_PACKETS_PER_SECOND)
+    }
+
+    pub fn hasten_status(&mut self) {
+        (self.status_sent_at, self.hasty_statuses) = (None, HASTY_STATUSES);
+    }
+
+    pub(super) fn is_status_due(&self, now: Duration, period: Duration) -> bool {
+        let period = if self.hasty_statuses > 0 {
+            HASTY_PERIOD
+        } else {
+            period
+        };
+        self.is_greeted() && self.status_sent_at.is_none_or(|at| now - at >= period)
+    }
+
+    pub(super) fn status(
+        &mut self,
+        now: Duration,
+        founding: bool,
+        standing: Option<Standing>,
+    ) -> Status {
+        (self.status_sent_at, self.hasty_statuses) =
+            (Some(now), self.hasty_statuses.saturating_sub(1));
+        let echo = self
+            .echo
+            .map(|(stamp, came_at)| stamp.wrapping_add(stamp_of(now - came_at)));
+        Status {
+            stamp: stamp_of(now),
+            echo,
+            founding,
+            standing,
+        }
+    }
+
+    pub fn take_status(&mut self, status: Status, now: Duration, tick_rate: u32) {
+        if self
+            .echo
+            .is_some_and(|(newest, _)| status.stamp.wrapping_sub(newest).cast_signed() < 0)
+        {
+            return;
+        }
+        if !self.is_alive || self.echo.is_none() {
+            self.hasten_status();
+            self.feeding.wake(now);
+        }
+        (self.greeting, self.echo, self.is_founding) =
+            (Greeting::Done, Some((status.stamp, now)), status.founding);
+        let sample = status.echo.map(|echo| {
+            Duration::from_millis(stamp_of(now).wrapping_sub(echo).cast_signed().max(0) as u64)
+        });
+        // A status that was held up says little about its sender's clock.
+        let timely = sample.filter(|&sample| self.round_trip.add(sample));
+        match (
+            status.standing.as_ref().and_then(|standing| standing.clock),
+            timely,
+        ) {
+            (Some(reading), Some(round_trip)) => {
+                self.clock
+                    .add(reading, now.saturating_sub(round_trip / 2), tick_rate)
+            }
+            (Some(_), None) => {}
+            (None, _) => self.clock.clear(),
+        }
+        self.standing = status.standing;
+    }
+
+    /// The ticks that it hashed last and their hashes, newest first.
+    pub fn hashes(&self, tick_rate: u32) -> impl Iterator<Item = (Tick, [u8; 4])> {
+        self.standing.iter().flat_map(move |standing| {
+            (0..)
+                .zip(&standing.hashes)
+                .map(move |(back, &hash)| (standing.hashed - back * tick_rate, hash))
+        })
+    }
+}
+
+fn stamp_of(time: Duration) -> u32 {
+    time.as_millis() as u32
+}
+
+/// The open links, in order of id.
+#[derive(Default)]
+pub struct Links(Vec<Link>);
+
+impl Links {
+    pub fn open(&mut self, id: LinkId, now: Duration) {
+        if let Err(at) = self.0.binary_search_by_key(&id, |link| link.id) {
+            self.0.insert(at, Link::new(id, now));
+        }
+    }
+
+    pub fn close(&mut self, id: LinkId) {
+        self.0.retain(|link| link.id != id);
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn at(&self, index: usize) -> &Link {
+        &self.0[index]
+    }
+
+    pub fn at_mut(&mut self, index: usize) -> &mut Link {
+        &mut self.0[index]
+    }
+
+    pub fn get(&self, id: LinkId) -> Option<&Link> {
+        self.0
+            .binary_search_by_key(&id, |link| link.id)
+            .ok()
+            .map(|at| &self.0[at])
+    }
+
+    pub fn get_mut(&mut self, id: LinkId) -> Option<&mut Link> {
+        self.0
+            .binary_search_by_key(&id, |link| link.id)
+            .ok()
+            .map(|at| &mut self.0[at])
+    }
+
+    /// The newest working link to `peer`.
+    pub fn of_peer(&self, peer: PeerId) -> Option<&Link> {
+        self.0
+            .iter()
+            .rev()
+            .find(|link| link.peer == Some(peer) && link.is_alive)
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, Link> {
+        self.0.iter()
+    }
+
+    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, Link> {
+        self.0.iter_mut()
+    }
+
+    pub fn live_members(&self) -> impl Iterator<Item = &Link> + Clone {
+        self.0.iter().filter(|link| link.is_live_member())
+    }
+
+    /// How far away the other members are, through relays too. In a crowd the farthest quarter is
+    /// left out, so that one bad link does not set everybody's lag.
+    pub fn reach(&self) -> Reach {
+        let reach = |link: &Link| {
+            let onward = link
+                .standing
+                .as_ref()
+                .filter(|_| link.feeding.is_relay())
+                .map_or(0, |standing| standing.reach_ms);
+            link.round_trip.reach(Duration::from_millis(onward.into()))
+        };
+        let mut reaches: smallvec::SmallVec<[Reach; 32]> = self.live_members().map(reach).collect();
+        reaches.sort_unstable();
+        reaches
+            .get(reaches.len() * 3 / 4)
+            .copied()
+            .unwrap_or_default()
+    }
+}

@@ -1,0 +1,93 @@
+//! One step from a roster to the next.
+
+use instep_core::{Seat, SeatKey, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::{PeerId, RosterId, Stay};
+use crate::Misconduct;
+use crate::room::logs::InputLog;
+use crate::room::{MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES};
+
+/// Orders the attempts to change one roster. A member heeds only the highest that it has seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Ballot {
+    pub round: u32,
+    pub proposer: Stay,
+}
+
+/// A peer's request to become a member.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Application {
+    pub peer: PeerId,
+    /// Counts the peer's tries, so that a late copy of an old request is known for one.
+    pub attempt: u32,
+    /// For each local player, the key of their seat and their encoded `Game::Player`.
+    pub players: Vec<(SeatKey, Vec<u8>)>,
+}
+
+impl Application {
+    pub fn is_within_limits(&self) -> bool {
+        let is_first_with_key = |(at, (key, _)): (usize, &(SeatKey, _))| {
+            self.players[..at].iter().all(|(other, _)| other != key)
+        };
+        self.players.len() <= MAX_LOCAL_PLAYERS
+            && self
+                .players
+                .iter()
+                .all(|(_, player)| player.len() <= MAX_PLAYER_BYTES)
+            && self.players.iter().enumerate().all(is_first_with_key)
+    }
+}
+
+/// Why a stay ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cause {
+    /// Its log is too late.
+    Silent,
+    /// It does not answer a change of the roster.
+    Unresponsive,
+    /// Its players have asked to come in anew.
+    Replaced,
+    Left,
+    Expelled(Misconduct),
+}
+
+/// The end of a stay's log.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seal {
+    pub stay: Stay,
+    pub cause: Cause,
+    /// The last tick that its owner wrote and some member holds.
+    pub written_through: Tick,
+    /// The log from the shortest copy to the tick before the change, so that no member depends on
+    /// another for it.
+    pub tail: InputLog,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Change {
+    pub parent: RosterId,
+    pub ballot: Ballot,
+    /// The first tick of the new roster.
+    pub at: Tick,
+    /// A tick that all who stay had confirmed, so that no later change can undo it.
+    pub settled: Tick,
+    pub seals: Vec<Seal>,
+    /// Seats whose players have been away too long.
+    pub released: Vec<Seat>,
+    pub admitted: Vec<Application>,
+}
+
+impl Change {
+    /// The last tick whose inputs are the same with and without this change.
+    pub fn last_unchanged(&self) -> Tick {
+        self.seals
+            .iter()
+            .map(|seal| seal.written_through)
+            .fold(self.at - 1, Tick::min)
+    }
+
+    pub fn seal_of(&self, stay: Stay) -> Option<&Seal> {
+        self.seals.iter().find(|seal| seal.stay == stay)
+    }
+}

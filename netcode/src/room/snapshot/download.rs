@@ -1,0 +1,186 @@
+//! The receiver's side of a snapshot.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use instep_core::{AnyWorld, Tick};
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
+
+use super::{CHUNK_BYTES, Chunk, MAX_SNAPSHOT_BYTES, MOST_CHUNKS_AHEAD, Preface, Request};
+use crate::room::logs::Ledger;
+use crate::room::net::{Message, Net};
+use crate::room::roster::Seats;
+use crate::{LinkId, Misconduct};
+
+const ASK_PERIOD: Duration = Duration::from_millis(80);
+
+pub enum Arrival {
+    /// Enough to play on.
+    Near(Box<dyn AnyWorld>),
+    Whole(Box<dyn AnyWorld>),
+}
+
+/// One attempt to get a snapshot from one neighbour.
+pub struct Download {
+    pub donor: LinkId,
+    pub progressed_at: Duration,
+    request: Request,
+    asked_at: Option<Duration>,
+    early: BTreeMap<u32, Vec<u8>>,
+    /// What has come in order, and is not yet a whole frame.
+    stream: Vec<u8>,
+    preface: Option<Preface>,
+    world: Option<Box<dyn AnyWorld>>,
+    parts_read: u32,
+    bytes_read: usize,
+}
+
+impl Download {
+    pub fn new(donor: LinkId, not_before: Tick, seats: Seats, now: Duration) -> Self {
+        let request = Request {
+            transfer: now.as_millis() as u32,
+            not_before,
+            seats,
+            missing: 0,
+            later: Vec::new(),
+        };
+        let (early, stream, preface, world) = Default::default();
+        Self {
+            donor,
+            progressed_at: now,
+            request,
+            asked_at: None,
+            early,
+            stream,
+            preface,
+            world,
+            parts_read: 0,
+            bytes_read: 0,
+        }
+    }
+
+    pub fn progress(&self) -> f32 {
+        self.preface.map_or(0.0, |preface| {
+            self.parts_read as f32 / preface.parts.max(1) as f32
+        })
+    }
+
+    /// Whether the snapshot is of ticks that the room did not take: its sender was being dropped.
+    pub fn is_outdated(&self, ledger: &Ledger) -> bool {
+        self.preface.is_some_and(|preface| {
+            ledger
+                .lineage()
+                .changes_since(preface.roster)
+                .any(|change| change.last_unchanged() < preface.tick)
+        })
+    }
+
+    pub fn take_chunk(&mut self, chunk: Chunk, now: Duration) -> Result<(), Misconduct> {
+        if chunk.bytes.len() > CHUNK_BYTES || self.stream.len() > MAX_SNAPSHOT_BYTES {
+            return Err(Misconduct::Oversized);
+        }
+        if chunk.transfer != self.request.transfer {
+            return Ok(());
+        }
+        self.asked_at = None;
+        if chunk
+            .number
+            .checked_sub(self.request.missing)
+            .is_some_and(|ahead| ahead < MOST_CHUNKS_AHEAD)
+        {
+            self.early.insert(chunk.number, chunk.bytes);
+        }
+        while let Some(bytes) = self.early.remove(&self.request.missing) {
+            self.stream.extend(bytes);
+            (self.request.missing, self.progressed_at) = (self.request.missing + 1, now);
+        }
+        Ok(())
+    }
+
+    pub fn ask(&mut self, net: &mut Net) {
+        if self.asked_at.is_some_and(|at| net.now - at < ASK_PERIOD) {
+            return;
+        }
+        self.asked_at = Some(net.now);
+        let mut request = self.request.clone();
+        for ahead in self
+            .early
+            .keys()
+            .map(|number| (number - request.missing) as usize)
+        {
+            request.later.resize(ahead / 8 + 1, 0);
+            request.later[ahead / 8] |= 1 << (ahead % 8);
+        }
+        net.send(self.donor, &Message::Request(request));
+    }
+
+    /// Reads the frames that have come whole.
+    pub fn read(&mut self, ledger: &Ledger) -> Result<Option<Arrival>, Misconduct> {
+        let mut near = None;
+        // A sender whose roster is newer may have confirmed ticks that this peer cannot place yet.
+        while self.preface.is_none_or(|preface| {
+            ledger.lineage().contains(preface.roster) && !self.is_outdated(ledger)
+        }) && let Some(frame) = self.next_frame()?
+        {
+            let Some(preface) = self.preface else {
+                self.preface =
+                    Some(postcard::from_bytes(&frame).map_err(|_| Misconduct::Malformed)?);
+                continue;
+            };
+            self.read_part(&frame, ledger)?;
+            let Some(world) = self
+                .world
+                .as_mut()
+                .filter(|world| world.tick() == preface.tick.max(self.request.not_before))
+            else {
+                return Err(Misconduct::Malformed);
+            };
+            if self.parts_read >= preface.parts {
+                world.sort_parts();
+                return if world.hash() == preface.hash {
+                    Ok(self.world.take().map(Arrival::Whole))
+                } else {
+                    Err(Misconduct::Malformed)
+                };
+            }
+            if self.parts_read == 1 && preface.playable {
+                near = Some(Arrival::Near(world.duplicate()));
+            }
+        }
+        Ok(near)
+    }
+
+    fn next_frame(&mut self) -> Result<Option<Vec<u8>>, Misconduct> {
+        let Some((length, rest)) = self.stream.split_first_chunk() else {
+            return Ok(None);
+        };
+        let length = u32::from_le_bytes(*length) as usize;
+        if length > MAX_SNAPSHOT_BYTES {
+            return Err(Misconduct::Oversized);
+        }
+        let frame = rest.get(..length).map(<[u8]>::to_vec);
+        self.stream.drain(
+            ..frame
+                .as_ref()
+                .map_or(0, |frame| size_of::<u32>() + frame.len()),
+        );
+        Ok(frame)
+    }
+
+    fn read_part(&mut self, frame: &[u8], ledger: &Ledger) -> Result<(), Misconduct> {
+        let part = decompress_to_vec_with_limit(frame, MAX_SNAPSHOT_BYTES - self.bytes_read)
+            .map_err(|error| match error.status {
+                TINFLStatus::HasMoreOutput => Misconduct::Oversized,
+                _ => Misconduct::Malformed,
+            })?;
+        (self.parts_read, self.bytes_read) = (self.parts_read + 1, self.bytes_read + part.len());
+        let read = match &mut self.world {
+            Some(world) => world.append_part(&part),
+            None => ledger
+                .rules
+                .restore(&part)
+                .map(|world| self.world = Some(world)),
+        };
+        read.map_err(|_| Misconduct::Malformed)
+    }
+}

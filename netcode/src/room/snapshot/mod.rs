@@ -1,0 +1,54 @@
+//! Sending a world to a peer that has none: nearest things first, over packets that may be lost,
+//! and paced so that inputs go ahead of it.
+//!
+//! A snapshot travels as a stream of frames, each a `u32` length and that many bytes: a [`Preface`],
+//! then each part, deflated. The stream is cut into numbered [`Chunk`]s.
+
+mod download;
+mod pacing;
+mod upload;
+
+pub use download::{Arrival, Download};
+use instep_core::{Tick, WorldHash};
+use serde::{Deserialize, Serialize};
+pub use upload::Uploads;
+
+use super::roster::{RosterId, Seats};
+
+/// The most bytes that a world may take as a snapshot, before compression.
+pub const MAX_SNAPSHOT_BYTES: usize = 64 << 20;
+
+const CHUNK_BYTES: usize = 1080;
+/// How many chunks past the first missing one may be under way.
+const MOST_CHUNKS_AHEAD: u32 = 2048;
+
+/// Asks for a snapshot, and says how much of it has come.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Request {
+    /// A higher number replaces an earlier transfer.
+    transfer: u32,
+    not_before: Tick,
+    seats: Seats,
+    /// Every chunk before this one has come.
+    missing: u32,
+    /// A bit for each later chunk that has.
+    later: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Chunk {
+    transfer: u32,
+    number: u32,
+    bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Preface {
+    /// The sender's roster when it took the snapshot.
+    roster: RosterId,
+    tick: Tick,
+    hash: WorldHash,
+    parts: u32,
+    /// Whether the first part is enough to play on.
+    playable: bool,
+}

@@ -1,0 +1,81 @@
+//! Keeps the counts of a peer's report.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use instep_core::Tick;
+
+use crate::PeerReport;
+
+/// A peer that needs more repairs than this within the time has a fault that repairs do not cure.
+const MOST_REPAIRS: (usize, Duration) = (3, Duration::from_secs(60));
+/// A stall that lasts longer than this is shown as a pause.
+const NOTICEABLE: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
+pub struct Tally {
+    pub report: PeerReport,
+    /// When the first link opened, or the match was started without one.
+    began_at: Option<Duration>,
+    first_input: Option<Tick>,
+    /// The last frame before the present stall.
+    moved_at: Duration,
+    is_stalled: bool,
+    repairs: VecDeque<Duration>,
+}
+
+impl Tally {
+    pub fn begin(&mut self, now: Duration) {
+        self.began_at.get_or_insert(now);
+    }
+
+    pub fn first_input_on(&mut self, tick: Tick) {
+        self.first_input.get_or_insert(tick);
+    }
+
+    pub fn count_frame(
+        &mut self,
+        now: Duration,
+        shown: Option<Tick>,
+        is_stalled: bool,
+        is_caught_up: bool,
+    ) {
+        let (report, since_began) = (
+            &mut self.report,
+            self.began_at.map(|at| (now - at).as_millis() as u64),
+        );
+        if report.playing_after_ms.is_none()
+            && self.first_input.is_some()
+            && shown >= self.first_input
+        {
+            report.playing_after_ms = since_began;
+        }
+        if is_caught_up {
+            report.caught_up_after_ms = report.caught_up_after_ms.or(since_began);
+        }
+        let has_begun = report
+            .playing_after_ms
+            .or(report.caught_up_after_ms)
+            .is_some();
+        if !is_stalled || !has_begun {
+            self.moved_at = now;
+        }
+        self.is_stalled = is_stalled;
+        let stall = now - self.moved_at;
+        report.frames += u64::from(has_begun);
+        report.stalled_frames += u64::from(has_begun && is_stalled);
+        report.longest_stall_ms = report.longest_stall_ms.max(stall.as_millis() as u64);
+        report.paused_ms = (stall > NOTICEABLE).then_some(stall.as_millis() as u64);
+    }
+
+    pub fn is_stalled(&self) -> bool {
+        self.is_stalled
+    }
+
+    /// Counts a repair, unless there have been too many.
+    pub fn may_repair(&mut self, now: Duration) -> bool {
+        self.repairs.retain(|&at| now - at < MOST_REPAIRS.1);
+        self.repairs.push_back(now);
+        self.repairs.len() <= MOST_REPAIRS.0
+    }
+}
