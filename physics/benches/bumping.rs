@@ -20,14 +20,14 @@ use rapier2d_f64::prelude::{
 use sandbox::Scene;
 
 const TICKS: usize = 900;
-/// The two take turns, in runs long enough to warm the caches.
-const TURN: usize = 30;
+/// The two take turns of this many ticks, and the median turn counts.
+const TURN: usize = 10;
 
 fn main() {
     println!(
-        "| Scene | Touching | instep | rapier | Ratio | instep bytes | rapier bytes | Ratio |"
+        "| Scene | Touching | Last speeds | instep | rapier | Ratio | instep bytes | rapier bytes | Ratio |"
     );
-    println!("|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|");
     for count in [10, 100, 1000] {
         compare(
             &format!("{count} bumping, 9 m² each"),
@@ -54,50 +54,60 @@ fn compare(name: &str, scene: &Scene) {
     let (mut saved, mut output) = (AnyWorld::duplicate(&ours), TickOutput::default());
     let (mut our_times, mut their_times, mut touching) = (Vec::new(), Vec::new(), 0);
     for _ in 0..TICKS / TURN {
-        for _ in 0..TURN {
-            our_times.push(timed(|| {
-                output.cues.clear();
-                ours.step(&TickInput::default(), &mut output);
-                saved.copy_from(&ours);
-            }));
-        }
+        our_times.push(turn(|| {
+            output.cues.clear();
+            ours.step(&TickInput::default(), &mut output);
+            saved.copy_from(&ours);
+        }));
+        their_times.push(turn(|| {
+            theirs.step();
+            let PhysicsWorld {
+                islands,
+                broad_phase,
+                narrow_phase,
+                bodies,
+                colliders,
+                ..
+            } = &theirs;
+            black_box((islands.clone(), broad_phase.clone(), narrow_phase.clone()));
+            black_box((bodies.clone(), colliders.clone()));
+        }));
         let things = ours.all::<sandbox::Thing>();
         touching += things
             .filter(|(_, thing)| thing.body.touching().next().is_some())
             .count();
-        for _ in 0..TURN {
-            their_times.push(timed(|| {
-                theirs.step();
-                let PhysicsWorld {
-                    islands,
-                    broad_phase,
-                    narrow_phase,
-                    bodies,
-                    colliders,
-                    ..
-                } = &theirs;
-                black_box((islands.clone(), broad_phase.clone(), narrow_phase.clone()));
-                black_box((bodies.clone(), colliders.clone()));
-            }));
-        }
     }
     let (our_time, their_time) = (median_micros(our_times), median_micros(their_times));
+    // The two runs part ways, so show that they are still about as lively as each other.
+    let count = scene.bodies.len() as f64;
+    let our_speed = ours
+        .all::<sandbox::Thing>()
+        .map(|(_, thing)| thing.body.velocity.length().to_f64())
+        .sum::<f64>()
+        / count;
+    let their_speed = theirs
+        .bodies
+        .iter()
+        .map(|(_, body)| body.linvel().length())
+        .sum::<f64>()
+        / count;
     let our_bytes = saved.snapshot().len();
     let their_bytes = postcard::to_stdvec(&theirs)
         .expect("rapier's world serialises")
         .len();
     println!(
-        "| {name} | {}% | {our_time:.0} µs | {their_time:.0} µs | {:.2} | {our_bytes} | {their_bytes} | {:.2} |",
+        "| {name} | {}% | {our_speed:.1}, {their_speed:.1} | {our_time:.0} µs | {their_time:.0} µs | {:.2} | {our_bytes} | {their_bytes} | {:.2} |",
         100 * touching / (scene.bodies.len() * TICKS / TURN),
         our_time / their_time,
         our_bytes as f64 / their_bytes as f64,
     );
 }
 
-fn timed(work: impl FnOnce()) -> Duration {
+/// The mean time of a tick over one turn.
+fn turn(mut tick: impl FnMut()) -> Duration {
     let start = Instant::now();
-    work();
-    start.elapsed()
+    (0..TURN).for_each(|_| tick());
+    start.elapsed() / TURN as u32
 }
 
 fn median_micros(mut times: Vec<Duration>) -> f64 {

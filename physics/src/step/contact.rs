@@ -21,6 +21,8 @@ pub(super) struct Point {
     pub gap: f64,
     /// The solver's last impulse along the normal (x) and across it (y).
     pub impulse: Vector,
+    /// The whole impulse along the normal during this tick.
+    pub total: f64,
 }
 
 /// One or two points with a common normal, in their order across it.
@@ -178,8 +180,6 @@ pub(super) struct Contact {
     pub solid: bool,
     /// Whether it goes to the solver.
     pub solved: bool,
-    /// The whole impulse along the normal during this tick.
-    pub impulse: f64,
 }
 
 impl Contact {
@@ -248,8 +248,17 @@ impl Contact {
                 .to_f64(),
             solid: !slot.sensor,
             solved: false,
-            impulse: 0.0,
         }
+    }
+
+    /// The slots of its one or two bodies.
+    pub fn bodies(&self) -> impl Iterator<Item = usize> + use<> {
+        [self.first].into_iter().chain(self.second)
+    }
+
+    /// How hard it pushed during this tick.
+    pub fn impulse(&self) -> f64 {
+        self.patch.points().iter().map(|point| point.total).sum()
     }
 
     /// How fast the bodies near each other at `point`.

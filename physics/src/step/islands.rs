@@ -31,7 +31,7 @@ impl Islands {
         for contact in contacts.iter_mut().filter(|contact| contact.solid) {
             let root = self.root(contact.first);
             contact.solved = self.pressed[root];
-            for slot in [contact.first].into_iter().chain(contact.second) {
+            for slot in contact.bodies() {
                 slots[slot].solved |= contact.solved && slots[slot].motion != Motion::Static;
             }
         }

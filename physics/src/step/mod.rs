@@ -1,9 +1,10 @@
 //! One tick of physics, for any game.
 //!
 //! Bodies are copied into slots. `pairs` finds those that may meet, `contact` and `seam` where
-//! they do. Islands in which something presses go to rapier, in `solver`, and all else flies
-//! free. `touches` then works out what begins and ends.
+//! they do. Islands in which something presses go to rapier, in `solver`, and then `bounce`;
+//! all else flies free. `touches` works out what begins and ends.
 
+mod bounce;
 mod contact;
 mod islands;
 mod pairs;
@@ -113,7 +114,9 @@ impl Step {
         }
         touches.recall_impulses(contacts);
         islands.mark_pressed(slots, contacts, *scale);
+        let bounces = bounce::expected(slots, contacts);
         solver::solve(slots, contacts, *scale);
+        bounce::apply(bounces, slots, contacts);
         if let Some(terrain) = &space.terrain {
             let at_risk = slots
                 .iter_mut()

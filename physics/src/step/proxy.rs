@@ -29,7 +29,6 @@ pub(super) struct Link {
     pub contact: usize,
     pub patch: Patch,
     pub friction: f64,
-    pub bounciness: f64,
 }
 
 impl Link {
@@ -114,9 +113,7 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Handover {
 impl PhysicsHooks for Handover {
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext<'_>) {
         if let Some(contact) = context.rigid_mut() {
-            let link = &self.0[contact.manifold.subshape1 as usize];
-            *contact.friction = link.friction;
-            *contact.restitution = link.bounciness;
+            *contact.friction = self.0[contact.manifold.subshape1 as usize].friction;
         }
     }
 }

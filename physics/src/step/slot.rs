@@ -114,6 +114,15 @@ impl Slot {
         self.motion == Motion::Dynamic
     }
 
+    /// How readily an impulse moves it and spins it.
+    pub fn inverse_mass_and_inertia(&self) -> (f64, f64) {
+        if !self.is_dynamic() {
+            return (0.0, 0.0);
+        }
+        let (mass, inertia) = self.geometry.mass_and_inertia(self.density);
+        (1.0 / mass, if self.upright { 0.0 } else { 1.0 / inertia })
+    }
+
     pub fn is_fast(&self) -> bool {
         self.shift.length_squared() > self.inner_radius * self.inner_radius
     }
@@ -153,7 +162,8 @@ impl Slot {
         let velocity = self.velocity.clamp_length_max(scale.top_speed());
         let share = kept(body.damping, velocity.length_squared(), CRAWL * scale.metre);
         body.velocity = fixed_vector(velocity * share);
-        body.spin = fixed(self.spin * kept(body.spin_damping, self.spin * self.spin, CRAWL));
+        let spin = self.spin.clamp(-scale.top_spin(), scale.top_spin());
+        body.spin = fixed(spin * kept(body.spin_damping, spin * spin, CRAWL));
     }
 }
 

@@ -62,7 +62,7 @@ pub(super) fn solve(slots: &mut [Slot], contacts: &mut [Contact], scale: Scale) 
             } else {
                 Vector::ZERO
             };
-            contact.impulse += data.impulse.max(0.0);
+            point.total = data.impulse.max(0.0);
         }
     }
 }
@@ -76,10 +76,7 @@ fn places(slots: &[Slot], contacts: &[Contact]) -> Vec<Vector> {
     let mut counts = vec![0_u32; slots.len()];
     let solved = contacts.iter().filter(|contact| contact.solved);
     for contact in solved.clone() {
-        [contact.first]
-            .into_iter()
-            .chain(contact.second)
-            .for_each(|slot| counts[slot] += 1);
+        contact.bodies().for_each(|slot| counts[slot] += 1);
     }
     for contact in solved {
         let Some(second) = contact.second.filter(|&slot| slots[slot].is_dynamic()) else {
@@ -101,12 +98,6 @@ fn link(at: usize, contact: &Contact, slots: &[Slot], places: &[Vector], scale: 
         .second
         .filter(|&slot| slots[slot].motion != Motion::Static);
     let mut patch = contact.patch;
-    // Bouncing at the speed that a few ticks of falling give would never come to rest.
-    let least_bounce = 3.0 * slots[contact.first].gain.length();
-    let bounces = patch
-        .points()
-        .iter()
-        .any(|point| contact.closing_speed(slots, point) > least_bounce);
     for point in patch.points_mut() {
         let origin = moving.map_or(Vector::ZERO, |slot| places[slot]);
         let mut pivot = places[contact.first] + point.arms[0];
@@ -114,11 +105,8 @@ fn link(at: usize, contact: &Contact, slots: &[Slot], places: &[Vector], scale: 
             pivot = pivot.midpoint(origin + point.arms[1]);
         }
         point.arms = [pivot - places[contact.first], pivot - origin];
-        point.gap += if point.gap < 0.0 {
-            (-point.gap).min(scale.slop() / 2.0)
-        } else {
-            0.0
-        };
+        // Bodies at rest keep a little overlap, so that their contact does not come and go.
+        point.gap -= point.gap.clamp(-scale.slop() / 2.0, 0.0);
     }
     Link {
         proxies: [
@@ -128,7 +116,6 @@ fn link(at: usize, contact: &Contact, slots: &[Slot], places: &[Vector], scale: 
         contact: at,
         patch,
         friction: contact.friction,
-        bounciness: if bounces { contact.bounciness } else { 0.0 },
     }
 }
 

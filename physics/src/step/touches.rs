@@ -127,7 +127,7 @@ impl Touches {
         }
         // A wider gap ends a touch than begins one, so that it does not flicker.
         let touched = names(self.before.of(contact.first), contact.other);
-        contact.impulse > 0.0
+        contact.impulse() > 0.0
             || contact.patch.gap()
                 <= if touched {
                     scale.margin()
@@ -173,7 +173,7 @@ fn halves(contact: &Contact, slots: &[Slot]) -> impl Iterator<Item = Half> {
         other: contact.other,
         point: fixed_vector(first.pose.translation + patch.run_up + arm),
         normal: fixed_vector(-patch.normal),
-        impulse: fixed(contact.impulse),
+        impulse: fixed(contact.impulse()),
     };
     let impulses = (contact.solved && impulses != [Vec2::ZERO; 2]).then_some(impulses);
     let kept = KeptContact {

@@ -3,8 +3,8 @@
 use instep_core::{Fx, Vec2, fx};
 use instep_physics::{Body, Layers, Motion, Other, Shape};
 
-use crate::sandbox::{Report, Scene, assert_near};
-use crate::scenes::{at, ball, block, floor, shapes};
+use crate::sandbox::{Report, Run, Scene, assert_near};
+use crate::scenes::{at, ball, block, bumping, floor, shapes};
 
 #[test]
 fn gravity_is_scaled_and_moves_only_dynamic_bodies() {
@@ -178,4 +178,32 @@ fn a_sensor_notices_even_what_crosses_it_within_a_tick() {
             "{reports:?}"
         );
     }
+}
+
+#[test]
+fn perfectly_bouncy_bodies_neither_run_away_nor_die_down() {
+    let energy = |run: &Run| {
+        let of_body = |body: &Body| {
+            let per_inertia = if matches!(body.shape, Shape::Circle { .. }) {
+                8
+            } else {
+                6
+            };
+            body.mass() * (body.velocity.length_squared() + body.spin * body.spin / per_inertia)
+        };
+        run.bodies().map(of_body).sum::<Fx>()
+    };
+    let mut run = bumping(25, fx!(3)).start();
+    let before = energy(&run);
+    assert_near(energy(run.ticks(900)) / before, 1.0, 0.1);
+}
+
+#[test]
+fn a_box_that_lands_flat_bounces_straight_up() {
+    let falling = block(Vec2::new(fx!(0.25), fx!(3)))
+        .with_velocity(at(0, -12))
+        .with_bounciness(Fx::HALF);
+    let mut run = Scene::new([floor()], [falling]).start();
+    assert_near(run.ticks(30).body(0).velocity.y, 6.0, 0.01);
+    assert_near(run.body(0).spin, 0.0, 0.01);
 }

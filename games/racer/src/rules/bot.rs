@@ -5,8 +5,8 @@ use instep::prelude::*;
 use super::{Car, Charge, Obstacle, Racer, Track};
 
 /// Bends, as one over their radius: the least that is worth a drift, and the least that keeps one.
-const DRIFT_BEND: Fx = fx!(0.017);
-const KEEP_BEND: Fx = fx!(0.009);
+const DRIFT_BEND: Fx = fx!(0.014);
+const KEEP_BEND: Fx = fx!(0.008);
 /// The stick moves in steps, like a thumb. An input that seldom changes is cheap to send.
 const STICK_STEPS: i32 = 6;
 
@@ -32,8 +32,10 @@ pub(super) fn drive(car: &Car, track: &Track, world: &World<Racer>) -> Pad {
         .into_iter()
         .all(|ahead| bend(ahead).abs() < fx!(0.012));
     let too_fast = wanted.abs() > if drifts { fx!(3) } else { fx!(2.2) } && speed > fx!(20);
+    // Some go easy on the gas, so that a beginner has somebody to beat.
+    let gas = u8::MAX - 30 * (car.seat.get() % 4);
     steering(steer)
-        .with_button(Button::A, !too_fast)
+        .with_triggers(0, if too_fast { 0 } else { gas })
         .with_button(Button::B, too_fast)
         .with_button(
             Button::C,

@@ -9,7 +9,7 @@ use crate::rules::{self, Car, Racer, Stage, Standing};
 pub const PANEL: Color = Color::new(0.05, 0.06, 0.12, 0.62);
 const NAME_LETTERS: usize = 12;
 /// Rivals are named between these distances.
-const TAG_RANGE: std::ops::Range<f32> = 9.0..70.0;
+const TAG_RANGE: std::ops::Range<f32> = 9.0..45.0;
 
 pub fn time(ticks: u32) -> String {
     let hundredths = u64::from(ticks) * 100 / u64::from(Racer::TICK_RATE);
@@ -47,15 +47,25 @@ fn name(world: &World<Racer>, seat: Seat) -> String {
     }
 }
 
+/// Names the nearest rivals, and leaves out a name that would cover another.
 pub fn name_tags(frame: &Frame<'_, Racer>, own: Seat, eye: &Eye, area: Area) {
-    for (id, car) in frame.world.all::<Car>().filter(|(_, car)| car.seat != own) {
-        let shown = eye.project(frame.at(id).extend(2.4), area);
-        if let Some((at, _)) = shown.filter(|(_, distance)| TAG_RANGE.contains(distance)) {
-            text(name(frame.world, car.seat), 15.0)
-                .color(seat_color(car.seat))
-                .centered()
-                .outlined()
-                .draw(at);
+    let rivals = frame.world.all::<Car>().filter(|(_, car)| car.seat != own);
+    let shown = rivals
+        .filter_map(|(id, car)| Some((eye.project(frame.at(id).extend(2.2), area)?, car.seat)));
+    let mut shown: Vec<_> = shown
+        .filter(|((_, distance), _)| TAG_RANGE.contains(distance))
+        .collect();
+    shown.sort_by(|((_, a), _), ((_, b), _)| a.total_cmp(b));
+    let mut taken: Vec<Area> = Vec::new();
+    for ((at, _), seat) in shown {
+        let tag = text(name(frame.world, seat), 16.0)
+            .color(seat_color(seat))
+            .centered()
+            .outlined();
+        let room = Area::new(at.x - tag.width() / 2.0, at.y - 8.0, tag.width(), 16.0);
+        if !taken.iter().any(|other| other.overlaps(&room)) {
+            tag.draw(at);
+            taken.push(room);
         }
     }
 }

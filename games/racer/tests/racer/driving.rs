@@ -71,7 +71,7 @@ fn a_drift_slides_turns_tighter_than_grip_and_ends_in_a_boost() {
     assert!(slip(&gripping) < fx!(8) && slip(&drifting) > fx!(20));
     assert!(drifting.body.spin > gripping.body.spin * fx!(1.4));
 
-    let mut race = rolling(105, 0, 35);
+    let mut race = rolling(130, 0, 35);
     while car(&race, FIRST).drive.charge() == Charge::None {
         assert!(
             race.tick().get() < 600,
