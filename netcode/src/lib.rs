@@ -13,6 +13,7 @@ pub use transport::LinkId;
 mod rollback;
 pub mod room;
 mod session;
+pub mod sim;
 
 pub use room::{Room, RoomConfig, SeatToken};
 pub use session::{

@@ -1,0 +1,246 @@
+//! Lets a seed pick links and faults, aims the faults at bad moments, then heals all.
+
+use std::fmt;
+use std::time::Duration;
+
+use fastrand::Rng;
+use instep_core::{Lag, Outage};
+
+use super::{Event, Link, Peer, PeerId, Problem, Setup, Sim, Topology, millis, seconds};
+use crate::room::{Activity, ConfigError};
+use crate::transport::Role;
+
+/// The most peers that run at once, unless more started.
+const CROWD: usize = 7;
+
+/// The moments at which a fault does most harm.
+const BAD_MOMENTS: [fn(Activity) -> bool; 5] = [
+    |activity| activity.promised,
+    |activity| activity.accepted,
+    |activity| activity.sealing,
+    |activity| activity.sending_snapshot,
+    |activity| activity.receiving_snapshot,
+];
+
+/// A run in which the [`Setup`]'s seed picks the links and what goes wrong. Then all heals, and the
+/// room must converge.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Chaos {
+    length: Duration,
+    players: Option<u8>,
+}
+
+/// How a [`Chaos`] run went. Its `Display` tells the whole story.
+#[non_exhaustive]
+pub struct ChaosRun {
+    /// The room as it ended.
+    pub sim: Sim,
+    /// What was done to it, and when.
+    pub events: Vec<(Duration, Event)>,
+    /// What went wrong; nothing if the run passed.
+    pub problems: Vec<Problem>,
+}
+
+impl Default for Chaos {
+    fn default() -> Self {
+        Self::new(seconds(10))
+    }
+}
+
+impl Chaos {
+    /// Faults for this long, to a room of 1 to 5 players.
+    pub fn new(length: Duration) -> Self {
+        Self {
+            length,
+            players: None,
+        }
+    }
+
+    /// Starts with this many players, whatever the seed.
+    pub fn with_players(self, players: u8) -> Self {
+        Self {
+            players: Some(players),
+            ..self
+        }
+    }
+
+    /// Plays one run. The seed's link replaces that of `setup`.
+    ///
+    /// # Errors
+    /// As [`Setup::start`].
+    pub fn run(self, mut setup: Setup) -> Result<ChaosRun, ConfigError> {
+        let mut rng = Rng::with_seed(setup.seed).fork().fork();
+        setup.link = pick_link(&mut rng);
+        let players =
+            [1, 2, 2, 3, 3, 3, 4, 4, 5][rng.usize(..9)].min(setup.rules.netplay().seats());
+        let sim = setup.start(self.players.unwrap_or(players))?;
+        let mut storm = Storm {
+            sim,
+            rng,
+            events: Vec::new(),
+            corrupted: false,
+        };
+        while storm.sim.now < self.length && storm.sim.checker.problems().is_empty() {
+            storm.strike();
+        }
+        let Storm {
+            mut sim, events, ..
+        } = storm;
+        Ok(ChaosRun {
+            problems: sim.converge(),
+            sim,
+            events,
+        })
+    }
+}
+
+fn pick_link(rng: &mut Rng) -> Link {
+    let presets = [
+        Link::LAN,
+        Link::DSL,
+        Link::DSL,
+        Link::WIFI,
+        Link::OVERSEAS,
+        Link::ROUGH,
+    ];
+    presets.get(rng.usize(..8)).copied().unwrap_or_else(|| {
+        let link =
+            Link::millis(rng.u64(5..120), rng.u64(..40)).with_duplicates(rng.u32(..10).into());
+        link.with_loss(rng.u32(..12).into())
+            .with_burst(rng.u32(1..4).into())
+    })
+}
+
+struct Storm {
+    sim: Sim,
+    rng: Rng,
+    events: Vec<(Duration, Event)>,
+    corrupted: bool,
+}
+
+impl Storm {
+    /// Waits for a bad moment or for any, and does harm.
+    fn strike(&mut self) {
+        let wait = millis(self.rng.u64(..1500));
+        let busy = match BAD_MOMENTS.get(self.rng.usize(..8)) {
+            Some(is_bad) => {
+                let busy = |sim: &Sim| {
+                    sim.running()
+                        .find(|peer| is_bad(peer.activity()))
+                        .map(Peer::id)
+                };
+                self.sim.run(millis(self.rng.u64(1..60)));
+                self.sim.run_at_most(wait, |sim| busy(sim).is_some());
+                busy(&self.sim)
+            }
+            None => {
+                self.sim.run(wait);
+                None
+            }
+        };
+        let coordinator = self
+            .sim
+            .running()
+            .find(|peer| peer.activity().coordinating)
+            .map(Peer::id);
+        let anybody = self.anybody();
+        let victim = [busy, busy, coordinator, None][self.rng.usize(..4)].or(anybody);
+        match victim.zip(self.anybody()) {
+            Some((victim, other)) => self.harm(victim, other),
+            None => self.apply(Event::Join),
+        }
+    }
+
+    fn anybody(&mut self) -> Option<PeerId> {
+        self.rng
+            .choice(self.sim.running().map(Peer::id).collect::<Vec<_>>())
+    }
+
+    fn harm(&mut self, victim: PeerId, other: PeerId) {
+        let has_space = self.sim.running().count() < CROWD;
+        match self.rng.u32(..24) {
+            0..=3 if has_space => self.apply(Event::Join),
+            4 if has_space => self.apply(Event::Watch),
+            5 if self.can_spare(victim) => self.apply(Event::Leave(victim)),
+            6 | 7 => self.kill(victim),
+            8 | 9 if victim != other => {
+                // Its last inputs reach some of the others only.
+                self.apply(Event::Mute(victim, other));
+                self.sim.run(millis(self.rng.u64(10..200)));
+                self.kill(victim);
+            }
+            10 => self.apply(Event::Reload(victim)),
+            11 | 12 => self.apply_drawn(|rng| Event::Freeze(victim, millis(rng.u64(50..4000)))),
+            13 => self.apply_drawn(|rng| Event::Slow(victim, rng.u32(5..80).into())),
+            14 => self.apply_drawn(|rng| Event::Drift(victim, rng.i32(-5..=5).into())),
+            15 if victim != other => self.apply(Event::Cut(victim, other)),
+            16 if victim != other => self.apply(Event::Mute(other, victim)),
+            17 => self.apply(Event::Isolate(victim)),
+            18 => self.split(),
+            19 => self.apply_drawn(|rng| Event::Lag(victim, Lag::Fixed(rng.u32(..9)))),
+            20 if !std::mem::replace(&mut self.corrupted, true) => {
+                self.apply(Event::Corrupt(victim))
+            }
+            _ => self.apply(Event::Heal),
+        }
+    }
+
+    /// Whether the others still have a room, and a way to reach each other, without this peer.
+    fn can_spare(&self, victim: PeerId) -> bool {
+        let role = self.sim.peer(victim).role;
+        let is_leaving = |id| {
+            self.events
+                .iter()
+                .any(|&(_, event)| event == Event::Leave(id))
+        };
+        let has_heir = self
+            .sim
+            .running()
+            .any(|peer| peer.id != victim && peer.role == role && !is_leaving(peer.id));
+        (has_heir || role == Role::Spectator) && self.sim.setup.topology != Topology::Manual
+    }
+
+    /// A crash, or a reload where the room would wait for the victim for ever.
+    fn kill(&mut self, victim: PeerId) {
+        let is_awaited = self.sim.rules().netplay().outage() == Outage::Pause(None);
+        self.apply(if is_awaited || !self.can_spare(victim) {
+            Event::Reload(victim)
+        } else {
+            Event::Crash(victim)
+        });
+    }
+
+    fn split(&mut self) {
+        let peers: Vec<_> = self.sim.running().map(Peer::id).collect();
+        let (left, right): (Vec<_>, Vec<_>) = peers.into_iter().partition(|_| self.rng.bool());
+        for &a in &left {
+            right.iter().for_each(|&b| self.apply(Event::Cut(a, b)));
+        }
+    }
+
+    fn apply_drawn(&mut self, draw: impl FnOnce(&mut Rng) -> Event) {
+        let event = draw(&mut self.rng);
+        self.apply(event);
+    }
+
+    fn apply(&mut self, event: Event) {
+        self.events.push((self.sim.now, event));
+        self.sim.apply(event);
+    }
+}
+
+impl fmt::Display for ChaosRun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.problems
+            .iter()
+            .take(4)
+            .try_for_each(|problem| writeln!(f, "{problem}"))?;
+        writeln!(f, "on {:?}", self.sim.setup.link)?;
+        write!(f, "after")?;
+        self.events
+            .iter()
+            .try_for_each(|(at, event)| write!(f, " {:.3}:{event}", at.as_secs_f64()))?;
+        write!(f, "\n{}", self.sim)
+    }
+}

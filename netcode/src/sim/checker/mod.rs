@@ -1,0 +1,230 @@
+//! Judges a run from outside the protocol: it sees only what each player did and what each peer
+//! confirmed, and computes every confirmed tick once more by itself.
+
+mod history;
+mod inputs;
+mod problem;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use instep_core::{AnyWorld, Dump, Origin, Rules, Tick, TickInput, WorldHash};
+
+use self::history::{History, Place};
+pub(super) use self::inputs::Ledger;
+pub use self::problem::{Desync, Problem};
+use super::PeerId;
+
+/// Past this many, further findings are echoes of the first.
+const MAX_FINDINGS: usize = 64;
+
+/// How two peers' confirmed histories stand to each other, at the last tick that both have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Relation {
+    Same,
+    /// Their inputs have differed since this tick.
+    Forked(Tick),
+    /// Equal inputs have given different worlds by this tick.
+    Desynced(Tick),
+    /// One has no world, or they have no known tick in common.
+    Unknown,
+}
+
+/// Where a peer is in the history.
+struct Cursor {
+    place: Place,
+    /// The last tick that it still stands by.
+    vouched: Tick,
+    /// Its world has gone wrong, and has not been replaced since.
+    astray: bool,
+    corrupted: bool,
+}
+
+pub(super) struct Checker {
+    rules: Rules,
+    history: History,
+    cursors: BTreeMap<PeerId, Cursor>,
+    problems: Vec<Problem>,
+    desyncs: Vec<Desync>,
+    any_corrupted: bool,
+}
+
+impl Checker {
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            rules,
+            history: History::default(),
+            cursors: BTreeMap::new(),
+            problems: Vec::new(),
+            desyncs: Vec::new(),
+            any_corrupted: false,
+        }
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    pub fn desyncs(&self) -> &[Desync] {
+        &self.desyncs
+    }
+
+    pub fn report(&mut self, problem: Problem) {
+        if self.problems.len() < MAX_FINDINGS {
+            self.problems.push(problem);
+        }
+    }
+
+    pub fn begin(&mut self, peer: PeerId, world: &dyn AnyWorld, origin: Origin) {
+        let place = self.history.find(world).unwrap_or_else(|| {
+            if origin != Origin::Founded && !self.any_corrupted {
+                self.report(Problem::UnknownSnapshot {
+                    peer,
+                    tick: world.tick(),
+                });
+            }
+            self.history.found(world)
+        });
+        let cursor = Cursor {
+            place,
+            vouched: place.tick,
+            astray: false,
+            corrupted: false,
+        };
+        let Some(before) = self.cursors.insert(peer, cursor) else {
+            return;
+        };
+        let (places, tick) = ([before.place, place], before.vouched.min(place.tick));
+        let differs = self
+            .history
+            .digests(places, tick)
+            .is_some_and(|[a, b]| a.inputs != b.inputs);
+        if differs && tick > Tick::ZERO && origin != Origin::Founded {
+            self.report(Problem::BranchKept {
+                peer,
+                tick: self.history.parting(places),
+            });
+        }
+    }
+
+    pub fn tick(
+        &mut self,
+        peer: PeerId,
+        input: &TickInput,
+        world: &dyn AnyWorld,
+        claimed: Option<WorldHash>,
+        ledger: &mut Ledger,
+    ) {
+        let (tick, hash) = (world.tick(), world.hash());
+        if claimed.is_some_and(|claimed| claimed != hash) {
+            self.report(Problem::WrongHash { peer, tick });
+        }
+        if let Some(seat) = ledger.audit(input, world, &self.rules) {
+            self.report(Problem::InputAltered { peer, seat, tick });
+        }
+        let Some(cursor) = self
+            .cursors
+            .get_mut(&peer)
+            .filter(|cursor| cursor.place.tick.next() == tick)
+        else {
+            self.report(Problem::OutOfOrder { peer, tick });
+            return self.begin(peer, world, Origin::Founded);
+        };
+        let (place, expected) = self.history.follow(cursor.place, input, world, hash);
+        (cursor.place, cursor.vouched) = (place, tick);
+        if let Some(expected) = expected
+            && !std::mem::replace(&mut cursor.astray, true)
+        {
+            let planted = cursor.corrupted;
+            self.name_desync(peer, expected, world, planted);
+        }
+    }
+
+    fn name_desync(&mut self, peer: PeerId, expected: Place, found: &dyn AnyWorld, planted: bool) {
+        if self.desyncs.len() >= MAX_FINDINGS {
+            return;
+        }
+        let dump = |world: &dyn AnyWorld| Dump::read(self.rules.layout(), &world.snapshot()).ok();
+        let dumps = self
+            .history
+            .world_at(expected)
+            .and_then(|expected| dump(&*expected).zip(dump(found)));
+        let first = dumps.and_then(|(expected, found)| expected.diff(&found).into_iter().next());
+        let text = |value: Option<instep_core::state::Value>| {
+            value.map_or("nothing".to_owned(), |value| value.to_string())
+        };
+        let [entity, field, expected, found_value] = match first {
+            Some(first) => [first.entity, first.field, text(first.a), text(first.b)],
+            None => ["the world", "a hash", "the same twice", "one that varies"].map(String::from),
+        };
+        let desync = Desync {
+            tick: found.tick(),
+            peer,
+            entity,
+            field,
+            expected,
+            found: found_value,
+            planted,
+        };
+        if !planted {
+            self.report(Problem::Desync(desync.clone()));
+        }
+        self.desyncs.push(desync);
+    }
+
+    pub fn abandon(&mut self, peer: PeerId, last_shared: Tick) {
+        if let Some(cursor) = self.cursors.get_mut(&peer) {
+            cursor.vouched = cursor.vouched.min(last_shared);
+        }
+    }
+
+    /// A peer says that another's hash of `tick` differs from its own.
+    pub fn alarm(&mut self, peer: PeerId, tick: Tick) {
+        if !self.desyncs.is_empty() || self.any_corrupted {
+            return;
+        }
+        let forked = |&other: &PeerId| match self.relation(peer, other) {
+            Relation::Forked(since) if since <= tick => Some(Problem::InputsDiffer {
+                a: peer,
+                b: other,
+                tick: since,
+            }),
+            _ => None,
+        };
+        let problem = self.cursors.keys().find_map(forked);
+        self.report(problem.unwrap_or(Problem::FalseAlarm { peer, tick }));
+    }
+
+    pub fn corrupted(&mut self, peer: PeerId) {
+        self.any_corrupted = true;
+        self.cursors
+            .entry(peer)
+            .and_modify(|cursor| cursor.corrupted = true);
+    }
+
+    pub fn forget(&mut self, peer: PeerId) {
+        self.cursors.remove(&peer);
+    }
+
+    pub fn confirmed(&self, peer: PeerId) -> Option<Tick> {
+        Some(self.cursors.get(&peer)?.place.tick)
+    }
+
+    pub fn relation(&self, a: PeerId, b: PeerId) -> Relation {
+        let (Some(a), Some(b)) = (self.cursors.get(&a), self.cursors.get(&b)) else {
+            return Relation::Unknown;
+        };
+        let (places, tick) = ([a.place, b.place], a.place.tick.min(b.place.tick));
+        match self.history.digests(places, tick) {
+            Some([a, b]) if a == b => Relation::Same,
+            Some([a, b]) if a.inputs == b.inputs => Relation::Desynced(tick),
+            Some(_) => Relation::Forked(self.history.parting(places)),
+            None => Relation::Unknown,
+        }
+    }
+
+    pub fn prune(&mut self, now: Duration) {
+        let places: Vec<_> = self.cursors.values().map(|cursor| cursor.place).collect();
+        self.history.prune(&places, now);
+    }
+}

@@ -1,0 +1,94 @@
+//! What the checker can find.
+
+use std::fmt;
+
+use instep_core::{Seat, Tick};
+use serde::Serialize;
+
+use crate::sim::PeerId;
+use crate::{Ending, PeerState};
+
+/// A peer's confirmed world is not what its inputs give.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Desync {
+    /// The first tick that differs.
+    pub tick: Tick,
+    /// Whose world it is.
+    pub peer: PeerId,
+    /// The first entity that differs.
+    pub entity: String,
+    /// Its first field that does.
+    pub field: String,
+    /// What the inputs give there.
+    pub expected: String,
+    /// What the peer has.
+    pub found: String,
+    /// Whether an [`Event::Corrupt`](crate::sim::Event::Corrupt) caused it.
+    pub planted: bool,
+}
+
+impl fmt::Display for Desync {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            tick,
+            peer,
+            entity,
+            field,
+            expected,
+            found,
+            ..
+        } = self;
+        write!(
+            f,
+            "peer {peer} desynced at tick {tick}: {entity} has {field} = {found}, not {expected}"
+        )
+    }
+}
+
+/// A promise of the protocol, or of the game's determinism, that a run broke.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say it")]
+pub enum Problem {
+    #[error("{0}")]
+    Desync(Desync),
+    #[error(
+        "peers {a} and {b} play together, and have confirmed different inputs since tick {tick}"
+    )]
+    InputsDiffer { a: PeerId, b: PeerId, tick: Tick },
+    #[error("peers {a} and {b} play together, and their worlds still differ at tick {tick}")]
+    WorldsDiffer { a: PeerId, b: PeerId, tick: Tick },
+    #[error(
+        "peer {peer} confirmed an input for seat {seat} on tick {tick} that lost or doubled what its player did"
+    )]
+    InputAltered {
+        peer: PeerId,
+        seat: Seat,
+        tick: Tick,
+    },
+    #[error("peer {peer} confirmed tick {tick} out of order")]
+    OutOfOrder { peer: PeerId, tick: Tick },
+    #[error("peer {peer} recorded a hash for tick {tick} that is not its world's")]
+    WrongHash { peer: PeerId, tick: Tick },
+    #[error("peer {peer} restored a world of tick {tick} that nobody had confirmed")]
+    UnknownSnapshot { peer: PeerId, tick: Tick },
+    #[error("peer {peer} kept ticks from {tick} on as confirmed, though the room took others")]
+    BranchKept { peer: PeerId, tick: Tick },
+    #[error(
+        "peer {peer} reported a desync at tick {tick}, though every world was what its inputs give"
+    )]
+    FalseAlarm { peer: PeerId, tick: Tick },
+    #[error("peer {peer} ended though it did nothing wrong: {ending}")]
+    Ended { peer: PeerId, ending: Ending },
+    #[error("peer {peer} is still {state:?} after all has healed")]
+    Stuck { peer: PeerId, state: PeerState },
+    #[error("peer {peer} does not get past tick {tick} after all has healed")]
+    Halted { peer: PeerId, tick: Tick },
+    #[error("peers {a} and {b} are still in different matches after all has healed")]
+    Split { a: PeerId, b: PeerId },
+    #[error(
+        "seat {seat} is still playing for peer {peer} after all has healed, and nobody sits in it"
+    )]
+    GhostSeat { peer: PeerId, seat: Seat },
+}

@@ -1,0 +1,238 @@
+//! How peers enter and leave a simulated room, and which links they get.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::checker::Checker;
+use super::network::Network;
+use super::peer::{PeerLog, Running};
+use super::{Peer, PeerId, Problem, Setup, Sim, Topology, millis, seconds};
+use crate::room::{ConfigError, Mark};
+use crate::transport::Role;
+use crate::{Ending, Refusal, Room, RoomConfig, Session};
+
+/// WebRTC takes this long to report that the other end has vanished.
+const SILENT_DEATH: Duration = seconds(30);
+/// A link that is closed on purpose is reported after its last packets.
+const GOODBYE: Duration = millis(300);
+
+impl Sim {
+    pub(super) fn start(setup: Setup, players: u8) -> Result<Self, ConfigError> {
+        let seats = setup.rules.netplay().seats();
+        if players > seats {
+            return Err(ConfigError::Gather {
+                asked: players,
+                seats,
+            });
+        }
+        let mut rng = Rng::with_seed(setup.seed);
+        let mut sim = Self {
+            now: Duration::ZERO,
+            network: Network::new(rng.fork()),
+            rng,
+            checker: Checker::new(setup.rules.clone()),
+            peers: BTreeMap::new(),
+            frames: BinaryHeap::new(),
+            arrivals: 0,
+            eldest: None,
+            marks_of_the_gone: BTreeMap::new(),
+            next_pruning: Duration::ZERO,
+            setup,
+        };
+        let hosts = if let Topology::Hosts(hosts) = sim.setup.topology {
+            hosts
+        } else {
+            0
+        };
+        let before_hosts = u32::from(players) + sim.setup.expected;
+        let hosts = (1..=hosts).map(|host| (before_hosts + host, Role::Host));
+        let founders: Vec<_> = hosts
+            .chain((1..=players.into()).map(|player| (player, Role::Player)))
+            .collect();
+        let configs = founders.iter().map(|&(number, role)| {
+            let config = sim.config().with_role(role);
+            sim.enrol(PeerId::new(number), &config);
+            config
+        });
+        let configs: Vec<_> = configs.collect();
+        if !configs.is_empty() {
+            for (&(number, _), room) in founders
+                .iter()
+                .zip(Room::start_together(configs, Duration::ZERO)?)
+            {
+                sim.launch(PeerId::new(number), room, false);
+            }
+        }
+        Ok(sim)
+    }
+
+    /// A player opens the room's link.
+    pub fn join(&mut self) -> PeerId {
+        self.join_with(|config| config)
+    }
+
+    /// A spectator opens the room's link.
+    pub fn watch(&mut self) -> PeerId {
+        self.join_with(|config| config.with_role(Role::Spectator))
+    }
+
+    /// A peer opens the room's link with choices of its own: a role, a token, several players, or
+    /// another game altogether.
+    ///
+    /// # Panics
+    /// If a room cannot be made from them.
+    #[track_caller]
+    pub fn join_with(&mut self, choose: impl FnOnce(RoomConfig) -> RoomConfig) -> PeerId {
+        let config = choose(self.config());
+        let id = (1..)
+            .map(PeerId::new)
+            .find(|id| !self.peers.contains_key(id))
+            .expect("a number is free");
+        self.enrol(id, &config);
+        self.launch(id, Room::new(config).expect("the peer cannot start"), true);
+        id
+    }
+
+    /// A peer says goodbye, and then its program ends.
+    pub fn leave(&mut self, peer: PeerId) {
+        if let Some(running) = &mut self.peer_mut(peer).running {
+            running.room.leave();
+        }
+    }
+
+    /// A peer vanishes. Its links look open for another 30 seconds.
+    pub fn crash(&mut self, peer: PeerId) {
+        self.shut_down(peer);
+        self.remove(peer, SILENT_DEATH);
+    }
+
+    /// A peer, running or not, starts afresh with its token and new links, as a reloaded page does.
+    pub fn reload(&mut self, peer: PeerId) {
+        if self.peer(peer).running.is_some() {
+            self.shut_down(peer);
+            let noticed = if self.rng.bool() {
+                GOODBYE
+            } else {
+                SILENT_DEATH
+            };
+            self.network.unplug(peer, self.now + noticed);
+        } else {
+            self.network.attach(peer, self.setup.link);
+        }
+        let config = self.config();
+        let Peer {
+            role,
+            token,
+            local_players,
+            ..
+        } = self.peer(peer);
+        let config = config
+            .with_role(*role)
+            .with_token(*token)
+            .with_players(local_players.clone());
+        self.launch(
+            peer,
+            Room::new(config).expect("it started with these choices before"),
+            true,
+        );
+    }
+
+    /// Ends the program of a peer whose session has ended.
+    pub(super) fn exit(&mut self, id: PeerId) {
+        self.shut_down(id);
+        self.remove(id, GOODBYE);
+        let peer = self.peer(id);
+        match peer.ending() {
+            Some(Ending::Left | Ending::Refused(Refusal::Full { .. } | Refusal::Build(_)))
+            | None => {}
+            Some(_) if peer.rogue => {}
+            Some(ending) => self.checker.report(Problem::Ended {
+                peer: id,
+                ending: ending.clone(),
+            }),
+        }
+    }
+
+    fn config(&mut self) -> RoomConfig {
+        self.setup.config(self.rng.u64(..))
+    }
+
+    fn enrol(&mut self, id: PeerId, config: &RoomConfig) {
+        let peer = Peer {
+            id,
+            role: config.role,
+            token: config.token,
+            local_players: config.players.clone(),
+            running: None,
+            controller: (self.setup.controllers)(id),
+            journal: (self.setup.journals)(id),
+            rogue: false,
+            log: PeerLog::default(),
+        };
+        self.peers.insert(id, Box::new(peer));
+        self.network.attach(id, self.setup.link);
+    }
+
+    fn launch(&mut self, id: PeerId, mut room: Room, handshake: bool) {
+        self.setup.bug.into_iter().for_each(|bug| room.plant(bug));
+        self.arrivals += 1;
+        self.peer_mut(id).running = Some(Box::new(Running::new(room, self.arrivals, self.now)));
+        let first_frame = self.now + self.frame_period().mul_f64(self.rng.f64());
+        self.frames.push(Reverse((first_frame, id, self.arrivals)));
+        self.rewire(Some(id), handshake);
+    }
+
+    fn shut_down(&mut self, id: PeerId) {
+        for &mark in Mark::ALL {
+            *self.marks_of_the_gone.entry(mark).or_default() += self.peer(id).marks(mark);
+        }
+        self.peer_mut(id).stop();
+        self.checker.forget(id);
+    }
+
+    fn remove(&mut self, id: PeerId, noticed_after: Duration) {
+        self.network.detach(id, self.now + noticed_after);
+        self.rewire(None, true);
+    }
+
+    /// Does the signalling server's work after somebody has come or gone.
+    fn rewire(&mut self, newcomer: Option<PeerId>, handshake: bool) {
+        let founders = self.running().filter(|peer| peer.role != Role::Spectator);
+        self.eldest = founders
+            .min_by_key(|peer| peer.running.as_ref().map(|running| running.arrival))
+            .map(Peer::id);
+        for (a, b) in self.missing_links(newcomer) {
+            self.network.connect(a, b, self.now, handshake);
+        }
+    }
+
+    fn missing_links(&self, newcomer: Option<PeerId>) -> Vec<(PeerId, PeerId)> {
+        let to_newcomer = |peer: &Peer| Some((newcomer?, peer.id));
+        match self.setup.topology {
+            Topology::Manual => Vec::new(),
+            Topology::Mesh => self.running().filter_map(to_newcomer).collect(),
+            Topology::Hosts(_) => {
+                let (hosts, guests): (Vec<_>, Vec<_>) =
+                    self.running().partition(|peer| peer.role == Role::Host);
+                let is_host = |id: PeerId| hosts.iter().any(|host| host.id == id);
+                let between_hosts = hosts
+                    .iter()
+                    .filter_map(|host| to_newcomer(host))
+                    .filter(|&(new, _)| is_host(new));
+                let homeless = guests
+                    .iter()
+                    .filter(|guest| !self.network.neighbours(guest.id).into_iter().any(is_host));
+                let home = |guest: &&Peer| {
+                    Some((
+                        guest.id,
+                        hosts[(guest.id.get() as usize - 1).checked_rem(hosts.len())?].id,
+                    ))
+                };
+                between_hosts.chain(homeless.filter_map(home)).collect()
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The room protocol, played in the simulator.
+
+mod chaos;
+mod checker;
+#[cfg(feature = "ggrs")]
+mod duels;
+mod games;
+mod guards;
+mod joining;
+mod memory;
+mod outages;
+mod pauses;
+mod playing;
+mod topologies;
