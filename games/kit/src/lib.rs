@@ -13,6 +13,8 @@
 #![allow(dead_code)]
 
 mod app;
+#[cfg(feature = "bench")]
+mod bench;
 mod cli;
 mod driver;
 mod inputs;

@@ -1,5 +1,7 @@
 //! The command line: each command's arguments and work are in a module of its own.
 
+#[cfg(all(feature = "bench", not(target_arch = "wasm32")))]
+mod bench;
 #[cfg(not(target_arch = "wasm32"))]
 mod bot;
 mod check;
@@ -15,6 +17,8 @@ mod place;
 mod play;
 mod progress;
 pub(crate) mod replay;
+#[cfg(not(target_arch = "wasm32"))]
+mod sim;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -50,6 +54,12 @@ enum Command {
     /// Write a small game that builds and plays
     #[cfg(not(target_arch = "wasm32"))]
     New(new::NewArgs),
+    /// Play a whole room in one process, on a simulated clock and network
+    #[cfg(not(target_arch = "wasm32"))]
+    Sim(Box<sim::SimArgs>),
+    /// Measure instep beside a baseline, in one run
+    #[cfg(all(feature = "bench", not(target_arch = "wasm32")))]
+    Bench(bench::BenchArgs),
     /// List the games in this program
     Games,
     /// Look for nondeterminism: roll back on every tick, restore through bytes, compare
@@ -90,6 +100,9 @@ fn dispatch(command: Command, app: &App) -> anyhow::Result<Verdict> {
         Command::Host(args) => host::run(args, app),
         #[cfg(not(target_arch = "wasm32"))]
         Command::New(args) => new::run(&args),
+        Command::Sim(args) => sim::run(&args, app),
+        #[cfg(all(feature = "bench", not(target_arch = "wasm32")))]
+        Command::Bench(args) => bench::run(&args, app),
         Command::Games => list_games(app),
         Command::Check(args) => check::run(&args, app),
         Command::Replay(command) => replay::run(command, app),

@@ -1,0 +1,294 @@
+//! One match of two players, on rooms and on ggrs, over the same link in memory.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use instep_core::{
+    AnyWorld, Encoded, Lag, Rules, Seat, SeatChange, SeatKey, TickInput, TickOutput, encode,
+};
+use instep_netcode::{LinkId, Room, RoomConfig, Session};
+
+use super::baseline::GgrsPlayer;
+use super::{Bench, Row, interleave};
+
+const ROLLBACK_TICKS: u32 = 8;
+/// How many frames with such a rollback make a round, and how many frames may pass to find them.
+const ROLLBACKS_IN_A_ROUND: u32 = 60;
+const MOST_FRAMES_IN_A_ROUND: u32 = 20_000;
+/// How long bots play, when there is no inputs file.
+const BOT_TICKS: usize = 7200;
+const SETTLING_FRAMES: u32 = 300;
+const ONE_WAY: Duration = Duration::from_millis(50);
+const LINK: LinkId = LinkId::new(1);
+
+/// The stick and buttons of a pad, which is all that the recorded matches have.
+pub type Stick = [u8; 3];
+
+/// The encoded pad, with no trigger pulled.
+pub fn widen([x, y, buttons]: Stick) -> [u8; 5] {
+    [x, y, buttons, 0, 0]
+}
+
+fn narrow(pad: &[u8]) -> Stick {
+    [pad[0], pad[1], pad[2]]
+}
+
+/// The first tick, which seats both players.
+pub fn seating() -> TickInput {
+    let mut input = TickInput::default();
+    for seat in 0..2 {
+        input.push_change(
+            Seat::new(seat),
+            SeatChange::Joined {
+                key: SeatKey::new(seat.into()),
+                player: Vec::new(),
+            },
+        );
+    }
+    input
+}
+
+/// One player's end of the link.
+#[derive(Default)]
+pub struct Mailbox {
+    arrived: Vec<Vec<u8>>,
+    sent: Vec<Vec<u8>>,
+    spare: Vec<Vec<u8>>,
+}
+
+impl Mailbox {
+    pub fn send(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        let mut packet = self.spare.pop().unwrap_or_default();
+        packet.clear();
+        write(&mut packet);
+        self.sent.push(packet);
+    }
+
+    pub fn receive(&mut self, mut take: impl FnMut(&[u8])) {
+        self.arrived.iter().for_each(|packet| take(packet));
+        self.spare.append(&mut self.arrived);
+    }
+}
+
+pub trait Player {
+    /// Takes packets, reads an input, computes what is to be drawn and sends. Gives the depth of
+    /// the rollback, if there was one.
+    fn frame(&mut self, now: Duration) -> u32;
+}
+
+struct RoomPlayer {
+    room: Room,
+    mailbox: Rc<RefCell<Mailbox>>,
+    script: Rc<[Stick]>,
+    turn: usize,
+}
+
+impl Player for RoomPlayer {
+    fn frame(&mut self, now: Duration) -> u32 {
+        let (mut mailbox, before) = (self.mailbox.borrow_mut(), self.room.report());
+        mailbox.receive(|packet| self.room.receive(LINK, packet, now));
+        let mut play = |_, _, _, _: &dyn AnyWorld| {
+            self.turn += 1;
+            Encoded::from_slice(&widen(self.script[(self.turn - 1) % self.script.len()]))
+        };
+        self.room.advance(now, &mut play, &mut ());
+        while let Some((_, bytes)) = self.room.poll_packet() {
+            mailbox.send(|packet| packet.extend_from_slice(bytes));
+        }
+        while self.room.poll_cue().is_some() {}
+        // One input arrives in a frame, so a wrong guess undoes every predicted tick.
+        if self.room.report().rollbacks > before.rollbacks {
+            before.predicted_ticks
+        } else {
+            0
+        }
+    }
+}
+
+/// Two players whose packets take a fixed number of frames.
+struct Pair {
+    players: [Box<dyn Player>; 2],
+    mailboxes: [Rc<RefCell<Mailbox>>; 2],
+    in_flight: VecDeque<(u32, usize, Vec<u8>)>,
+    delay: u32,
+    frames: u32,
+    tick_rate: u32,
+    sent_bytes: usize,
+    sent_packets: usize,
+}
+
+impl Pair {
+    /// Plays a frame of each player. The first one's goes through `watch`.
+    fn frame(&mut self, watch: impl FnOnce(&mut dyn FnMut() -> u32)) {
+        self.frames += 1;
+        while let Some((_, to, packet)) =
+            self.in_flight.pop_front_if(|(due, ..)| *due <= self.frames)
+        {
+            self.mailboxes[to].borrow_mut().arrived.push(packet);
+        }
+        // In the middle of a tick, so that rounding never gives a frame none or two.
+        let now =
+            Duration::from_secs_f64((f64::from(self.frames) + 0.5) / f64::from(self.tick_rate));
+        watch(&mut || self.players[0].frame(now));
+        self.players[1].frame(now);
+        for (from, mailbox) in self.mailboxes.iter().enumerate() {
+            for packet in mailbox.borrow_mut().sent.drain(..) {
+                self.sent_bytes += packet.len();
+                self.sent_packets += 1;
+                self.in_flight
+                    .push_back((self.frames + self.delay, 1 - from, packet));
+            }
+        }
+    }
+
+    fn run(&mut self, frames: u32) {
+        (0..frames).for_each(|_| self.frame(|frame| _ = frame()));
+    }
+
+    /// The mean microseconds of the next frames with a rollback of the right depth; NaN with none.
+    fn time_rollbacks(&mut self, bench: &Bench) -> f64 {
+        let (mut total, mut count, last) = (0.0, 0, self.frames + MOST_FRAMES_IN_A_ROUND);
+        while count < ROLLBACKS_IN_A_ROUND && self.frames < last {
+            self.frame(|frame| {
+                let mut depth = 0;
+                let time = bench.time(|| depth = frame());
+                if depth == ROLLBACK_TICKS {
+                    (total, count) = (total + time, count + 1);
+                }
+            });
+        }
+        total / f64::from(count)
+    }
+}
+
+/// A game, and what its two players do.
+pub struct Match {
+    pub rules: Rules,
+    pub settings: Vec<u8>,
+    pub scripts: [Rc<[Stick]>; 2],
+}
+
+impl Match {
+    pub fn of(rules: &Rules, bench: &Bench) -> Self {
+        let scripts = match &bench.inputs[..] {
+            [] => played_by_bots(rules),
+            files => [0, 1].map(|player| {
+                files[player % files.len()]
+                    .iter()
+                    .map(|pad| narrow(&encode(pad)))
+                    .collect()
+            }),
+        };
+        Self {
+            rules: rules.clone(),
+            settings: rules.default_settings().to_vec(),
+            scripts,
+        }
+    }
+
+    pub fn with_settings(self, settings: Vec<u8>) -> Self {
+        Self { settings, ..self }
+    }
+
+    /// The match on rooms and on ggrs, both under way.
+    fn pairs(&self, delay: u32, lag: u32) -> anyhow::Result<[Pair; 2]> {
+        let [ours, theirs] =
+            [(); 2].map(|()| [(); 2].map(|()| Rc::new(RefCell::new(Mailbox::default()))));
+        let config = |entropy| {
+            RoomConfig::new(self.rules.clone(), entropy)
+                .with_seed(0)
+                .with_settings(self.settings.clone())
+                .with_lag(Lag::Fixed(lag))
+        };
+        let mut rooms =
+            Room::start_together(vec![config(1), config(2)], Duration::ZERO)?.into_iter();
+        let mut on_rooms = |seat: usize| -> anyhow::Result<Box<dyn Player>> {
+            let mut room = rooms.next().context("a room is missing")?;
+            room.link_opened(LINK, Duration::ZERO);
+            Ok(Box::new(RoomPlayer {
+                room,
+                mailbox: Rc::clone(&ours[seat]),
+                script: Rc::clone(&self.scripts[seat]),
+                turn: 0,
+            }))
+        };
+        let on_ggrs = |seat: usize| -> anyhow::Result<Box<dyn Player>> {
+            Ok(Box::new(GgrsPlayer::new(
+                self,
+                seat,
+                lag,
+                Rc::clone(&theirs[seat]),
+            )?))
+        };
+        let players = [[on_rooms(0)?, on_rooms(1)?], [on_ggrs(0)?, on_ggrs(1)?]];
+        let (tick_rate, [first, second]) = (self.rules.tick_rate(), players);
+        Ok(
+            [(first, ours), (second, theirs)].map(|(players, mailboxes)| {
+                let mut pair = Pair {
+                    players,
+                    mailboxes,
+                    in_flight: VecDeque::new(),
+                    delay,
+                    frames: 0,
+                    tick_rate,
+                    sent_bytes: 0,
+                    sent_packets: 0,
+                };
+                pair.run(SETTLING_FRAMES);
+                (pair.sent_bytes, pair.sent_packets) = (0, 0);
+                pair
+            }),
+        )
+    }
+
+    /// A whole frame, packets included, in which eight ticks are played again and one is new.
+    pub fn rollback(&self, name: &str, bench: &Bench) -> anyhow::Result<Row> {
+        let [mut ours, mut theirs] = self.pairs(ROLLBACK_TICKS, 0)?;
+        let can_roll_back = [&mut ours, &mut theirs]
+            .into_iter()
+            .all(|pair| !pair.time_rollbacks(bench).is_nan());
+        ensure!(
+            can_roll_back,
+            "{name} found no rollback of {ROLLBACK_TICKS} ticks; it needs a game that predicts, and inputs that change"
+        );
+        let times = interleave([&mut || ours.time_rollbacks(bench), &mut || {
+            theirs.time_rollbacks(bench)
+        }]);
+        Ok(Row::new(name, "µs", times, "ggrs"))
+    }
+
+    /// What one player sends in a second, over the whole script, with `overhead` bytes a packet.
+    pub fn traffic(&self, name: &str, overhead: usize) -> anyhow::Result<Row> {
+        let frames = self.scripts[0].len().max(BOT_TICKS) as u32;
+        let rates = self
+            .pairs(self.rules.ticks_in(ONE_WAY).max(1), 2)?
+            .map(|mut pair| {
+                pair.run(frames);
+                (pair.sent_bytes + overhead * pair.sent_packets) as f64 / 2.0
+                    * f64::from(pair.tick_rate)
+                    / f64::from(frames)
+            });
+        Ok(Row::new(name, "bytes/s", rates, "ggrs"))
+    }
+}
+
+fn played_by_bots(rules: &Rules) -> [Rc<[Stick]>; 2] {
+    let mut world = rules
+        .start(0, rules.default_settings())
+        .expect("a game takes its default settings");
+    let (mut input, mut output) = (seating(), TickOutput::default());
+    let mut play = |_| {
+        world.step(&input, &mut output);
+        input.clear();
+        [0, 1].map(Seat::new).map(|seat| {
+            let stick = narrow(&world.bot(seat, world.tick().next()));
+            input.set_input(seat, &widen(stick));
+            stick
+        })
+    };
+    let ticks: Vec<_> = (0..BOT_TICKS).map(&mut play).collect();
+    [0, 1].map(|seat| ticks.iter().map(|sticks| sticks[seat]).collect())
+}

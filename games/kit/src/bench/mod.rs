@@ -1,0 +1,203 @@
+//! Measures instep beside a baseline, in one run, natively or in a page.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `duels`, `baseline` | the same two-player match on rooms and on ggrs: frame times and bytes |
+//! | `swarm`, `ticks` | a large game, and what a tick of it costs |
+//! | `worlds` | simulated joins, and how wrong a culled picture is |
+
+mod baseline;
+mod duels;
+mod swarm;
+mod ticks;
+mod worlds;
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::bail;
+use instep_core::{Interest, Pad, Rules, State};
+use serde::Serialize;
+
+use self::duels::Match;
+use crate::App;
+
+/// How many times each side of a comparison is timed. The median counts.
+const ROUNDS: usize = 31;
+
+/// One figure of instep's, beside its baseline's.
+#[derive(Serialize)]
+pub(crate) struct Row {
+    name: String,
+    unit: &'static str,
+    instep: f64,
+    baseline: f64,
+    ratio: f64,
+    against: &'static str,
+}
+
+impl Row {
+    fn new(
+        name: impl Into<String>,
+        unit: &'static str,
+        [instep, baseline]: [f64; 2],
+        against: &'static str,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            unit,
+            instep,
+            baseline,
+            ratio: instep / baseline,
+            against,
+        }
+    }
+}
+
+/// What a run measured. It prints as a table.
+#[derive(Serialize)]
+pub(crate) struct Results {
+    pub results: Vec<Row>,
+}
+
+impl fmt::Display for Results {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{:<20}{:>11}{:>11}{:>8}  {:<13}against",
+            "name", "instep", "baseline", "ratio", "unit"
+        )?;
+        self.results.iter().try_for_each(
+            |Row {
+                 name,
+                 unit,
+                 instep,
+                 baseline,
+                 ratio,
+                 against,
+             }| {
+                write!(
+                    f,
+                    "\n{name:<20}{instep:>11.2}{baseline:>11.2}{ratio:>8.3}  {unit:<13}{against}"
+                )
+            },
+        )
+    }
+}
+
+/// What every benchmark is given.
+pub(crate) struct Bench {
+    /// The players' inputs, one file each in turn; none for the game's bots.
+    pub inputs: Vec<Vec<Pad>>,
+    /// The time since any fixed moment.
+    pub clock: fn() -> Duration,
+}
+
+type Measure = Box<dyn Fn(&Bench) -> anyhow::Result<Vec<Row>>>;
+
+impl Bench {
+    /// Runs the benchmarks with these names, or all. `starting` is told each name.
+    pub fn run(
+        &self,
+        app: &App,
+        names: &[String],
+        mut starting: impl FnMut(&str),
+    ) -> anyhow::Result<Results> {
+        let offered = offered(app)?;
+        let has = |name: &String| {
+            offered
+                .iter()
+                .any(|(own, _)| own.eq_ignore_ascii_case(name))
+        };
+        if let Some(unknown) = names.iter().find(|name| !has(name)) {
+            let known: Vec<_> = offered.iter().map(|(name, _)| name.as_str()).collect();
+            bail!(
+                "there is no benchmark {unknown:?}; this program has: {}",
+                known.join(", ")
+            );
+        }
+        let mut results = Vec::new();
+        for (name, measure) in &offered {
+            if names.is_empty() || names.iter().any(|asked| asked.eq_ignore_ascii_case(name)) {
+                starting(name);
+                results.extend(measure(self)?);
+            }
+        }
+        Ok(Results { results })
+    }
+
+    /// How long `work` takes, in microseconds.
+    fn time(&self, work: impl FnOnce()) -> f64 {
+        let start = (self.clock)();
+        work();
+        ((self.clock)() - start).as_secs_f64() * 1e6
+    }
+}
+
+/// Has two sides take turns, so that both meet the same noise, and gives each one's median.
+fn interleave(mut sides: [&mut dyn FnMut() -> f64; 2]) -> [f64; 2] {
+    let rounds: Vec<_> = (0..ROUNDS)
+        .map(|_| sides.each_mut().map(|side| side()))
+        .collect();
+    [0, 1].map(|side| {
+        let mut figures: Vec<_> = rounds.iter().map(|round| round[side]).collect();
+        *figures.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+    })
+}
+
+fn offered(app: &App) -> anyhow::Result<Vec<(String, Measure)>> {
+    let games = app
+        .entries()
+        .iter()
+        .map(|entry| entry.rules())
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    let mut list: Vec<(String, Measure)> = Vec::new();
+    let mut offer = |name: &str, measure: Measure| list.push((name.to_owned(), measure));
+
+    offer(
+        "rollback-large",
+        Box::new(|bench| {
+            Ok(vec![
+                swarm::large_match(bench).rollback("rollback-large", bench)?,
+            ])
+        }),
+    );
+    // The baseline needs inputs of a fixed size.
+    if let Some(rules) = games
+        .iter()
+        .find(|rules| rules.layout().input == Pad::layout() && rules.netplay().seats() >= 2)
+    {
+        let (name, [timed, sent, carried]) = (
+            format!("rollback-{}", rules.name()),
+            [(); 3].map(|()| rules.clone()),
+        );
+        offer(
+            &name.clone(),
+            Box::new(move |bench| Ok(vec![Match::of(&timed, bench).rollback(&name, bench)?])),
+        );
+        offer(
+            "payload",
+            Box::new(move |bench| Ok(vec![Match::of(&sent, bench).traffic("payload", 0)?])),
+        );
+        let overhead = instep_netcode::sim::PACKET_OVERHEAD;
+        offer(
+            "wire",
+            Box::new(move |bench| Ok(vec![Match::of(&carried, bench).traffic("wire", overhead)?])),
+        );
+    }
+    offer(
+        "tick-overhead",
+        Box::new(|bench| Ok(vec![ticks::overhead(bench)])),
+    );
+    offer("growth", Box::new(|bench| Ok(vec![ticks::growth(bench)])));
+    offer("rest", Box::new(|bench| Ok(vec![ticks::rest(bench)])));
+    let is_large = |rules: &&Rules| {
+        rules.netplay().interest() != Interest::Off && worlds::sized(rules, 1000).is_ok()
+    };
+    if let Some(rules) = games.iter().find(is_large) {
+        let [joined, culled] = [(); 2].map(|()| rules.clone());
+        offer("join", Box::new(move |_| worlds::joins(&joined)));
+        offer("culling", Box::new(move |_| worlds::culling(&culled)));
+    }
+    Ok(list)
+}

@@ -1,0 +1,46 @@
+//! `bench`: instep beside a baseline, in one run.
+
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use std::time::Instant;
+
+use clap::Args;
+
+use super::{Verdict, say, say_json};
+use crate::App;
+use crate::bench::Bench;
+
+#[derive(Args)]
+pub(crate) struct BenchArgs {
+    /// The benchmarks to run [default: all]
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+    /// An inputs file; repeatable, one for each player in turn [default: the game's bot]
+    #[arg(long, value_name = "CSV")]
+    inputs: Vec<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: &BenchArgs, app: &App) -> anyhow::Result<Verdict> {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is a debug build, whose times mean little; build with --release");
+    }
+    let inputs = args
+        .inputs
+        .iter()
+        .map(|path| crate::inputs::read(path))
+        .collect::<anyhow::Result<_>>()?;
+    let bench = Bench {
+        inputs,
+        clock: || START.elapsed(),
+    };
+    let results = bench.run(app, &args.names, |name| eprintln!("measuring {name}"))?;
+    match args.json {
+        true => say_json(&results)?,
+        false => say(results)?,
+    }
+    Ok(Verdict::Passed)
+}

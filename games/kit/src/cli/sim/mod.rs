@@ -1,0 +1,326 @@
+//! `sim`: a whole room in one process, on a simulated clock and network.
+
+mod cast;
+mod outcome;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use clap::{Args, ValueEnum};
+use instep_core::{Interest, Lag, Rules};
+use instep_netcode::room::Mark;
+use instep_netcode::sim::{Chaos, Event, Link, PeerId, Setup, Sim, Topology, Trace};
+use instep_replay::Progress;
+
+use self::cast::{Recordings, Scripts};
+use self::outcome::{Outcome, Weather};
+use super::progress::with_progress;
+use super::{SetArgs, Verdict};
+use crate::App;
+
+const MOST_TRACE_BYTES: u64 = 64 << 20;
+const MOST_SECONDS: f64 = 1e7;
+
+#[derive(Args)]
+pub(crate) struct SimArgs {
+    /// The game, if this program has several
+    game: Option<String>,
+    /// Players seated from the start, numbered from 1; later arrivals, then hosts, take the next
+    /// numbers [default: 2]
+    #[arg(long, value_name = "N")]
+    peers: Option<u8>,
+    /// Simulated length; with --chaos, that of the faults
+    #[arg(long, value_name = "S", default_value = "10", value_parser = seconds)]
+    seconds: Duration,
+    /// The same seed gives the same run
+    #[arg(long, value_name = "K", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    link: LinkArgs,
+    /// A recorded trace for peer 1's link: a line for each millisecond at which 1,500 bytes can pass
+    #[arg(long, value_name = "FILE", conflicts_with = "chaos")]
+    trace: Option<PathBuf>,
+    /// An inputs file; repeatable, one for each peer in turn [default: the game's bot]
+    #[arg(long, value_name = "CSV")]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    set: SetArgs,
+    /// Local lag [default: the game's]
+    #[arg(long, value_name = "TICKS|auto")]
+    lag: Option<Lag>,
+    /// How much of the world is predicted [default: the game's]
+    #[arg(long, value_name = "RADIUS|off")]
+    interest: Option<Interest>,
+    /// Who talks to whom
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Shape::Mesh)]
+    topology: Shape,
+    /// With --topology host, how many hosts there are
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=16))]
+    hosts: u32,
+    /// Something that happens; repeatable: join, watch, leave:P, crash:P, reload:P, freeze:P:SECONDS,
+    /// slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal, connect:P-Q, disconnect:P-Q,
+    /// lag:P:TICKS, corrupt:P, garble:P, bloat:P, flood:P
+    #[arg(long, value_name = "SECONDS:EVENT", value_parser = timed_event, conflicts_with = "chaos")]
+    at: Vec<(Duration, Event)>,
+    /// The seed picks links and events, then all heals and must converge
+    #[arg(long, conflicts_with = "LinkArgs")]
+    chaos: bool,
+    /// With --chaos, play this many seeds from --seed on, and count the rare paths that ran
+    #[arg(long, value_name = "N", requires = "chaos", conflicts_with = "record")]
+    seeds: Option<u32>,
+    /// Write each peer's own recording as DIR/peer-N.replay
+    #[arg(long, value_name = "DIR")]
+    record: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Args)]
+struct LinkArgs {
+    /// Mean delay, one way
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = millis)]
+    delay: Duration,
+    /// The delay's standard deviation; packets reorder
+    #[arg(long, value_name = "MS", default_value = "0", value_parser = millis)]
+    jitter: Duration,
+    /// Share of packets lost
+    #[arg(long, value_name = "PCT", default_value = "0", value_parser = percent)]
+    loss: f64,
+    /// Mean length of a run of lost packets
+    #[arg(long, value_name = "PACKETS", default_value = "1", value_parser = |text: &str| number(text, 1.0, 1e4))]
+    burst: f64,
+    /// Share of packets that arrive twice
+    #[arg(long, value_name = "PCT", default_value = "0", value_parser = percent)]
+    duplicate: f64,
+    /// Each peer's uplink, headers included
+    #[arg(long, value_name = "KBIT", value_parser = clap::value_parser!(u32).range(1..))]
+    rate: Option<u32>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Shape {
+    /// Everybody to everybody
+    Mesh,
+    /// Everybody to a host that has no seat
+    Host,
+}
+
+fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
+    let in_range = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number| (least..=most).contains(number));
+    in_range.ok_or_else(|| format!("`{text}` is not a number from {least} to {most}"))
+}
+
+fn percent(text: &str) -> Result<f64, String> {
+    number(text.trim_end_matches('%'), 0.0, 100.0)
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    number(text, 0.0, MOST_SECONDS).map(Duration::from_secs_f64)
+}
+
+fn millis(text: &str) -> Result<Duration, String> {
+    number(text, 0.0, 60_000.0).map(|millis| Duration::from_secs_f64(millis / 1000.0))
+}
+
+fn timed_event(text: &str) -> Result<(Duration, Event), String> {
+    let (time, event) = text
+        .split_once(':')
+        .ok_or("write the time and then the event, such as 5:crash:2")?;
+    Ok((seconds(time)?, event.parse()?))
+}
+
+pub(crate) fn run(args: &SimArgs, app: &App) -> anyhow::Result<Verdict> {
+    let rules = app.pick(args.game.as_deref())?.rules()?;
+    let (settings, scripts) = (
+        args.set.settings(&rules)?,
+        Scripts::read(&args.inputs, &rules)?,
+    );
+    let setup = |seed| {
+        scripts.cast(
+            args.setup(&rules)
+                .with_encoded_settings(settings.clone())
+                .with_seed(seed),
+        )
+    };
+    if let Some(seeds) = args.seeds {
+        return with_progress("seeds", |progress| {
+            args.play_seeds(seeds, &rules, setup, progress)
+        })?
+        .print(args.json);
+    }
+    let recordings = args
+        .record
+        .as_deref()
+        .map(|folder| Recordings::new(folder, &rules))
+        .transpose()?;
+    let setup = recordings
+        .iter()
+        .fold(setup(args.seed), |setup, recordings| {
+            recordings.attach(setup)
+        });
+    let (sim, outcome) = if args.chaos {
+        let run = args.chaos().run(setup)?;
+        let outcome = Outcome::of_chaos(&run, command_for(args.seed));
+        (run.sim, outcome)
+    } else {
+        let sim = with_progress("seconds", |progress| {
+            args.play_script(setup, &rules, progress)
+        })?;
+        let outcome = Outcome::of(&sim, &sim.problems());
+        (sim, outcome)
+    };
+    recordings
+        .map(|recordings| recordings.finish(&sim))
+        .transpose()?;
+    outcome.print(args.json)
+}
+
+impl SimArgs {
+    fn setup(&self, rules: &Rules) -> Setup {
+        let LinkArgs {
+            delay,
+            jitter,
+            loss,
+            burst,
+            duplicate,
+            rate,
+        } = self.link;
+        let link = Link::new(delay, jitter)
+            .with_loss(loss)
+            .with_burst(burst)
+            .with_duplicates(duplicate);
+        let arrivals = self
+            .at
+            .iter()
+            .filter(|(_, event)| matches!(event, Event::Join | Event::Watch));
+        Setup::new(
+            rules.clone(),
+            rate.map_or(link, |kbit| link.with_rate(kbit)),
+        )
+        .with_lag(self.lag.unwrap_or(rules.netplay().lag()))
+        .with_interest(self.interest.unwrap_or(rules.netplay().interest()))
+        .with_arrivals_expected(arrivals.count() as u32)
+        .with_topology(match self.topology {
+            Shape::Mesh => Topology::Mesh,
+            Shape::Host => Topology::Hosts(self.hosts),
+        })
+    }
+
+    fn chaos(&self) -> Chaos {
+        self.peers
+            .into_iter()
+            .fold(Chaos::new(self.seconds), Chaos::with_players)
+    }
+
+    fn play_script(
+        &self,
+        setup: Setup,
+        rules: &Rules,
+        progress: Progress<'_>,
+    ) -> anyhow::Result<Sim> {
+        let mut events = self.at.clone();
+        events.sort_by_key(|&(at, _)| at);
+        if let Some((at, event)) = events.last().filter(|(at, _)| *at > self.seconds) {
+            anyhow::bail!(
+                "--at {}:{event} comes after the end of the run; raise --seconds",
+                at.as_secs_f64()
+            );
+        }
+        let mut sim = setup.start(self.peers.unwrap_or(rules.netplay().seats().min(2)))?;
+        if let Some(path) = &self.trace {
+            let trace = read_trace(path)
+                .with_context(|| format!("cannot use the trace {}", path.display()))?;
+            ensure!(
+                sim.peers().any(|peer| peer.id() == PeerId::new(1)),
+                "--trace needs a peer 1 from the start"
+            );
+            sim.follow_trace(PeerId::new(1), &trace);
+        }
+        let mut run_to = |sim: &mut Sim, time: Duration| {
+            while sim.now() < time {
+                sim.run((time - sim.now()).min(Duration::from_secs(1)));
+                progress(sim.now().as_secs() as u32, self.seconds.as_secs() as u32);
+            }
+        };
+        for (at, event) in events {
+            run_to(&mut sim, at);
+            apply(&mut sim, event).with_context(|| format!("--at {}:{event}", at.as_secs_f64()))?;
+        }
+        run_to(&mut sim, self.seconds);
+        Ok(sim)
+    }
+
+    fn play_seeds(
+        &self,
+        seeds: u32,
+        rules: &Rules,
+        setup: impl Fn(u64) -> Setup,
+        progress: Progress<'_>,
+    ) -> anyhow::Result<Weather> {
+        let (mut marks, mut failures) = (BTreeMap::new(), Vec::new());
+        for done in 0..seeds {
+            let seed = self.seed.wrapping_add(done.into());
+            let run = self.chaos().run(setup(seed))?;
+            Mark::ALL
+                .iter()
+                .for_each(|&mark| *marks.entry(mark).or_default() += run.sim.marks(mark));
+            failures.extend(
+                run.problems
+                    .first()
+                    .map(|problem| (problem.to_string(), command_for(seed))),
+            );
+            progress(done + 1, seeds);
+        }
+        Ok(Weather::new(rules, seeds, &marks, failures))
+    }
+}
+
+fn apply(sim: &mut Sim, event: Event) -> anyhow::Result<()> {
+    if let Some(missing) = event
+        .peers()
+        .find(|&id| sim.peers().all(|peer| peer.id() != id))
+    {
+        anyhow::bail!("there is no peer {missing} at that time");
+    }
+    match event {
+        Event::Corrupt(peer) => ensure!(
+            sim.corrupt(peer),
+            "peer {peer} has no entity to alter at that time"
+        ),
+        event => sim.apply(event),
+    }
+    Ok(())
+}
+
+fn read_trace(path: &std::path::Path) -> anyhow::Result<Trace> {
+    use std::io::Read;
+    let text = std::io::read_to_string(std::fs::File::open(path)?.take(MOST_TRACE_BYTES + 1))?;
+    ensure!(
+        text.len() as u64 <= MOST_TRACE_BYTES,
+        "it is larger than {} MB",
+        MOST_TRACE_BYTES >> 20
+    );
+    Ok(text.parse()?)
+}
+
+/// This program's command line, for one seed alone.
+fn command_for(seed: u64) -> String {
+    let mut words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    let mut kept = Vec::new();
+    while let Some(word) = words.next() {
+        match word.split_once('=').map_or(word.as_str(), |(name, _)| name) {
+            "--seed" | "--seeds" if word.contains('=') => {}
+            "--seed" | "--seeds" => _ = words.next(),
+            _ => kept.push(word),
+        }
+    }
+    let command = shlex::try_join(kept.iter().map(String::as_str)).unwrap_or_default();
+    format!("{command} --seed {seed}")
+}

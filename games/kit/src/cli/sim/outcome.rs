@@ -1,0 +1,230 @@
+//! What `sim` prints.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use instep_core::Rules;
+use instep_netcode::PeerReport;
+use instep_netcode::room::Mark;
+use instep_netcode::sim::{ChaosRun, Desync, Peer, Problem, Sim};
+use serde::Serialize;
+
+use crate::cli::{Verdict, say, say_json};
+
+type RarePaths = BTreeMap<String, u64>;
+
+fn rare_paths(count: impl Fn(Mark) -> u64) -> RarePaths {
+    Mark::ALL
+        .iter()
+        .map(|&mark| (format!("{mark:?}"), count(mark)))
+        .collect()
+}
+
+fn print(
+    result: &(impl Serialize + fmt::Display),
+    json: bool,
+    passed: bool,
+) -> anyhow::Result<Verdict> {
+    match json {
+        true => say_json(result)?,
+        false => say(result)?,
+    }
+    Ok(if passed {
+        Verdict::Passed
+    } else {
+        Verdict::Failed
+    })
+}
+
+/// One run.
+#[derive(Serialize)]
+pub(super) struct Outcome {
+    game: String,
+    tick_rate: u32,
+    seconds: f64,
+    agreed: bool,
+    desyncs: Vec<Desync>,
+    problems: Vec<String>,
+    peers: Vec<PeerOutcome>,
+    rare_paths: RarePaths,
+    #[serde(flatten)]
+    chaos: Option<Story>,
+}
+
+#[derive(Serialize)]
+struct PeerOutcome {
+    #[serde(flatten)]
+    report: PeerReport,
+    /// Why its session ended.
+    ending: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Story {
+    events: Vec<String>,
+    repeat: String,
+}
+
+impl Outcome {
+    pub fn of(sim: &Sim, problems: &[Problem]) -> Self {
+        let peer = |peer: &Peer| PeerOutcome {
+            report: peer.report(),
+            ending: peer.ending().map(ToString::to_string),
+        };
+        Self {
+            game: sim.rules().name().to_owned(),
+            tick_rate: sim.rules().tick_rate(),
+            seconds: sim.now().as_secs_f64(),
+            agreed: problems.is_empty(),
+            desyncs: sim.desyncs().to_vec(),
+            problems: problems.iter().map(Problem::to_string).collect(),
+            peers: sim.peers().map(peer).collect(),
+            rare_paths: rare_paths(|mark| sim.marks(mark)),
+            chaos: None,
+        }
+    }
+
+    pub fn of_chaos(run: &ChaosRun, repeat: String) -> Self {
+        let events = run
+            .events
+            .iter()
+            .map(|(at, event)| format!("{:.3}:{event}", at.as_secs_f64()))
+            .collect();
+        Self {
+            chaos: Some(Story { events, repeat }),
+            ..Self::of(&run.sim, &run.problems)
+        }
+    }
+
+    /// A desync fails a run even if it was repaired, unless chaos planted it to see just that.
+    pub fn print(&self, json: bool) -> anyhow::Result<Verdict> {
+        print(
+            self,
+            json,
+            self.agreed && (self.desyncs.is_empty() || self.chaos.is_some()),
+        )
+    }
+
+    fn write_peers(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "peer  state       confirmed  players  stalled  longest ms  rollbacks  deepest  lag  up kbit/s  down kbit/s"
+        )?;
+        let kbit = |bytes: u64| bytes as f64 * 0.008 / self.seconds.max(0.001);
+        for PeerOutcome { report, .. } in &self.peers {
+            writeln!(
+                f,
+                "{:>4}  {:<10}  {:>9}  {:>7}  {:>6.2}%  {:>10}  {:>9}  {:>7}  {:>3}  {:>9.1}  {:>11.1}",
+                report.peer,
+                format!("{:?}", report.state).to_lowercase(),
+                report.confirmed,
+                report.players,
+                100.0 * report.stalled_frames as f64 / report.frames.max(1) as f64,
+                report.longest_stall_ms,
+                report.rollbacks,
+                report.deepest_rollback,
+                report.lag_ticks,
+                kbit(report.sent_bytes),
+                kbit(report.received_bytes),
+            )?;
+        }
+        let ended = self
+            .peers
+            .iter()
+            .filter_map(|peer| Some((peer.report.peer, peer.ending.as_ref()?)));
+        ended
+            .into_iter()
+            .try_for_each(|(peer, ending)| writeln!(f, "peer {peer} was told: {ending}"))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_peers(f)?;
+        if let Some(story) = &self.chaos {
+            writeln!(f, "events: {}", story.events.join(" "))?;
+            writeln!(f, "rare paths: {}", list(&self.rare_paths))?;
+        }
+        self.desyncs
+            .iter()
+            .filter(|desync| desync.planted)
+            .try_for_each(|desync| writeln!(f, "{desync}"))?;
+        self.problems
+            .iter()
+            .try_for_each(|problem| writeln!(f, "{problem}"))?;
+        let verdict = match (self.agreed, self.desyncs.is_empty()) {
+            (true, true) => "the peers agree on every confirmed tick",
+            (true, false) => "the peers agree again after the desync",
+            (false, _) => "FAILED",
+        };
+        write!(f, "{}, {:.1} s: {verdict}", self.game, self.seconds)?;
+        self.chaos
+            .iter()
+            .filter(|_| !self.agreed)
+            .try_for_each(|story| write!(f, "\nto repeat: {}", story.repeat))
+    }
+}
+
+fn list(paths: &RarePaths) -> String {
+    paths
+        .iter()
+        .map(|(path, count)| format!("{path} {count}"))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// Many seeds of chaos.
+#[derive(Serialize)]
+pub(super) struct Weather {
+    game: String,
+    seeds: u32,
+    agreed: bool,
+    failures: Vec<Failure>,
+    rare_paths: RarePaths,
+}
+
+#[derive(Serialize)]
+struct Failure {
+    problem: String,
+    repeat: String,
+}
+
+impl Weather {
+    pub fn new(
+        rules: &Rules,
+        seeds: u32,
+        marks: &BTreeMap<Mark, u64>,
+        failures: Vec<(String, String)>,
+    ) -> Self {
+        Self {
+            game: rules.name().to_owned(),
+            seeds,
+            agreed: failures.is_empty(),
+            failures: failures
+                .into_iter()
+                .map(|(problem, repeat)| Failure { problem, repeat })
+                .collect(),
+            rare_paths: rare_paths(|mark| marks.get(&mark).copied().unwrap_or(0)),
+        }
+    }
+
+    pub fn print(&self, json: bool) -> anyhow::Result<Verdict> {
+        print(self, json, self.agreed)
+    }
+}
+
+impl fmt::Display for Weather {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for Failure { problem, repeat } in &self.failures {
+            writeln!(f, "{problem}\n  to repeat: {repeat}")?;
+        }
+        writeln!(f, "rare paths: {}", list(&self.rare_paths))?;
+        write!(
+            f,
+            "{}: {} of {} seeds passed",
+            self.game,
+            self.seeds as usize - self.failures.len(),
+            self.seeds
+        )
+    }
+}
