@@ -1,36 +1,10 @@
 //! Memory, counted by the allocator. `SIM_HOURS=24` plays a whole day.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
+use allocation_counter::measure;
 use instep_netcode::PeerState;
 use instep_netcode::sim::{Link, Sim, seconds};
 
-use crate::games::Counter;
-
-thread_local!(static LIVE_BYTES: Cell<isize> = const { Cell::new(0) });
-
-struct Counting;
-
-#[expect(
-    unsafe_code,
-    reason = "an allocator is the only witness of memory that the protocol cannot fool"
-)]
-// SAFETY: every call goes on to `System` unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as isize);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        LIVE_BYTES.set(LIVE_BYTES.get() - layout.size() as isize);
-        unsafe { System.dealloc(memory, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+use crate::games::{Counter, Field, Stones};
 
 #[test]
 fn memory_is_flat_while_peers_come_and_go() {
@@ -39,35 +13,47 @@ fn memory_is_flat_while_peers_come_and_go() {
     let mut room = Sim::of::<Counter>(Link::DSL).with_players(3);
     let [founder, leaver, crasher] = room.first();
     let spectator = room.watch();
-    let mut samples = Vec::with_capacity(minutes);
-    for _ in 0..minutes {
-        for _ in 0..3 {
-            room.leave(leaver);
-            room.crash(spectator);
-            room.run(seconds(5));
-            room.crash(crasher);
-            room.run(seconds(5));
-            [leaver, crasher, spectator]
-                .into_iter()
-                .for_each(|peer| room.reload(peer));
-            room.run(seconds(10));
-        }
-        samples.push(LIVE_BYTES.get());
-    }
+    let mut come_and_go = || {
+        room.leave(leaver);
+        room.crash(spectator);
+        room.run(seconds(5));
+        room.crash(crasher);
+        room.run(seconds(5));
+        [leaver, crasher, spectator]
+            .into_iter()
+            .for_each(|peer| room.reload(peer));
+        room.run(seconds(10));
+    };
+    let mut held = 0;
+    let after_a_minute = |_| {
+        held += measure(|| (0..3).for_each(|_| come_and_go())).bytes_current;
+        held
+    };
+    let samples: Vec<_> = (0..minutes).map(after_a_minute).collect();
     room.assert_converges();
     assert_eq!(
         (room.peer(founder).state(), room.peer(founder).restores()),
         (PeerState::Playing, 0)
     );
-    let peak = |third: usize| {
-        *samples[third * minutes / 3..(third + 1) * minutes / 3]
-            .iter()
-            .max()
-            .unwrap()
-    };
-    println!(
-        "peak bytes in each third of {minutes} minutes: {:?}",
-        [0, 1, 2].map(peak)
-    );
-    assert!(peak(2) <= peak(1) + peak(1) / 50, "{samples:?}");
+    let peaks: Vec<_> = samples
+        .chunks(minutes / 3)
+        .map(|third| *third.iter().max().unwrap())
+        .collect();
+    println!("most bytes held in each third of {minutes} minutes: {peaks:?}");
+    assert!(peaks[2] <= peaks[1] + peaks[1] / 50, "{samples:?}");
+}
+
+#[test]
+fn memory_grows_no_faster_than_the_world() {
+    let [small, large] = [10_000, 100_000].map(|stones| {
+        let play = || {
+            Sim::of::<Field>(Link::DSL)
+                .with_settings(&Stones(stones))
+                .with_players(1)
+                .run(seconds(4))
+        };
+        measure(play).bytes_max
+    });
+    println!("most bytes held with 10,000 and 100,000 entities: {small} and {large}");
+    assert!(large <= 11 * small);
 }

@@ -1,5 +1,6 @@
 //! The rules of the fighter, a story for each.
 
+mod allocations;
 mod blows;
 mod frame_data;
 mod matches;
