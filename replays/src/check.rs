@@ -5,13 +5,12 @@ use std::fmt;
 use instep_core::num::take_overflows;
 use instep_core::state::Value;
 use instep_core::{
-    AnyWorld, Button, Difference, Fx, Journal, Pad, Rules, Seat, SeatChange, SettingsError, Tick,
-    TickInput, TickOutput,
+    AnyWorld, Button, Difference, Dump, Fx, Journal, Pad, Rules, Seat, SeatChange, SettingsError,
+    Tick, TickInput, TickOutput,
 };
 use serde::Serialize;
 
 use crate::error::contained;
-use crate::playback::dump;
 use crate::{Progress, Recorder, Replay, ReplayError, Rerun, Trial, parting};
 
 /// What [`Trial::check`] found.
@@ -314,8 +313,10 @@ impl Checker<'_> {
     }
 
     fn differences(&self, a: &dyn AnyWorld, b: &dyn AnyWorld) -> Vec<Difference> {
-        let rules = &self.trial.rules;
-        dump(rules, &a.snapshot()).diff(&dump(rules, &b.snapshot()))
+        match [a, b].map(|world| Dump::read(self.trial.rules.layout(), &world.snapshot())) {
+            [Ok(a), Ok(b)] => a.diff(&b),
+            _ => Vec::new(),
+        }
     }
 
     /// Names the fields that have just saturated, if the result got as far as a field.

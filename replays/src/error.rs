@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use instep_core::state::DecodeError;
 use instep_core::{AnyWorld, Mismatch, Tick};
 
 /// Why a file cannot be read or played. The messages read well after the file's name and a colon.
@@ -44,6 +45,8 @@ pub enum ReplayError {
     NotStored { tick: Tick, nearest: Tick },
     #[error("the rules panic on tick {tick} of it: {message}")]
     Panicked { tick: Tick, message: String },
+    #[error("its world cannot be read by field: {0}")]
+    Unreadable(DecodeError),
     #[error("the two have no tick in common that both have a hash of")]
     NothingInCommon,
 }

@@ -84,10 +84,7 @@ fn is_sane(
 #[derive(Default)]
 struct Loader {
     stretches: Vec<Stretch>,
-    /// Changes of seats, each once, though two stretches may hold its tick.
     events: BTreeMap<Tick, Vec<Event>>,
-    /// The latest tick whose changes are in `events`.
-    reached: Tick,
     /// Whether ticks may follow.
     running: bool,
 }
@@ -96,6 +93,12 @@ impl Loader {
     fn add(&mut self, part: Part<'_>, at: usize) -> Result<(), ReplayError> {
         match part {
             Part::Header(_) => return Err(ReplayError::damaged(at, "it has a second header")),
+            Part::Begin(_, world) if world.tick == Tick::MAX => {
+                return Err(ReplayError::damaged(
+                    at,
+                    "a world is past the last tick there can be",
+                ));
+            }
             Part::Begin(origin, world) => {
                 self.begin(origin, world.tick);
                 self.store(&world, at)?;
@@ -110,8 +113,8 @@ impl Loader {
             }
             Part::Snapshot(world) => self.store(&world, at)?,
             Part::Desync(tick) => self.note(tick, Event::Desync),
-            Part::Abandon(last_shared) => self.abandon(Some(last_shared)),
-            Part::End => self.running = false,
+            Part::Abandon(last_shared) => self.forget_from(last_shared.next()),
+            Part::End => self.close(),
         }
         Ok(())
     }
@@ -121,22 +124,31 @@ impl Loader {
     }
 
     fn begin(&mut self, origin: Origin, first: Tick) {
-        if origin == Origin::Founded && first <= self.reached {
+        if origin == Origin::Founded {
             // A new match from that tick on, which does not continue what was recorded of it.
-            self.abandon(first.get().checked_sub(1).map(Tick::new));
+            self.forget_from(first);
         }
-        self.note(first, Event::Began(origin));
-        self.reached = self.reached.max(first);
-        self.running = true;
+        self.close();
+        let shown_from =
+            (self.stretches.last()).map_or(first, |before| first.max(before.last.next()));
         let (runs, hashes, worlds) = Default::default();
         self.stretches.push(Stretch {
             first,
-            shown_from: first,
+            shown_from,
             last: first,
             runs,
             hashes,
             worlds,
         });
+        self.note(first, Event::Began(origin));
+        self.running = true;
+    }
+
+    /// Ends the last stretch, and drops it if it never got past the one before.
+    fn close(&mut self) {
+        self.stretches
+            .pop_if(|stretch| stretch.last < stretch.shown_from);
+        self.running = false;
     }
 
     fn store(&mut self, world: &Stored<'_>, at: usize) -> Result<(), ReplayError> {
@@ -173,48 +185,33 @@ impl Loader {
             for (seat, change) in input
                 .changes()
                 .iter()
-                .filter(|_| stretch.last > self.reached)
+                .filter(|_| stretch.last >= stretch.shown_from)
             {
                 let event = Event::Seat(*seat, change.clone());
                 self.events.entry(stretch.last).or_default().push(event);
             }
         }
-        self.reached = self.reached.max(stretch.last);
         stretch.hashes.extend(hash.map(|hash| (stretch.last, hash)));
         Ok(())
     }
 
-    /// Forgets the ticks after `last_shared`, or all of them.
-    fn abandon(&mut self, last_shared: Option<Tick>) {
-        let lost = last_shared.map_or(Tick::ZERO, Tick::next);
-        self.running = false;
-        self.reached = self.reached.min(lost - 1);
+    fn forget_from(&mut self, lost: Tick) {
+        self.close();
         self.events.split_off(&lost);
         while self
             .stretches
-            .pop_if(|stretch| stretch.first >= lost)
+            .pop_if(|stretch| stretch.shown_from >= lost)
             .is_some()
         {}
-        for stretch in self
-            .stretches
-            .iter_mut()
-            .rev()
-            .take_while(|stretch| stretch.last >= lost)
-        {
-            stretch.last = lost - 1;
+        if let Some(stretch) = self.stretches.last_mut() {
+            stretch.last = stretch.last.min(lost - 1);
             stretch.hashes.split_off(&lost);
             stretch.worlds.split_off(&lost);
         }
     }
 
     fn finish(mut self) -> (Vec<Stretch>, Vec<(Tick, Event)>) {
-        let mut shown: Option<Tick> = None;
-        self.stretches.retain_mut(|stretch| {
-            stretch.shown_from = stretch.first.max(shown.map_or(Tick::ZERO, Tick::next));
-            let adds_ticks = shown < Some(stretch.last);
-            shown = shown.max(Some(stretch.last));
-            adds_ticks
-        });
+        self.close();
         let events = (self.events.into_iter())
             .flat_map(|(tick, events)| events.into_iter().map(move |event| (tick, event)));
         (self.stretches, events.collect())

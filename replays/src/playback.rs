@@ -54,8 +54,8 @@ impl Playback {
     }
 
     /// The same by entity and field.
-    pub fn dump(&self) -> Dump {
-        dump(&self.rules, &self.world.snapshot())
+    pub fn dump(&self) -> Result<Dump, ReplayError> {
+        Dump::read(self.rules.layout(), &self.world.snapshot()).map_err(ReplayError::Unreadable)
     }
 
     /// What the last [`step`](Self::step) gave off.
@@ -124,9 +124,4 @@ fn stored_before(replay: &Replay, tick: Tick) -> Result<Tick, ReplayError> {
         .range(..=tick)
         .next_back()
         .map_or(stretch.first, |(tick, _)| *tick))
-}
-
-/// Reads a snapshot that this build has written.
-pub(crate) fn dump(rules: &Rules, snapshot: &[u8]) -> Dump {
-    Dump::read(rules.layout(), snapshot).expect("every `State` encodes as its layout says")
 }

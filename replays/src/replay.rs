@@ -120,7 +120,7 @@ impl Replay {
         let stretch = self.stretch(tick)?;
         match rules.filter(|rules| self.is_playable(rules)) {
             _ if stretch.worlds.contains_key(&tick) => self.stored_dump(stretch, tick),
-            Some(rules) => Ok(Playback::starting_at(self, rules, tick)?.dump()),
+            Some(rules) => Playback::starting_at(self, rules, tick)?.dump(),
             None => {
                 let distance = |stored: &Tick| stored.get().abs_diff(tick.get());
                 let nearest = self.stored_ticks().min_by_key(distance).unwrap_or_default();

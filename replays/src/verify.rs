@@ -86,9 +86,9 @@ impl Rerun {
             // If this program computes what was recorded, that is as good as a stored world.
             let recorded = Playback::starting_at(replay, rules, *tick)?;
             if replay.hash(*tick) == Some(recorded.world().hash()) {
-                let stray = Dump::read(rules.layout(), snapshot)
-                    .map_err(|error| ReplayError::damaged(0, error))?;
-                parting.found(*tick, recorded.dump().diff(&stray));
+                let stray =
+                    Dump::read(rules.layout(), snapshot).map_err(ReplayError::Unreadable)?;
+                parting.found(*tick, recorded.dump()?.diff(&stray));
                 break;
             }
         }

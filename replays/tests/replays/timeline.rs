@@ -149,3 +149,17 @@ fn a_nudged_world_differs_in_the_one_field_named() {
         );
     }
 }
+
+#[test]
+fn a_branch_is_abandoned_whole_when_a_repair_went_back_before_its_start() {
+    let mut room = Peer::found(Bug::None);
+    let mut peer = Peer::begin(room.run_to(200).at(100), Origin::Joined);
+    peer.run_to(110).restore(room.at(50), Origin::Repaired);
+    peer.run_to(130).recorder.abandon(Tick::new(70));
+    peer.restore(room.at(150), Origin::Rejoined);
+    let replay = peer.run_to(200).replay();
+    assert_eq!(
+        (hashed_ticks(&replay), replay.seats().unwrap().len()),
+        (vec![180], 2)
+    );
+}

@@ -169,7 +169,6 @@ impl Deck {
         self.go_to(tick)?;
         self.compare();
         let first = self.reels[0]
-            .dump()
             .entities()
             .find(|entity| self.differs(&entity.name()));
         self.selected = first.map(|entity| entity.id);
@@ -182,7 +181,7 @@ impl Deck {
                 if self.is_inspectable()
                     && a.playback.world().hash() != b.playback.world().hash() =>
             {
-                a.dump().diff(b.dump())
+                (a.dump().zip(b.dump())).map_or(Vec::new(), |(a, b)| a.diff(b))
             }
             _ => Vec::new(),
         };

@@ -83,7 +83,7 @@ impl Panel<'_> {
             .iter()
             .map(|found| &*found.entity)
             .collect();
-        let all = deck.reels[0].dump().entities();
+        let all = deck.reels[0].entities();
         let differs =
             |entity: &&DumpedEntity| !differing.is_empty() && differing.contains(&*entity.name());
         let (marked, rest): (Vec<_>, Vec<_>) = all.partition(differs);
@@ -107,11 +107,7 @@ impl Panel<'_> {
             .ui
             .button(None, "< All entities (Esc)")
             .then_some(Action::Select(None));
-        let Some(entity) = deck.reels[0]
-            .dump()
-            .entities()
-            .find(|entity| entity.id == id)
-        else {
+        let Some(entity) = deck.reels[0].entities().find(|entity| entity.id == id) else {
             self.line(&skins.faint, &format!("{id} is not there on this tick."));
             return back;
         };

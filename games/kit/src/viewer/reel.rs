@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use instep_core::{AnyId, AnyWorld, Dump, Rules, Seat, Tick};
+use instep_core::{AnyId, AnyWorld, Dump, DumpedEntity, Rules, Seat, Tick};
 use instep_netcode::{CueTracker, Picture};
 use instep_replay::{Playback, Replay, ReplayError};
 
@@ -16,7 +16,7 @@ pub(super) struct Reel {
     previous: Box<dyn AnyWorld>,
     view: Box<dyn AnyView>,
     cues: CueTracker,
-    dump: OnceCell<Dump>,
+    dump: OnceCell<Option<Dump>>,
 }
 
 /// How and when a frame is drawn, alike for every reel.
@@ -89,9 +89,13 @@ impl Reel {
         self.view.draw(scene);
     }
 
-    /// The world by entity and field.
-    pub fn dump(&self) -> &Dump {
-        self.dump.get_or_init(|| self.playback.dump())
+    /// The world by entity and field, unless it is too large for that.
+    pub fn dump(&self) -> Option<&Dump> {
+        self.dump.get_or_init(|| self.playback.dump().ok()).as_ref()
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = &DumpedEntity> {
+        self.dump().into_iter().flat_map(Dump::entities)
     }
 
     /// Every entity that has a place in the world.
