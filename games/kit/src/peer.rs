@@ -99,7 +99,7 @@ impl Entrance {
 
 fn session(netcode: Netcode, config: RoomConfig) -> anyhow::Result<Box<dyn Session>> {
     Ok(match netcode {
-        Netcode::Room => anyhow::bail!("not yet"),
+        Netcode::Room => Box::new(instep_netcode::Room::new(config)?),
         #[cfg(feature = "online")]
         Netcode::Ggrs => Box::new(instep_netcode::Duel::new(config)?),
         #[cfg(not(feature = "online"))]

@@ -161,7 +161,7 @@ impl Timeline {
             );
         }
         let kept = self.newest_tick();
-        report.resimulated_ticks += u64::from(shown.since(kept.max(confirmable)));
+        report.resimulated_ticks += u64::from(shown.since(kept));
 
         let mut steps_left = ticks_in_a_slice(&*self.confirmed, goal.due);
         while self.confirmed.tick() < confirmable && steps_left > 0 {

@@ -10,10 +10,10 @@ use smallvec::SmallVec;
 /// A longer wait between frames is a gap: this peer was frozen.
 const GAP: Duration = Duration::from_millis(250);
 /// The share of an offset that is made up in a second, and the most that the pace may change.
-const GAIN: f64 = 1.5;
+const GAIN: f64 = 2.0;
 const MOST_SLEW: f64 = 0.5;
 /// Smaller offsets, in ticks, are left alone, so that ticks keep their rhythm with frames.
-const DEAD_BAND: f64 = 0.4;
+const DEAD_BAND: f64 = 0.25;
 /// The weight of a new sample of a neighbour's clock.
 const SMOOTHING: f64 = 0.4;
 

@@ -36,7 +36,7 @@ pub use snapshot::MAX_SNAPSHOT_BYTES;
 use self::inside::{Inside, Peer};
 use self::net::Net;
 use self::replica::Replica;
-use self::roster::{Application, PeerId, Roster, Seats};
+use self::roster::{Application, Pedigree, PeerId, Roster, Seats};
 use self::seeker::Seeker;
 use self::tally::Tally;
 use crate::{LinkId, Misconduct};
@@ -54,8 +54,8 @@ pub struct Room {
     attempt: u32,
     /// The seats of the present stay, or of the last.
     seats: Seats,
-    /// The world to go on from, if returning comes to nothing.
-    fallback: Option<Box<dyn AnyWorld>>,
+    /// The roster of the last stay.
+    last_roster: Option<Pedigree>,
     drawn_at: Duration,
 }
 
@@ -78,7 +78,7 @@ impl Room {
             stage: Stage::Seeking(Seeker::default()),
             attempt: 0,
             seats: Seats::new(),
-            fallback: None,
+            last_roster: None,
             drawn_at: Duration::ZERO,
         })
     }
@@ -113,14 +113,20 @@ impl Room {
                 .any(|founder| founder.peer == room.peer.net.me)
         }) {
             room.peer.net.now = now;
-            room.found(world.duplicate(), &founders);
+            room.found(world.duplicate(), Tick::ZERO, &founders);
         }
         Ok(rooms)
     }
 
-    fn found(&mut self, world: Box<dyn AnyWorld>, founders: &[Application]) {
+    /// Starts a match from `world`, which is of this peer's last match through tick `shared`.
+    fn found(&mut self, world: Box<dyn AnyWorld>, shared: Tick, founders: &[Application]) {
+        let before = self
+            .last_roster
+            .as_ref()
+            .filter(|_| shared > Tick::ZERO)
+            .map(|roster| (roster, shared));
         let (roster, base) = (
-            Roster::found(&*world, founders, self.peer.config.rules.netplay()),
+            Roster::found(&*world, founders, before, self.peer.config.rules.netplay()),
             world.tick(),
         );
         if roster.member_of_peer(self.peer.net.me).is_none() {
@@ -133,6 +139,11 @@ impl Room {
     }
 
     fn enter(&mut self, roster: Roster, base: Tick, welcome: Option<(clock::Reading, Duration)>) {
+        if let Some(last) = self.last_roster.take() {
+            self.peer
+                .replica
+                .abandon_after(last.last_shared_with(roster.pedigree()), &mut self.peer.net);
+        }
         let inside = Inside::new(&mut self.peer, roster, base, welcome);
         inside.classify_links(&mut self.peer.net);
         self.seats.clone_from(&inside.seats);

@@ -61,6 +61,8 @@ pub struct Replica {
     trust: Trust,
     /// Why the next whole world is needed.
     origin: Origin,
+    /// The last whole world, while there is no other, to go on from if nobody has a better.
+    fallback: Option<Box<dyn AnyWorld>>,
     witness: Witness,
     /// What the journal is owed on the next frame.
     abandoned_after: Option<Tick>,
@@ -79,6 +81,7 @@ impl Replica {
             timeline: None,
             trust: Trust::Stale,
             origin: Origin::Joined,
+            fallback: None,
             witness: Witness::new(config.rules.tick_rate()),
             abandoned_after: None,
             unjournalled: false,
@@ -157,9 +160,16 @@ impl Replica {
 
     /// Stops trusting the confirmed world, so that a snapshot is fetched.
     pub fn distrust(&mut self, origin: Origin) {
+        if let Trust::Near(Some(whole)) = &self.trust {
+            self.fallback = Some(whole.duplicate());
+        }
         if self.needs_after().is_some() {
             self.origin = origin;
         }
+        self.fallback = self
+            .whole()
+            .map(AnyWorld::duplicate)
+            .or(self.fallback.take());
         if self.running().is_some() {
             self.trust = Trust::Wrong;
         }
@@ -174,13 +184,28 @@ impl Replica {
         self.witness = Witness::new(self.witness.tick_rate);
     }
 
-    /// Ends the stay. Returns the confirmed world if it is whole, to go on from if all else fails.
-    pub fn retire(&mut self) -> Option<Box<dyn AnyWorld>> {
-        let whole = self.whole().map(AnyWorld::duplicate);
+    pub fn has_fallback(&self) -> bool {
+        self.fallback.is_some()
+    }
+
+    /// The last whole world, and the tick through which it is surely of the match that it came from.
+    pub fn take_fallback(&mut self) -> Option<(Box<dyn AnyWorld>, Tick)> {
+        self.fallback.take().map(|world| (world, self.journalled))
+    }
+
+    /// Whether this peer has taken for final any tick after `tick`.
+    pub fn has_gone_past(&self, tick: Tick) -> bool {
+        self.running().is_some_and(|timeline| {
+            timeline.confirmed().tick() > tick
+                && (self.journalled > tick || self.confirmed().is_some())
+        })
+    }
+
+    /// Ends the stay.
+    pub fn retire(&mut self) {
         self.distrust(Origin::Rejoined);
         self.trust = Trust::Stale;
         self.witness = Witness::new(self.witness.tick_rate);
-        whole
     }
 
     pub fn take(&mut self, arrival: Arrival, net: &mut Net, journal: &mut dyn Journal) {
@@ -217,6 +242,7 @@ impl Replica {
             .into_iter()
             .for_each(|tick| journal.abandon(tick));
         journal.begin(world, self.origin);
+        self.fallback = None;
         (self.witness, self.journalled) = (Witness::new(self.witness.tick_rate), world.tick());
         if matches!(self.origin, Origin::Rejoined | Origin::Repaired) {
             net.notices.push_back(Notice::Restored(self.origin));

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use instep_core::{AnyWorld, Pacing};
+use instep_core::Pacing;
 
 use super::net::{Greeting, Link, Message, Net, Verdict};
 use super::roster::{Application, MAX_MEMBERS};
@@ -15,21 +15,20 @@ const KNOCK_PERIOD: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_millis(1500);
 /// With no match in sight for this long, there is none to join.
 const STRANDED_AFTER: Duration = Duration::from_secs(3);
-const STRANDED_IN_TURNS_AFTER: Duration = Duration::from_secs(3600);
 
 pub enum Outcome {
-    /// Start a match with these others, from this world if there is one.
-    Found(Vec<Application>, Option<Box<dyn AnyWorld>>),
+    /// Start a match with these others.
+    Found(Vec<Application>),
     Refused(Refusal),
 }
 
 #[derive(Default)]
 pub struct Seeker {
     pub attempt: u32,
-    /// The last world of the stay before.
-    pub fallback: Option<Box<dyn AnyWorld>>,
-    /// Whether this peer has been told that there is nobody to join.
-    pub may_found: bool,
+    /// Whether this peer has a world to go on from.
+    has_fallback: bool,
+    /// Whether there seems to be nobody to join.
+    may_found: bool,
     door: Option<LinkId>,
     /// Whether the door is of the side that this peer chose, and should not be changed lightly.
     door_is_chosen: bool,
@@ -43,20 +42,20 @@ pub struct Seeker {
 }
 
 impl Seeker {
-    pub fn again(
-        attempt: u32,
-        door: Option<LinkId>,
-        fallback: Option<Box<dyn AnyWorld>>,
-        now: Duration,
-    ) -> Self {
+    pub fn again(attempt: u32, door: Option<LinkId>, has_fallback: bool, now: Duration) -> Self {
         Self {
             attempt,
-            fallback,
+            has_fallback,
             door,
             door_is_chosen: door.is_some(),
             door_since: now,
             ..Self::default()
         }
+    }
+
+    /// A peer that has been in a match knows better than its transport.
+    pub fn nobody_to_join(&mut self) {
+        self.may_found |= self.attempt == 0;
     }
 
     pub fn is_founding(&self, config: &RoomConfig) -> bool {
@@ -129,14 +128,8 @@ impl Seeker {
                 .iter()
                 .map(|(other, _)| other.players.len())
                 .sum::<usize>();
-        (self.is_founding(config)
-            && (self.fallback.is_some() || players >= usize::from(config.gather)))
-        .then(|| {
-            Outcome::Found(
-                self.gathered.drain(..).map(|(other, _)| other).collect(),
-                self.fallback.take(),
-            )
-        })
+        (self.is_founding(config) && (self.has_fallback || players >= usize::from(config.gather)))
+            .then(|| Outcome::Found(self.gathered.drain(..).map(|(other, _)| other).collect()))
     }
 
     fn choose_door(&mut self, config: &RoomConfig, net: &Net) {
@@ -188,7 +181,8 @@ impl Seeker {
     /// Whether waiting is pointless: this peer has a world to go on from, or is the first of
     /// several that all wait.
     fn is_stranded(&self, config: &RoomConfig, net: &Net, unanswered_for: Duration) -> bool {
-        let in_turns = config.rules.netplay().pacing() == Pacing::Turns && self.attempt > 0;
+        let waits_for_carrier = config.rules.netplay().pacing() == Pacing::Turns
+            && !net.links.iter().any(|link| link.is_alive);
         let mut others = net
             .links
             .iter()
@@ -196,12 +190,12 @@ impl Seeker {
             .peekable();
         let is_first = (others.peek().is_some() || self.attempt > 0)
             && others.all(|link| link.peer > Some(net.me));
-        unanswered_for
-            > if in_turns {
-                STRANDED_IN_TURNS_AFTER
-            } else {
-                STRANDED_AFTER
-            }
-            && (self.fallback.is_some() || is_first)
+        // One that has a world gets a head start on those that would begin anew.
+        let patience = if self.has_fallback {
+            STRANDED_AFTER
+        } else {
+            STRANDED_AFTER * 2
+        };
+        unanswered_for > patience && (self.has_fallback || is_first) && !waits_for_carrier
     }
 }

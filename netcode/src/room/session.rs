@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use instep_core::{Journal, Lag, Presence, Seat};
+use instep_core::{Journal, Lag, Presence, Seat, Tick};
 
 use super::inside::Exit;
 use super::net::{Greeting, Message, Packet};
 use super::seeker::{Outcome, Seeker};
-use super::{Room, Stage};
+use super::{Room, SeatToken, Stage};
 use crate::transport::Role;
 use crate::{
     Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState, Picture,
@@ -108,7 +108,7 @@ impl Room {
                     None => config.role == Role::Spectator,
                 };
                 if is_for_us {
-                    (self.attempt, self.fallback) = (seeker.attempt, seeker.fallback.take());
+                    self.attempt = seeker.attempt;
                     self.enter(roster, base, Some((clock, link.round_trip.smoothed() / 2)));
                 }
             }
@@ -124,10 +124,12 @@ impl Room {
         let outcome = seeker.advance(&self.peer.config, &mut self.peer.net);
         self.attempt = seeker.attempt;
         match outcome {
-            Some(Outcome::Found(others, fallback)) => {
+            Some(Outcome::Found(others)) => {
                 let founders = [vec![self.peer.config.application(self.attempt)], others].concat();
-                let world = fallback.unwrap_or_else(|| self.peer.config.first_world());
-                self.found(world, &founders);
+                let fallback = self.peer.replica.take_fallback();
+                let (world, shared) =
+                    fallback.unwrap_or_else(|| (self.peer.config.first_world(), Tick::ZERO));
+                self.found(world, shared, &founders);
             }
             Some(Outcome::Refused(refusal)) => self.end(Ending::Refused(refusal)),
             None => {
@@ -143,11 +145,11 @@ impl Room {
 
     fn rejoin(&mut self, door: Option<LinkId>) {
         let net = &mut self.peer.net;
-        let fallback = self.peer.replica.retire().or(self.fallback.take());
+        self.peer.replica.retire();
         self.stage = Stage::Seeking(Seeker::again(
             self.attempt.saturating_add(1),
             door,
-            fallback,
+            self.peer.replica.has_fallback(),
             net.now,
         ));
         net.links
@@ -166,6 +168,12 @@ impl Session for Room {
     }
 
     fn link_closed(&mut self, link: LinkId, _: Duration) {
+        if let (Stage::Inside(inside), Some(stay)) = (
+            &mut self.stage,
+            self.peer.net.links.get(link).and_then(|link| link.member),
+        ) {
+            inside.forget_hearing(stay);
+        }
         self.peer.net.links.close(link);
     }
 
@@ -184,8 +192,8 @@ impl Session for Room {
     }
 
     fn nobody_to_join(&mut self) {
-        if let Stage::Seeking(seeker @ Seeker { attempt: 0, .. }) = &mut self.stage {
-            seeker.may_found = true;
+        if let Stage::Seeking(seeker) = &mut self.stage {
+            seeker.nobody_to_join();
         }
     }
 
@@ -220,9 +228,12 @@ impl Session for Room {
             .settle_journal(&mut self.peer.net, journal);
         if let Stage::Inside(inside) = &mut self.stage {
             match inside.advance(&mut self.peer, controller, journal) {
-                Some(Exit::Rejoin(door)) => self.rejoin(door),
+                Some(Exit::Rejoin(door)) => {
+                    self.last_roster = Some(inside.pedigree().clone());
+                    self.rejoin(door);
+                }
                 Some(Exit::Ended(ending)) => self.end(ending),
-                None if self.peer.replica.whole().is_some() => self.fallback = None,
+
                 None => {}
             }
         }
@@ -286,6 +297,10 @@ impl Session for Room {
             ping_ms: pings.max().map(|ping| ping.as_millis() as u32),
             ..report
         }
+    }
+
+    fn token(&self) -> Option<SeatToken> {
+        Some(self.peer.config.token)
     }
 
     fn set_lag(&mut self, lag: Lag) {

@@ -7,6 +7,7 @@ use fastrand::Rng;
 use instep_core::{Lag, Outage};
 
 use super::{Event, Link, Peer, PeerId, Problem, Setup, Sim, Topology, millis, seconds};
+use crate::PeerState;
 use crate::room::{Activity, ConfigError};
 use crate::transport::Role;
 
@@ -162,7 +163,9 @@ impl Storm {
         match self.rng.u32(..24) {
             0..=3 if has_space => self.apply(Event::Join),
             4 if has_space => self.apply(Event::Watch),
-            5 if self.can_spare(victim) => self.apply(Event::Leave(victim)),
+            5 if self.can_spare(victim) && self.farewell_is_heard(victim) => {
+                self.apply(Event::Leave(victim))
+            }
             6 | 7 => self.kill(victim),
             8 | 9 if victim != other => {
                 // Its last inputs reach some of the others only.
@@ -199,6 +202,16 @@ impl Storm {
             .running()
             .any(|peer| peer.id != victim && peer.role == role && !is_leaving(peer.id));
         (has_heir || role == Role::Spectator) && self.sim.setup.topology != Topology::Manual
+    }
+
+    /// A room that waits for ever cannot tell an unheard farewell from an outage.
+    fn farewell_is_heard(&self, victim: PeerId) -> bool {
+        let is_in_touch =
+            |peer: &Peer| peer.state() == PeerState::Playing || peer.role != Role::Player;
+        self.sim.rules().netplay().outage() != Outage::Pause(None)
+            || self.sim.network.is_whole()
+                && self.sim.running().all(is_in_touch)
+                && self.sim.peer(victim).report().ping_ms.is_some()
     }
 
     /// A crash, or a reload where the room would wait for the victim for ever.

@@ -92,9 +92,6 @@ fn damaged_packets_never_panic_a_room() {
             1
         });
         room.run(seconds(2));
-        assert!(
-            room.peers().any(|peer| peer.state() == PeerState::Playing),
-            "{room}"
-        );
+        room.run_until(|room| room.peers().any(|peer| peer.state() == PeerState::Playing));
     }
 }

@@ -9,11 +9,13 @@ use crate::room::net::{FEW_LINKS, Message};
 use crate::room::probe::Mark;
 use crate::room::roster::{Branch, Cause, Change};
 use crate::transport::Role;
-use crate::{Ending, LinkId};
+use crate::{Ending, LinkId, Misconduct};
 
 const GOSSIP_PERIOD: Duration = Duration::from_millis(120);
 /// Sides whose confirmed ticks differ by less than this count as equally far.
 const EQUALLY_FAR: Duration = Duration::from_secs(2);
+/// If nobody has sent the changes that a neighbour has had for this long, nobody remembers them.
+const LEFT_BEHIND_AFTER: Duration = Duration::from_secs(3);
 const MOST_CHANGES_AT_ONCE: usize = 2;
 
 impl Inside {
@@ -60,13 +62,21 @@ impl Inside {
                 || peer.net.now - track.grew_at.max(track.route.direct_at) < peer.net.pace.quiet * 2
         });
         Some(Branch::of(
-            self.ledger.lineage(),
+            self.ledger.roster().pedigree(),
             heard.map(|track| &track.member),
             peer.replica.confirmed()?,
         ))
     }
 
-    pub(super) fn compare_branch(&mut self, link: LinkId, theirs: &Branch, peer: &mut Peer) {
+    pub(super) fn compare_branch(
+        &mut self,
+        link: LinkId,
+        theirs: &Branch,
+        peer: &mut Peer,
+    ) -> Result<(), Misconduct> {
+        if !theirs.pedigree.is_within_limits() {
+            return Err(Misconduct::Oversized);
+        }
         if !peer
             .net
             .links
@@ -74,20 +84,26 @@ impl Inside {
             .is_some_and(|link| link.is_doorway() && !link.is_kin)
             || self.exit.is_some()
         {
-            return;
+            return Ok(());
         }
+        let (now, pedigree) = (peer.net.now, self.ledger.roster().pedigree());
         let tolerance = peer
             .config
             .rules
             .ticks_in(EQUALLY_FAR + peer.net.pace.quiet);
-        if let Some(last_shared) = self
-            .branch(peer)
-            .and_then(|own| own.yields_to(theirs, tolerance))
+        let is_left_behind = pedigree.is_ancestor_of(&theirs.pedigree)
+            && now - *self.behind_since.get_or_insert(now) > LEFT_BEHIND_AFTER;
+        if is_left_behind
+            || self
+                .branch(peer)
+                .is_some_and(|own| own.yields_to(theirs, tolerance))
         {
             peer.net.probe.mark(Mark::Merged);
-            peer.replica.abandon_after(last_shared, &mut peer.net);
+            peer.replica
+                .abandon_after(pedigree.last_shared_with(&theirs.pedigree), &mut peer.net);
             self.exit = Some(Exit::Rejoin(Some(link)));
         }
+        Ok(())
     }
 
     pub(super) fn follow_changes(&mut self, id: LinkId, changes: &[Change], peer: &mut Peer) {
@@ -132,8 +148,8 @@ impl Inside {
         self.membership
             .iter_mut()
             .for_each(|membership| membership.council.roster_changed());
-        self.vouched = self.vouched.min(change.last_unchanged());
-        if peer.replica.confirmed() > Some(change.last_unchanged()) {
+        (self.vouched, self.behind_since) = (self.vouched.min(change.last_unchanged()), None);
+        if peer.replica.has_gone_past(change.last_unchanged()) {
             peer.replica.abandon_after(change.settled, &mut peer.net);
             peer.replica.distrust(Origin::Rejoined);
             self.recovery.restart(Tick::ZERO, None);

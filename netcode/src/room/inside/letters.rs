@@ -123,13 +123,20 @@ impl Inside {
 
     pub(super) fn hold_council(&mut self, peer: &mut Peer) {
         let Some(me) = self.me() else { return };
-        let is_leaving = self.farewell.is_some();
-        let decided = self.with_council(peer, |council, sitting| {
-            if is_leaving {
-                council.petition(Petition::End(me, Cause::Left), sitting.now);
-            }
-            council.sit(sitting)
-        });
+        if self.farewell.is_some() {
+            // Every neighbour is told, as the coordinator may be out of reach.
+            let neighbours: Vec<Stay> = peer
+                .net
+                .links
+                .live_members()
+                .filter_map(|link| link.member)
+                .collect();
+            let farewell = Letter::Petition(Petition::End(me, Cause::Left));
+            return neighbours.into_iter().for_each(|to| {
+                self.post((me, to, MOST_HOPS), farewell.clone(), None, &mut peer.net)
+            });
+        }
+        let decided = self.with_council(peer, |council, sitting| council.sit(sitting));
         while let Some((to, letter)) = self
             .membership
             .as_mut()
@@ -161,13 +168,15 @@ impl Inside {
             letter,
         };
         // A relay that can deliver does just that, so that copies do not multiply.
-        let relay = route
-            .relay
-            .filter(|_| came_by.is_none() || route.direct.is_none());
-        for link in [route.direct, relay]
-            .into_iter()
-            .flatten()
+        let copies = if came_by.is_some() && route.direct.is_some() {
+            1
+        } else {
+            2
+        };
+        for link in route
+            .links()
             .filter(|&link| Some(link) != came_by)
+            .take(copies)
         {
             net.send(link, &message);
         }

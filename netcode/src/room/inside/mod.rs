@@ -17,7 +17,7 @@ use super::logs::{Ledger, Writer, exchange_logs};
 use super::net::{FEW_LINKS, Links, Message, Net, Standing};
 use super::probe::{Activity, Mark};
 use super::replica::Replica;
-use super::roster::{Cause, Council, Health, Petition, Roster, Seats, Stay};
+use super::roster::{Cause, Council, Health, Pedigree, Petition, Roster, Seats, Stay};
 use super::snapshot::Uploads;
 use super::{RoomConfig, Tally};
 use crate::{Controller, Ending, LinkId, Misconduct};
@@ -59,6 +59,8 @@ pub struct Inside {
     trailing: f32,
     /// Neighbours that have knocked, to be welcomed as soon as they are admitted.
     knocking: Vec<LinkId>,
+    /// Since when a neighbour is known to have changes that this peer lacks.
+    behind_since: Option<Duration>,
     farewell: Option<(Duration, Ending)>,
     exit: Option<Exit>,
 }
@@ -102,6 +104,7 @@ impl Inside {
             vouched: Tick::ZERO,
             trailing: 0.0,
             knocking: Vec::new(),
+            behind_since: None,
             farewell: None,
             exit: None,
         }
@@ -111,6 +114,17 @@ impl Inside {
         self.membership
             .as_ref()
             .map(|membership| membership.writer.stay())
+    }
+
+    pub fn pedigree(&self) -> &Pedigree {
+        self.ledger.roster().pedigree()
+    }
+
+    /// Lets a player who reloads have their seat back without waiting for the old stay to fall quiet.
+    pub fn forget_hearing(&mut self, stay: Stay) {
+        if let Some(track) = self.ledger.track_mut(stay) {
+            (track.grew_at, track.route.direct_at) = (Duration::ZERO, Duration::ZERO);
+        }
     }
 
     pub fn lag(&self) -> u32 {
@@ -162,7 +176,7 @@ impl Inside {
         match message {
             Message::Knock(application) => self.answer_knock(link, application, peer),
             Message::Changes(changes) => self.follow_changes(link, &changes, peer),
-            Message::Branch(branch) => self.compare_branch(link, &branch, peer),
+            Message::Branch(branch) => return self.compare_branch(link, &branch, peer),
             Message::Letter {
                 roster,
                 from,
@@ -186,7 +200,6 @@ impl Inside {
     }
 
     pub fn take_logs(&mut self, id: LinkId, bytes: &[u8], net: &mut Net) -> Result<(), Misconduct> {
-        let me = self.me();
         let Some(link) = net.links.get_mut(id) else {
             return Ok(());
         };
@@ -207,10 +220,19 @@ impl Inside {
             .for_each(|track| track.route.direct_at = net.now);
         while input.remaining() > 0 {
             let take = |stay, after, last, entry: &[u8]| {
-                if Some(stay) != me
+                let is_asked_for = stay == sender
+                    || self
+                        .ledger
+                        .track(stay)
+                        .is_some_and(|track| track.route.relay.is_some());
+                if is_asked_for
                     && self.ledger.append(stay, after, last, entry, net.now)
                     && stay != sender
                 {
+                    self.ledger
+                        .track_mut(stay)
+                        .into_iter()
+                        .for_each(|track| track.route.delivered_by(id));
                     net.probe.mark(Mark::Forwarded);
                 }
             };

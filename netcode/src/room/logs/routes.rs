@@ -28,8 +28,23 @@ pub struct Route {
     pub relay: Option<LinkId>,
     /// When its owner last sent any of it.
     pub direct_at: Duration,
+    /// Another that is asked as well while the log stands still. Each gets its turn.
+    scout: Option<LinkId>,
     relay_since: Duration,
     relays_tried: usize,
+}
+
+impl Route {
+    /// Stays with a neighbour that has brought the log on.
+    pub fn delivered_by(&mut self, link: LinkId) {
+        if self.scout == Some(link) {
+            self.relay = self.scout.take();
+        }
+    }
+
+    pub fn links(self) -> impl Iterator<Item = LinkId> {
+        [self.direct, self.relay, self.scout].into_iter().flatten()
+    }
 }
 
 /// What passes over one link.
@@ -70,10 +85,7 @@ pub fn exchange_logs(net: &mut Net, ledger: &mut Ledger, me: Option<Stay>, heade
     {
         awaited_count += 1;
         choose_route(track, net, me);
-        for link in [track.route.direct, track.route.relay]
-            .into_iter()
-            .flatten()
-        {
+        for link in track.route.links() {
             let want = (track.member.stay, track.log().end());
             net.links
                 .get_mut(link)
@@ -102,6 +114,7 @@ fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>) {
         .filter(|link| link.is_alive && me.is_some())
         .map(|link| link.id);
     let stuck = now.saturating_sub(track.grew_at) > stale;
+    route.scout.take_if(|_| !stuck);
     if route.direct.is_some() && !stuck && now.saturating_sub(route.direct_at) < stale {
         route.relay = None;
         return;
@@ -122,36 +135,39 @@ fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>) {
         None => route.relays_tried = 0,
     }
     route.relay_since = now;
-    route.relay = pick_relay(net, track.member.stay, me, route.direct, route.relays_tried);
-}
-
-/// Tries the likeliest neighbours first, but each one sooner or later.
-fn pick_relay(
-    net: &Net,
-    owner: Stay,
-    me: Option<Stay>,
-    direct: Option<LinkId>,
-    tried: usize,
-) -> Option<LinkId> {
     let candidates = net
         .links
-        .iter()
-        .filter(|link| link.is_live_member() && Some(link.id) != direct);
-    let promise = |link: &Link| match &link.standing {
-        Some(standing) if me.is_some() && standing.few_neighbours.contains(&owner) => 3,
+        .live_members()
+        .filter(|link| Some(link.id) != route.direct);
+    // Peers start at different neighbours, which spreads the load.
+    let turn = route.relays_tried + me.map_or(0, |me| me.number() as usize);
+    let promise = |link: &Link| promise(link, me.map(|_| track.member.stay));
+    let best = candidates.clone().map(promise).max();
+    route.relay = take_turn(
+        candidates
+            .clone()
+            .filter(|link| Some(promise(link)) == best),
+        turn,
+    );
+    route.scout = take_turn(
+        candidates.filter(|link| stuck && Some(link.id) != route.relay),
+        turn,
+    );
+}
+
+/// How likely a neighbour is to have the log of `owner`, or else every log.
+fn promise(link: &Link, owner: Option<Stay>) -> u8 {
+    match &link.standing {
+        Some(standing) if owner.is_some_and(|owner| standing.few_neighbours.contains(&owner)) => 3,
         _ if link.role == Role::Host => 2,
         Some(standing) if standing.few_neighbours.is_empty() => 1,
         _ => 0,
-    };
-    let best = if tried % 3 == 2 {
-        0
-    } else {
-        candidates.clone().map(promise).max()?
-    };
-    let mut likeliest = candidates.filter(|link| promise(link) >= best);
-    let turn = tried - tried / 3 + me.map_or(0, |me| me.number() as usize);
-    likeliest
-        .nth(turn.checked_rem(likeliest.clone().count())?)
+    }
+}
+
+fn take_turn<'a>(mut links: impl Iterator<Item = &'a Link> + Clone, turn: usize) -> Option<LinkId> {
+    links
+        .nth(turn.checked_rem(links.clone().count())?)
         .map(|link| link.id)
 }
 

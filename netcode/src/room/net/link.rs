@@ -99,13 +99,13 @@ impl Link {
         self.is_alive && self.member.is_some()
     }
 
-    /// Whether it is a member of some match, and so can let a peer in.
+    /// Whether it is a member of some match and has its world, and so can let a peer in.
     pub fn is_doorway(&self) -> bool {
         self.is_alive
             && self
                 .standing
                 .as_ref()
-                .is_some_and(|standing| standing.stay.is_some())
+                .is_some_and(|standing| standing.stay.is_some() && standing.is_whole)
     }
 
     /// Counts a packet, and tells whether the link is within its rate.

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use super::wire::{self, Hello, Message};
 use crate::LinkId;
-use crate::transport::MAX_PACKET;
 
 #[derive(Default)]
 pub struct Outbox {
@@ -39,7 +38,7 @@ impl Outbox {
         let start = self.bytes.len();
         write(&mut self.bytes);
         match self.bytes.len() - start {
-            ..=MAX_PACKET => self.packets.push_back((link, start..self.bytes.len())),
+            ..=wire::MAX_MESSAGE_BYTES => self.packets.push_back((link, start..self.bytes.len())),
             size => log::warn!("a packet of {size} bytes is too large to send"),
         }
     }

@@ -9,13 +9,16 @@ use super::FEW_LINKS;
 use crate::room::clock::Reading;
 use crate::room::roster::{Application, Branch, Change, Letter, PeerId, Roster, RosterId, Stay};
 use crate::room::snapshot::{Chunk, Request};
-use crate::transport::{MAX_PACKET, Role};
+use crate::transport::Role;
 use crate::{Misconduct, Refusal};
 
 /// The version of everything in this file and in the packet of logs.
 const VERSION: u16 = 1;
 /// Ordinary packets stay under this, so that the network need not split them.
 pub const PACKET_BUDGET: usize = 1100;
+/// Room for the budget, the longest list of wants and the longest entry.
+const MAX_LOGS_BYTES: usize = 8192;
+pub(super) const MAX_MESSAGE_BYTES: usize = 56_000;
 
 /// A hello starts alike in every version: this, the version, and whether its sender is settled.
 const HELLO: &[u8] = b"instep room";
@@ -124,7 +127,13 @@ pub enum Packet<'a> {
 
 impl<'a> Packet<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Misconduct> {
-        if bytes.len() > MAX_PACKET {
+        if bytes.len()
+            > if bytes.starts_with(&[LOGS]) {
+                MAX_LOGS_BYTES
+            } else {
+                MAX_MESSAGE_BYTES
+            }
+        {
             return Err(Misconduct::Oversized);
         }
         match (bytes, bytes.strip_prefix(HELLO)) {

@@ -63,12 +63,10 @@ impl Lineage {
 
     /// The changes that lead from roster `id` to the present one.
     pub fn changes_since(&self, id: RosterId) -> impl Iterator<Item = &Change> {
-        self.changes().skip_while(move |change| change.parent != id)
-    }
-
-    /// The remembered changes, oldest first.
-    pub fn changes(&self) -> impl DoubleEndedIterator<Item = &Change> {
-        self.ancestors.iter().map(|ancestor| &ancestor.ended_by)
+        self.ancestors
+            .iter()
+            .map(|ancestor| &ancestor.ended_by)
+            .skip_while(move |change| change.parent != id)
     }
 
     pub fn seat_changes_at(&self, tick: Tick) -> &[(Seat, SeatChange)] {

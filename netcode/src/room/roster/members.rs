@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Application, Cause, Change};
+use super::{Application, Cause, Change, Pedigree};
 use crate::room::MAX_LOCAL_PLAYERS;
 
 /// The most members of a room: players' peers and hosts.
@@ -71,8 +71,7 @@ struct Place {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Roster {
-    id: RosterId,
-    epoch: u32,
+    pedigree: Pedigree,
     since: Tick,
     /// What happens to the seats on tick `since`.
     seat_changes: Vec<(Seat, SeatChange)>,
@@ -84,8 +83,20 @@ pub struct Roster {
 
 impl Roster {
     /// The first roster of a match that goes on from `world`, whose players are away until they return.
-    pub fn found(world: &dyn AnyWorld, founders: &[Application], netplay: &Netplay) -> Self {
+    /// `before` is the last roster of a match that was lost, and the tick through which `world` is of it.
+    pub fn found(
+        world: &dyn AnyWorld,
+        founders: &[Application],
+        before: Option<(&Pedigree, Tick)>,
+        netplay: &Netplay,
+    ) -> Self {
+        let id = id_of(&founders);
+        let pedigree = before.map_or_else(
+            || Pedigree::root(id),
+            |(before, settled)| before.child(id, settled),
+        );
         let mut roster = Self {
+            pedigree,
             since: world.tick().next(),
             ..Self::default()
         };
@@ -105,16 +116,20 @@ impl Roster {
         founders
             .iter()
             .for_each(|founder| roster.admit(founder, netplay));
-        roster.id = id_of(&roster);
+
         roster
     }
 
     pub fn id(&self) -> RosterId {
-        self.id
+        self.pedigree.id
+    }
+
+    pub fn pedigree(&self) -> &Pedigree {
+        &self.pedigree
     }
 
     pub fn epoch(&self) -> u32 {
-        self.epoch
+        self.pedigree.epoch
     }
 
     /// The first tick of this roster.
@@ -181,7 +196,8 @@ impl Roster {
 
     /// Whether a roster from another peer keeps within what this code assumes of one.
     pub fn is_well_formed(&self) -> bool {
-        self.members.len() <= MAX_MEMBERS
+        self.pedigree.is_within_limits()
+            && self.members.len() <= MAX_MEMBERS
             && self
                 .members
                 .is_sorted_by(|older, younger| older.stay < younger.stay)
@@ -196,13 +212,12 @@ impl Roster {
             .seals
             .iter()
             .all(|seal| seal.tail.end() == change.at - 1);
-        if change.parent != self.id || change.at <= self.since || !ends_in_time {
+        if change.parent != self.id() || change.at <= self.since || !ends_in_time {
             return None;
         }
-        let (id, epoch) = (id_of(change), self.epoch.checked_add(1)?);
+        let pedigree = self.pedigree.child(id_of(change), change.settled);
         let mut next = Self {
-            id,
-            epoch,
+            pedigree,
             since: change.at,
             seat_changes: Vec::new(),
             ..self.clone()
@@ -282,7 +297,7 @@ impl Roster {
             stay: self.next_stay,
             peer,
             attempt,
-            admitted: self.epoch,
+            admitted: self.epoch(),
             seats,
             log_from,
         });
@@ -354,7 +369,7 @@ mod tests {
         };
         let seals = ended.map(seal).into_iter().collect();
         let change = Change {
-            parent: roster.id,
+            parent: roster.id(),
             at,
             seals,
             admitted: admitted.to_vec(),
