@@ -208,6 +208,23 @@ impl<'a, G: Game> Hook<'a, G> {
         Self(cx)
     }
 
+    // Through `DerefMut`, the arguments of these three could not read `self`.
+
+    /// See [`Cx::spawn`].
+    pub fn spawn<E: Entity<G>>(&mut self, entity: E) -> Id<E> {
+        self.0.spawn(entity)
+    }
+
+    /// See [`Cx::send`].
+    pub fn send<E: Entity<G>>(&mut self, to: Id<E>, message: E::Message) {
+        self.0.send(to, message);
+    }
+
+    /// See [`Cx::cue`].
+    pub fn cue(&mut self, cue: G::Cue) {
+        self.0.cue(cue);
+    }
+
     /// The entity with this id, to change, unless it is gone.
     pub fn edit<E: Entity<G>>(&mut self, id: Id<E>) -> Option<&mut E> {
         let table = self.0.world.table::<E>();

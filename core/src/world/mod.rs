@@ -97,6 +97,13 @@ impl<G: Game> World<G> {
         self.seed
     }
 
+    /// Random numbers for the [bot](Game::bot) in `seat`: the same for the same `tick`, so a bot
+    /// that rounds the tick down keeps to a whim for a while.
+    pub fn bot_chance(&self, seat: Seat, tick: Tick) -> crate::Chance {
+        let parts = [self.seed, seat.get().into(), tick.get().into()];
+        crate::Chance::new(crate::chance::mix(parts))
+    }
+
     /// The room's settings.
     pub fn settings(&self) -> &G::Settings {
         &self.settings

@@ -138,3 +138,13 @@ impl View for ChaseView {
 fn main() -> std::process::ExitCode {
     instep::main::<ChaseView>()
 }
+
+#[test]
+fn peers_agree_on_a_bad_network() {
+    use instep::net::sim::{Link, Sim, seconds};
+    let mut room = Sim::of::<Chase>(Link::WIFI).with_players(3);
+    room.join();
+    room.run(seconds(5));
+    room.crash(room.coordinator());
+    room.assert_converges();
+}

@@ -97,3 +97,118 @@ impl<J: Journal> Driver<J> {
         self.journal
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc::{Receiver, Sender, channel};
+
+    use instep_core::{AnyWorld, Lag, Pad, Rules, Seat, encode};
+    use instep_netcode::transport::{Impaired, Impairment};
+    use instep_netcode::{LinkId, Room, RoomConfig};
+    use instep_replay::{Recorder, Replay};
+
+    use super::*;
+    use crate::test_game::{Walk, place};
+
+    const LINK: LinkId = LinkId::new(0);
+    /// A little over a tick, so that one is due in every frame even while clocks are levelled.
+    const FRAME: Duration = Duration::from_millis(18);
+
+    struct Wire {
+        earlier: usize,
+        incoming: Receiver<Event>,
+        outgoing: Sender<Event>,
+    }
+
+    impl Transport for Wire {
+        fn poll(&mut self, _: Duration) -> Option<Event> {
+            self.incoming.try_recv().ok()
+        }
+
+        fn send(&mut self, link: LinkId, packet: &[u8]) {
+            self.outgoing
+                .send(Event::Packet(link, packet.to_vec()))
+                .unwrap();
+        }
+
+        fn progress(&self) -> Progress {
+            let mut progress = Progress::default();
+            progress.earlier = Some(self.earlier);
+            progress
+        }
+    }
+
+    /// Two peers with no local lag, 50 ms apart.
+    struct Pair {
+        peers: [Driver<Recorder<Vec<u8>>>; 2],
+        frames: u32,
+        /// What each player has pressed, until a tick reads it.
+        taps: [Pad; 2],
+    }
+
+    impl Pair {
+        fn new() -> Self {
+            let rules = Rules::of::<Walk>().unwrap();
+            let ((to_first, first), (to_second, second)) = (channel(), channel());
+            let ends = [(0, first, to_second), (1, second, to_first)];
+            let peers = ends.map(|(earlier, incoming, outgoing)| {
+                outgoing.send(Event::Opened(LINK)).unwrap();
+                let wire = Wire {
+                    earlier,
+                    incoming,
+                    outgoing,
+                };
+                let delay = Impairment::new(Duration::from_millis(25), Duration::ZERO, 0.0);
+                let config =
+                    RoomConfig::new(rules.clone(), earlier as u64 + 1).with_lag(Lag::Fixed(0));
+                let room = Box::new(Room::new(config).unwrap());
+                Driver::new(
+                    room,
+                    Box::new(Impaired::new(wire, delay, 1)),
+                    Recorder::in_memory(&rules),
+                )
+            });
+            Self {
+                peers,
+                frames: 0,
+                taps: [Pad::NEUTRAL; 2],
+            }
+        }
+
+        fn frame(&mut self) {
+            self.frames += 1;
+            for (peer, tap) in self.peers.iter_mut().zip(&mut self.taps) {
+                let mut stick = |_, _, _, _: &dyn AnyWorld| encode(&std::mem::take(tap));
+                peer.advance(FRAME * self.frames, &mut stick).unwrap();
+            }
+        }
+
+        /// Where each peer shows the player in `seat(peer)`.
+        fn shown(&self, seat: impl Fn(u8) -> u8) -> [Option<i32>; 2] {
+            [0, 1].map(|peer| {
+                place(
+                    self.peers[usize::from(peer)].session().picture()?.current,
+                    Seat::new(seat(peer)),
+                )
+            })
+        }
+    }
+
+    #[test]
+    fn with_no_lag_a_press_shows_in_the_next_frame_and_reaches_the_other_peer_later() {
+        let mut pair = Pair::new();
+        (0..300).for_each(|_| pair.frame());
+        pair.taps = [Pad::NEUTRAL.with_stick(7, 0); 2];
+        pair.frame();
+        assert_eq!(pair.shown(|own| own), [Some(7); 2]);
+        assert_eq!(pair.shown(|own| 1 - own), [Some(0); 2]);
+        (0..90).for_each(|_| pair.frame());
+        assert_eq!(pair.shown(|own| 1 - own), [Some(7); 2]);
+
+        let [first, second] = pair
+            .peers
+            .map(|peer| Replay::from_bytes(peer.journal().bytes()).unwrap());
+        assert!(second.last_tick().get() > 360);
+        assert_eq!(first.hashes().last(), second.hashes().last());
+    }
+}

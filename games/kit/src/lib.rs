@@ -10,8 +10,6 @@
 //! | [`net`] | driving a match from a loop of your own | `online` adds WebRTC |
 //! | [`replay`] | recording, playing and checking matches, also in tests | |
 
-#![allow(dead_code)]
-
 mod app;
 #[cfg(feature = "bench")]
 mod bench;
@@ -31,6 +29,8 @@ pub mod prelude;
 #[cfg(not(target_arch = "wasm32"))]
 mod recording;
 mod rerun;
+#[cfg(test)]
+mod test_game;
 #[cfg(feature = "window")]
 pub mod view;
 #[cfg(feature = "window")]

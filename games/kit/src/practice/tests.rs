@@ -1,41 +1,8 @@
-use instep_core::{Cx, Entity, Game, Hook, Pad, State, Tick, encode};
+use instep_core::{Pad, Tick, encode};
 use instep_replay::{Recorder, Replay};
 
 use super::*;
-
-struct Walk;
-
-impl Game for Walk {
-    const NAME: &'static str = "walk";
-    type Entities = (Walker,);
-    type Input = Pad;
-    type Cue = ();
-    type Assets = ();
-    type Settings = ();
-    type Player = ();
-
-    fn joined(seat: Seat, cx: &mut Hook<Self>) {
-        cx.spawn(Walker { seat, x: 0 });
-    }
-}
-
-#[derive(State)]
-struct Walker {
-    seat: Seat,
-    x: i32,
-}
-
-impl Entity<Walk> for Walker {
-    type Message = ();
-
-    fn tick(&mut self, cx: &mut Cx<Walk>) {
-        self.x += i32::from(cx.input(self.seat).x());
-    }
-
-    fn seat(&self) -> Option<Seat> {
-        Some(self.seat)
-    }
-}
+use crate::test_game::{Walk, place};
 
 fn two_walkers(lag: u32, journal: &mut dyn Journal) -> Practice {
     let rules = Rules::of::<Walk>().unwrap();
@@ -51,8 +18,7 @@ fn pushing(x: i8) -> impl Controller {
 }
 
 fn places(practice: &Practice) -> [i32; 2] {
-    let world = practice.picture().current.typed::<Walk>();
-    [0, 1].map(|seat| world.of_seat::<Walker>(Seat::new(seat)).unwrap().1.x)
+    [0, 1].map(|seat| place(practice.picture().current, Seat::new(seat)).unwrap())
 }
 
 #[test]

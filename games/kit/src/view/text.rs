@@ -23,7 +23,13 @@ thread_local! {
 }
 
 fn load_font() -> Font {
-    load_ttf_font_from_bytes(ttf_noto_sans::BOLD).expect("the bundled font is valid")
+    let font = load_ttf_font_from_bytes(ttf_noto_sans::BOLD).expect("the bundled font is valid");
+    // An atlas that grows spoils the text already drawn in that frame, so it grows here, at once.
+    let characters: Vec<char> = (' '..='~').collect();
+    for size in &RENDERED_SIZES[1..7] {
+        font.populate_font_cache(&characters, *size as u16);
+    }
+    font
 }
 
 /// Starts some white text, `size` units high. Finish with [`Text::draw`].
