@@ -12,16 +12,15 @@ mod scenes;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use instep_core::{Angle, AnyWorld, Fx, TickInput, TickOutput, Vec2, fx};
+use instep_core::{Angle, AnyWorld, Fx, TickInput, TickOutput, Vec2, World, fx};
 use instep_physics::{Body, Shape};
 use rapier2d_f64::prelude::{
     CoefficientCombineRule, ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector,
 };
-use sandbox::Scene;
+use sandbox::{Sandbox, Scene, Thing};
 
-const TICKS: usize = 900;
-/// The two take turns of this many ticks, and the median turn counts.
-const TURN: usize = 10;
+const TICKS: usize = 600;
+const REPEATS: usize = 5;
 
 fn main() {
     println!(
@@ -50,17 +49,61 @@ fn main() {
 }
 
 fn compare(name: &str, scene: &Scene) {
-    let (mut ours, mut theirs) = (scene.clone().start().world, kept_world(scene));
-    let (mut saved, mut output) = (AnyWorld::duplicate(&ours), TickOutput::default());
-    let (mut our_times, mut their_times, mut touching) = (Vec::new(), Vec::new(), 0);
-    for _ in 0..TICKS / TURN {
-        our_times.push(turn(|| {
+    let (mut our_times, mut their_times) = (Times::default(), Times::default());
+    let runs = (0..REPEATS).map(|_| {
+        (
+            run_ours(scene, &mut our_times),
+            run_theirs(scene, &mut their_times),
+        )
+    });
+    let ((ours, touching), theirs) = runs.reduce(|_, last| last).expect("there are repeats");
+    let (our_time, their_time) = (our_times.mean_micros(), their_times.mean_micros());
+    // The two runs part ways, so show whether they are still as lively as each other.
+    let our_speeds = ours
+        .all::<Thing>()
+        .map(|(_, thing)| thing.body.velocity.length().to_f64());
+    let their_speeds = theirs.bodies.iter().map(|(_, body)| body.linvel().length());
+    let count = scene.bodies.len();
+    let (our_speed, their_speed) = (
+        our_speeds.sum::<f64>() / count as f64,
+        their_speeds.sum::<f64>() / count as f64,
+    );
+    let our_bytes = (&ours as &dyn AnyWorld).snapshot().len();
+    let their_bytes = postcard::to_stdvec(&theirs)
+        .expect("rapier's world serialises")
+        .len();
+    println!(
+        "| {name} | {}% | {our_speed:.1}, {their_speed:.1} | {our_time:.0} µs | {their_time:.0} µs | {:.2} | {our_bytes} | {their_bytes} | {:.2} |",
+        100 * touching / (count * TICKS),
+        our_time / their_time,
+        our_bytes as f64 / their_bytes as f64,
+    );
+}
+
+/// The last world, and how many bodies touched something, summed over the ticks.
+fn run_ours(scene: &Scene, times: &mut Times) -> (World<Sandbox>, usize) {
+    let mut world = scene.clone().start().world;
+    let (mut saved, mut output) = (AnyWorld::duplicate(&world), TickOutput::default());
+    let mut touching = 0;
+    for tick in 0..TICKS {
+        times.time(tick, || {
             output.cues.clear();
-            ours.step(&TickInput::default(), &mut output);
-            saved.copy_from(&ours);
-        }));
-        their_times.push(turn(|| {
-            theirs.step();
+            world.step(&TickInput::default(), &mut output);
+            saved.copy_from(&world);
+        });
+        touching += world
+            .all::<Thing>()
+            .filter(|(_, thing)| thing.body.touching().next().is_some())
+            .count();
+    }
+    (world, touching)
+}
+
+fn run_theirs(scene: &Scene, times: &mut Times) -> PhysicsWorld {
+    let mut world = kept_world(scene);
+    for tick in 0..TICKS {
+        times.time(tick, || {
+            world.step();
             let PhysicsWorld {
                 islands,
                 broad_phase,
@@ -68,51 +111,34 @@ fn compare(name: &str, scene: &Scene) {
                 bodies,
                 colliders,
                 ..
-            } = &theirs;
+            } = &world;
             black_box((islands.clone(), broad_phase.clone(), narrow_phase.clone()));
             black_box((bodies.clone(), colliders.clone()));
-        }));
-        let things = ours.all::<sandbox::Thing>();
-        touching += things
-            .filter(|(_, thing)| thing.body.touching().next().is_some())
-            .count();
+        });
     }
-    let (our_time, their_time) = (median_micros(our_times), median_micros(their_times));
-    // The two runs part ways, so show that they are still about as lively as each other.
-    let count = scene.bodies.len() as f64;
-    let our_speed = ours
-        .all::<sandbox::Thing>()
-        .map(|(_, thing)| thing.body.velocity.length().to_f64())
-        .sum::<f64>()
-        / count;
-    let their_speed = theirs
-        .bodies
-        .iter()
-        .map(|(_, body)| body.linvel().length())
-        .sum::<f64>()
-        / count;
-    let our_bytes = saved.snapshot().len();
-    let their_bytes = postcard::to_stdvec(&theirs)
-        .expect("rapier's world serialises")
-        .len();
-    println!(
-        "| {name} | {}% | {our_speed:.1}, {their_speed:.1} | {our_time:.0} µs | {their_time:.0} µs | {:.2} | {our_bytes} | {their_bytes} | {:.2} |",
-        100 * touching / (scene.bodies.len() * TICKS / TURN),
-        our_time / their_time,
-        our_bytes as f64 / their_bytes as f64,
-    );
+    world
 }
 
-/// The mean time of a tick over one turn.
-fn turn(mut tick: impl FnMut()) -> Duration {
-    let start = Instant::now();
-    (0..TURN).for_each(|_| tick());
-    start.elapsed() / TURN as u32
+/// The quickest that each tick has been. Both simulations are deterministic, so whatever a repeat
+/// takes beyond that is noise.
+struct Times([Duration; TICKS]);
+
+impl Default for Times {
+    fn default() -> Self {
+        Self([Duration::MAX; TICKS])
+    }
 }
 
-fn median_micros(mut times: Vec<Duration>) -> f64 {
-    times.sort_unstable();
-    times[times.len() / 2].as_secs_f64() * 1e6
+impl Times {
+    fn time(&mut self, tick: usize, work: impl FnOnce()) {
+        let start = Instant::now();
+        work();
+        self.0[tick] = self.0[tick].min(start.elapsed());
+    }
+
+    fn mean_micros(&self) -> f64 {
+        self.0.iter().sum::<Duration>().as_secs_f64() * 1e6 / TICKS as f64
+    }
 }
 
 fn vector(vector: Vec2) -> Vector {

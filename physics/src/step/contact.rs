@@ -43,6 +43,7 @@ pub(super) struct Side<'a> {
     pub pose: Pose,
     shift: Vector,
     swing: f64,
+    inner_radius: f64,
 }
 
 impl<'a> Side<'a> {
@@ -53,6 +54,7 @@ impl<'a> Side<'a> {
             pose: slot.pose,
             shift: slot.shift,
             swing: slot.swing(scale),
+            inner_radius: slot.inner_radius,
         }
     }
 
@@ -62,6 +64,7 @@ impl<'a> Side<'a> {
             pose,
             shift: Vector::ZERO,
             swing: 0.0,
+            inner_radius: f64::MAX,
         }
     }
 }
@@ -96,33 +99,26 @@ impl Patch {
     pub fn find(a: Side<'_>, b: Side<'_>, scale: Scale) -> Option<Self> {
         let (approach, leeway) = (a.shift - b.shift, a.swing + b.swing + scale.margin());
         let reach = approach.length() + leeway;
-        let now = Self::after(0.0, a, b, reach)?;
-        if now.gap() <= scale.margin() {
-            return Some(now);
-        }
-        if now.gap() > approach.dot(now.normal).max(0.0) + leeway {
-            return None;
-        }
-        // Sliding past changes the normal, and may be a miss: only a sweep can tell.
-        if approach.perp_dot(now.normal).abs() <= scale.margin() {
-            let share = now.gap() / approach.dot(now.normal).max(now.gap());
-            return Some(Self {
-                run_up: a.shift * share,
-                ..now
-            });
+        let now = Self::after(0.0, a, b, reach);
+        if now.is_some_and(|now| now.gap() <= scale.margin()) {
+            return now;
         }
         // Stop just short: outlines that meet exactly have no normal.
-        let options = ShapeCastOptions {
-            max_time_of_impact: 1.0,
-            target_distance: scale.slop() / 10.0,
-            ..Default::default()
+        let short = scale.slop() / 10.0;
+        let meeting = if approach.length() > a.inner_radius.min(b.inner_radius) / 2.0 {
+            sweep(a, b, short)
+        } else {
+            now.and_then(|now| now.meeting(approach, short))
         };
-        match query::cast_shapes(
-            &a.pose, a.shift, a.shape, &b.pose, b.shift, b.shape, options,
-        ) {
-            Ok(Some(hit)) => Self::after(hit.time_of_impact, a, b, reach),
-            _ => (now.gap() <= leeway).then_some(now),
-        }
+        // Sliding past changes the normal, and may turn out to be a miss.
+        let then = meeting.and_then(|share| Self::after(share, a, b, reach));
+        then.or(now.filter(|now| now.gap() <= leeway))
+    }
+
+    /// The share of the tick after which the gap would be down to `short`, if the normal held.
+    fn meeting(&self, approach: Vector, short: f64) -> Option<f64> {
+        let (way, closing) = ((self.gap() - short).max(0.0), approach.dot(self.normal));
+        (way < closing).then(|| way / closing)
     }
 
     /// The patch after a `share` of the tick, with its gaps carried back to now.
@@ -162,6 +158,19 @@ impl Patch {
         }
         patch.filter(|point| point.gap <= reach)
     }
+}
+
+/// The share of the tick after which two sides first come within `short` of each other.
+fn sweep(a: Side<'_>, b: Side<'_>, short: f64) -> Option<f64> {
+    let options = ShapeCastOptions {
+        max_time_of_impact: 1.0,
+        target_distance: short,
+        ..Default::default()
+    };
+    let hit = query::cast_shapes(
+        &a.pose, a.shift, a.shape, &b.pose, b.shift, b.shape, options,
+    );
+    Some(hit.ok()??.time_of_impact)
 }
 
 /// Two bodies, or a body and a piece of wall, that touch or may do so within the tick.

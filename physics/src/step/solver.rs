@@ -6,8 +6,8 @@ use instep_core::Angle;
 use rapier2d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier2d_f64::prelude::{
     ActiveHooks, BroadPhaseBvh, BvhOptimizationStrategy, Collider, ColliderBuilder, ColliderSet,
-    IntegrationParameters, MassProperties, NarrowPhase, PhysicsWorld, RigidBody, RigidBodyBuilder,
-    RigidBodySet, SharedShape, Vector,
+    Group, IntegrationParameters, InteractionGroups, MassProperties, NarrowPhase, PhysicsWorld,
+    RigidBody, RigidBodyBuilder, RigidBodySet, SharedShape, Vector,
 };
 
 use super::Scale;
@@ -131,17 +131,30 @@ fn world(slots: &[Slot], places: &[Vector], handover: &Handover, scale: Scale) -
         narrow_phase: NarrowPhase::with_query_dispatcher(handover.clone()),
         ..PhysicsWorld::default()
     };
+    let mut partners = vec![Group::NONE; slots.len()];
+    for [first, second] in handover.0.iter().map(|link| link.proxies) {
+        partners[first as usize] |= group(second);
+        if second != GROUND {
+            partners[second as usize] |= group(first);
+        }
+    }
     let mut everywhere = Aabb::new_invalid();
     for (slot, number) in solved {
         let place = places[number as usize];
         let body = world.bodies.insert(rigid_body(slot, number, place, scale));
-        let proxy = collider(number, slot.bounds.translated(-place));
+        let proxy = collider(
+            number,
+            slot.bounds.translated(-place),
+            partners[number as usize],
+        );
         world
             .colliders
             .insert_with_parent(proxy, body, &mut world.bodies);
         everywhere.merge(&slot.bounds);
     }
-    world.colliders.insert(collider(GROUND, everywhere));
+    world
+        .colliders
+        .insert(collider(GROUND, everywhere, Group::ALL));
     world
 }
 
@@ -177,9 +190,24 @@ fn rigid_body(slot: &Slot, number: u32, place: Vector, scale: Scale) -> RigidBod
     body
 }
 
-fn collider(number: u32, bounds: Aabb) -> Collider {
+/// Proxies take turns at rapier's collision groups. Listing only its partners' groups spares a
+/// proxy nearly all pairs that overlap but have no link.
+fn group(proxy: u32) -> Group {
+    Group::from_bits_retain(if proxy == GROUND {
+        1 << 31
+    } else {
+        1 << (proxy % 31)
+    })
+}
+
+fn collider(number: u32, bounds: Aabb, partners: Group) -> Collider {
     ColliderBuilder::new(SharedShape::new(Proxy { number, bounds }))
         .density(0.0)
+        .collision_groups(
+            InteractionGroups::all()
+                .with_memberships(group(number))
+                .with_filter(partners),
+        )
         .active_hooks(ActiveHooks::MODIFY_SOLVER_CONTACTS)
         .build()
 }

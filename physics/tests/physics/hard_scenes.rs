@@ -161,3 +161,12 @@ fn a_box_that_a_blow_launches_stays_behind_the_wall() {
         assert!(run.ticks(1).bodies().all(|body| body.position.x < fx!(3)));
     }
 }
+
+#[test]
+fn a_fast_box_hits_another_corner_to_corner() {
+    let flying = block(at(-5, -5)).with_velocity(at(600, 590));
+    let mut run = Scene::new([], [flying, block(Vec2::ZERO).with_motion(Motion::Static)]).start();
+    assert!(
+        matches!(run.ticks(1).reports_of(0)[..], [Report::Touched { impulse, .. }] if impulse > fx!(100))
+    );
+}

@@ -34,7 +34,7 @@ pub fn shapes() -> [Shape; 4] {
 
 /// Along y = 0, with a seam every metre.
 pub fn floor() -> Wall {
-    Wall::open((-20..=400).map(|x| at(x, 0)).collect::<Vec<_>>()).unwrap()
+    Wall::open((-20..=500).map(|x| at(x, 0)).collect::<Vec<_>>()).unwrap()
 }
 
 pub fn pen(half_side: Fx) -> Wall {
