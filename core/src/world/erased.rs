@@ -42,6 +42,8 @@ pub trait AnyWorld: Any + Send {
     fn awake_count(&self) -> usize;
     /// See [`World::presence`].
     fn presence(&self, seat: Seat) -> Presence;
+    /// How many seats are playing.
+    fn playing_count(&self) -> usize;
     /// What recognises the player in `seat`.
     fn seat_key(&self, seat: Seat) -> SeatKey;
     /// Visits every entity that has a position.
@@ -124,6 +126,12 @@ impl<G: Game> AnyWorld for World<G> {
 
     fn presence(&self, seat: Seat) -> Presence {
         self.presence(seat)
+    }
+
+    fn playing_count(&self) -> usize {
+        self.seats()
+            .filter(|&seat| self.presence(seat) == Presence::Playing)
+            .count()
     }
 
     fn seat_key(&self, seat: Seat) -> SeatKey {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use instep_core::{Journal, Lag, Presence, Seat, Tick};
+use instep_core::{Journal, Lag, Tick};
 
 use super::inside::Exit;
 use super::net::{Greeting, Message, Packet};
@@ -276,11 +276,9 @@ impl Session for Room {
         };
         if let Some(timeline) = replica.timeline() {
             let confirmed = timeline.confirmed();
-            let seats = (0..self.peer.config.rules.netplay().seats()).map(Seat::new);
+
             report.confirmed = confirmed.tick();
-            report.players = seats
-                .filter(|&seat| confirmed.presence(seat) == Presence::Playing)
-                .count() as u32;
+            report.players = confirmed.playing_count() as u32;
             report.predicted_ticks = timeline.newest().tick().since(confirmed.tick());
         }
         if let Stage::Inside(inside) = &self.stage {

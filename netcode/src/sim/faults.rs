@@ -121,8 +121,8 @@ impl Sim {
         else {
             return false;
         };
+        self.checker.corrupted(peer, &*world);
         self.while_running(peer, |running| running.room.tamper(world));
-        self.checker.corrupted(peer);
         true
     }
 

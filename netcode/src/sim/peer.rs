@@ -319,7 +319,12 @@ impl Peer {
         };
         room.advance(clock, &mut controller, &mut witness);
         running.send(self.id, now, network);
+        let was_playing = running.state == PeerState::Playing;
         running.observe(now, &mut self.log);
+        checker.end_frame(
+            self.id,
+            was_playing && running.state == PeerState::Playing && !self.rogue,
+        );
     }
 }
 

@@ -153,6 +153,21 @@ impl History {
         )
     }
 
+    /// Notes that a peer at `place` has `world` instead, which it may hand on before its next tick.
+    pub fn alter(&mut self, place: Place, world: &dyn AnyWorld) {
+        if let Some(digest) = self.digest(place) {
+            self.sprout(
+                Some(place),
+                &TickInput::default(),
+                Digest {
+                    state: world.hash(),
+                    ..digest
+                },
+                world,
+            );
+        }
+    }
+
     /// Follows a peer whose `input` has taken it from `from` to `world`. Also gives the place of the
     /// world that it should have, if it has another.
     pub fn follow(

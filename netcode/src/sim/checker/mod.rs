@@ -35,6 +35,10 @@ struct Cursor {
     place: Place,
     /// The last tick that it still stands by.
     vouched: Tick,
+    /// Up to this tick its world may be from a sender that was being dropped.
+    borrowed_through: Tick,
+    /// It has just taken ticks back.
+    abandoned: bool,
     /// Its world has gone wrong, and has not been replaced since.
     astray: bool,
     corrupted: bool,
@@ -88,6 +92,12 @@ impl Checker {
         let cursor = Cursor {
             place,
             vouched: place.tick,
+            borrowed_through: if origin == Origin::Founded {
+                Tick::ZERO
+            } else {
+                place.tick + self.rules.tick_rate()
+            },
+            abandoned: false,
             astray: false,
             corrupted: false,
         };
@@ -98,7 +108,7 @@ impl Checker {
         let differs = self
             .history
             .digests(places, tick)
-            .is_some_and(|[a, b]| a.inputs != b.inputs);
+            .is_some_and(|[a, b]| a.inputs != b.inputs && a.state != b.state);
         if differs && tick > Tick::ZERO && origin != Origin::Founded {
             self.report(Problem::BranchKept {
                 peer,
@@ -174,7 +184,19 @@ impl Checker {
 
     pub fn abandon(&mut self, peer: PeerId, last_shared: Tick) {
         if let Some(cursor) = self.cursors.get_mut(&peer) {
+            cursor.abandoned = cursor.vouched > cursor.borrowed_through;
             cursor.vouched = cursor.vouched.min(last_shared);
+        }
+    }
+
+    /// Ends a frame of a peer, which `stayed` in its seat all through it or did not.
+    pub fn end_frame(&mut self, peer: PeerId, stayed: bool) {
+        if let Some(cursor) = self.cursors.get_mut(&peer)
+            && std::mem::take(&mut cursor.abandoned)
+            && stayed
+        {
+            let tick = cursor.place.tick;
+            self.report(Problem::TakenBack { peer, tick });
         }
     }
 
@@ -195,11 +217,12 @@ impl Checker {
         self.report(problem.unwrap_or(Problem::FalseAlarm { peer, tick }));
     }
 
-    pub fn corrupted(&mut self, peer: PeerId) {
+    pub fn corrupted(&mut self, peer: PeerId, world: &dyn AnyWorld) {
         self.any_corrupted = true;
-        self.cursors
-            .entry(peer)
-            .and_modify(|cursor| cursor.corrupted = true);
+        if let Some(cursor) = self.cursors.get_mut(&peer) {
+            cursor.corrupted = true;
+            self.history.alter(cursor.place, world);
+        }
     }
 
     pub fn forget(&mut self, peer: PeerId) {
@@ -216,7 +239,8 @@ impl Checker {
         };
         let (places, tick) = ([a.place, b.place], a.place.tick.min(b.place.tick));
         match self.history.digests(places, tick) {
-            Some([a, b]) if a == b => Relation::Same,
+            // A snapshot does not tell which of two ways to the same world its sender took.
+            Some([a, b]) if a.state == b.state => Relation::Same,
             Some([a, b]) if a.inputs == b.inputs => Relation::Desynced(tick),
             Some(_) => Relation::Forked(self.history.parting(places)),
             None => Relation::Unknown,

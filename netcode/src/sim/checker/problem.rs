@@ -75,6 +75,8 @@ pub enum Problem {
     UnknownSnapshot { peer: PeerId, tick: Tick },
     #[error("peer {peer} kept ticks from {tick} on as confirmed, though the room took others")]
     BranchKept { peer: PeerId, tick: Tick },
+    #[error("peer {peer} was never dropped, and yet took back tick {tick}, which it had confirmed")]
+    TakenBack { peer: PeerId, tick: Tick },
     #[error(
         "peer {peer} reported a desync at tick {tick}, though every world was what its inputs give"
     )]
