@@ -163,9 +163,7 @@ impl Storm {
         match self.rng.u32(..24) {
             0..=3 if has_space => self.apply(Event::Join),
             4 if has_space => self.apply(Event::Watch),
-            5 if self.can_spare(victim) && self.farewell_is_heard(victim) => {
-                self.apply(Event::Leave(victim))
-            }
+            5 if self.can_spare(victim) => self.leave(victim),
             6 | 7 => self.kill(victim),
             8 | 9 if victim != other => {
                 // Its last inputs reach some of the others only.
@@ -204,14 +202,21 @@ impl Storm {
         (has_heir || role == Role::Spectator) && self.sim.setup.topology != Topology::Manual
     }
 
-    /// A room that waits for ever cannot tell an unheard farewell from an outage.
-    fn farewell_is_heard(&self, victim: PeerId) -> bool {
+    /// A room that waits for ever cannot tell an unheard farewell from an outage, so there it gets through.
+    fn leave(&mut self, victim: PeerId) {
+        if self.sim.rules().netplay().outage() != Outage::Pause(None) {
+            return self.apply(Event::Leave(victim));
+        }
         let is_in_touch =
             |peer: &Peer| peer.state() == PeerState::Playing || peer.role != Role::Player;
-        self.sim.rules().netplay().outage() != Outage::Pause(None)
-            || self.sim.network.is_whole()
-                && self.sim.running().all(is_in_touch)
-                && self.sim.peer(victim).report().ping_ms.is_some()
+        if self.sim.network.is_whole()
+            && self.sim.running().all(is_in_touch)
+            && self.sim.peer(victim).report().ping_ms.is_some()
+        {
+            self.apply(Event::Freeze(victim, Duration::ZERO));
+            self.apply(Event::Leave(victim));
+            self.sim.run(seconds(1));
+        }
     }
 
     /// A crash, or a reload where the room would wait for the victim for ever.

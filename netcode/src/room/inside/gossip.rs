@@ -59,7 +59,7 @@ impl Inside {
     fn branch(&self, peer: &Peer) -> Option<Branch> {
         let heard = self.ledger.open_tracks().filter(|track| {
             Some(track.member.stay) == self.me()
-                || peer.net.now - track.grew_at.max(track.route.direct_at) < peer.net.pace.quiet * 2
+                || peer.net.now - track.heard_at() < peer.net.pace.quiet * 2
         });
         Some(Branch::of(
             self.ledger.roster().pedigree(),

@@ -97,6 +97,12 @@ impl Inside {
             return self.fetch(peer, journal);
         }
         self.recovery.hopeful_at = peer.net.now;
+        // The members have gone on, and none of them has the logs from where this spectator stands.
+        if self.vouched > self.ledger.known_through()
+            && self.health.waited() > STRANDED_AFTER + peer.net.pace.quiet
+        {
+            self.exit = Some(Exit::Rejoin(None));
+        }
         match peer
             .replica
             .hashes_mut()

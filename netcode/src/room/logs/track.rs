@@ -46,6 +46,11 @@ impl Track {
         &self.log
     }
 
+    /// When its owner last showed any sign of life.
+    pub fn heard_at(&self) -> Duration {
+        self.grew_at.max(self.route.direct_at)
+    }
+
     /// How often the input has changed.
     pub fn changes(&self) -> usize {
         self.changes

@@ -18,6 +18,8 @@ pub struct Writer {
     wanted_lag: u32,
     /// Whether the lag has been used, and so must now change gently.
     started: bool,
+    /// A tick whose input was read and skipped, as it only held the one before.
+    skipped: Tick,
     pub loses_inputs: bool,
 }
 
@@ -28,6 +30,7 @@ impl Writer {
             lag: 0,
             wanted_lag: 0,
             started: false,
+            skipped: Tick::ZERO,
             loses_inputs: false,
         }
     }
@@ -63,7 +66,12 @@ impl Writer {
 
     /// Writes neutral input through `tick`, for ticks in which the players had no say.
     pub fn skip_through(&self, tick: Tick, ledger: &mut Ledger, now: Duration) {
-        if let Some(neutral) = ledger.track(self.stay).map(|track| track.neutral().clone()) {
+        if let Some(track) = ledger
+            .track(self.stay)
+            .filter(|track| track.log().end() < tick)
+        {
+            let (held, neutral) = (track.held().clone(), track.neutral().clone());
+            self.write_through(self.skipped, &held, ledger, now);
             self.write_through(tick, &neutral, ledger, now);
         }
     }
@@ -95,7 +103,7 @@ impl Writer {
         self.write_through(slot - 1, &held, ledger, now);
         // Lag falls by skipping a tick of input, so it waits for one that says nothing new.
         if may_change && self.lag > self.wanted_lag && (input == held || self.loses_inputs) {
-            self.lag -= 1;
+            (self.lag, self.skipped) = (self.lag - 1, slot);
         } else {
             self.write_through(slot, &input, ledger, now);
         }

@@ -93,7 +93,11 @@ impl Health {
                 } else {
                     1 + u32::from(log.run_count() == 0)
                 };
-                self.clock.since(log.end()) > rules.ticks_in(TIME_OUT.mul_f32(share)) * allowance
+                let time_out = TIME_OUT.mul_f32(share) * allowance;
+                // Once the clock has run out its window, no log falls further behind it.
+                let is_lost = self.waited() > time_out * 6
+                    && self.now.saturating_sub(track.heard_at()) > time_out * 2;
+                is_lost || self.clock.since(log.end()) > rules.ticks_in(time_out)
             }
         }
     }

@@ -44,11 +44,10 @@ pub struct Moment {
 pub fn answer(application: &Application, ledger: &Ledger, moment: Moment) -> Answer {
     let roster = ledger.roster();
     let is_playing = |rival: &Member| {
-        let heard_at = |track: &crate::room::logs::Track| track.grew_at.max(track.route.direct_at);
         rival.stay == moment.me
             || ledger
                 .track(rival.stay)
-                .is_some_and(|track| moment.now.saturating_sub(heard_at(track)) < moment.quiet)
+                .is_some_and(|track| moment.now.saturating_sub(track.heard_at()) < moment.quiet)
     };
     match roster.member_of_peer(application.peer) {
         Some(member) if member.attempt == application.attempt => Answer::Admitted,
