@@ -6,4 +6,5 @@
 #[doc = include_str!("../../../docs/rules.md")]
 #[doc = include_str!("../../../docs/views.md")]
 #[doc = include_str!("../../../docs/determinism.md")]
+#[doc = include_str!("../../../README.md")]
 struct Manual;

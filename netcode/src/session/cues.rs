@@ -145,3 +145,96 @@ impl CueTracker {
             .map(|(_, at)| at)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use instep_core::{Cx, Entity, Game, Hook, Pad, State, TickInput, TickOutput, World};
+
+    use super::CueStage::{Cancelled, Confirmed, Predicted};
+    use super::*;
+
+    #[derive(State, Clone, Copy)]
+    enum Effect {
+        Spark,
+        Knockout,
+        Block,
+    }
+
+    /// Emits what its settings say, on every tick.
+    #[derive(State)]
+    struct Blow;
+
+    impl Game for Blow {
+        const NAME: &'static str = "blow";
+        type Entities = (Self,);
+        type Input = Pad;
+        type Cue = Effect;
+        type Assets = ();
+        type Settings = Vec<Effect>;
+        type Player = ();
+
+        fn start(cx: &mut Hook<Self>) {
+            cx.spawn(Self);
+        }
+    }
+
+    impl Entity<Self> for Blow {
+        type Message = ();
+
+        fn tick(&mut self, cx: &mut Cx<Self>) {
+            cx.settings().iter().for_each(|&effect| cx.cue(effect));
+        }
+    }
+
+    fn cues(tick: u32, effects: &[Effect]) -> Vec<RawCue> {
+        let mut world = World::<Blow>::new(0, effects.to_vec(), ().into());
+        let mut output = TickOutput::default();
+        (0..tick).for_each(|_| world.step(&TickInput::default(), &mut output));
+        output.cues
+    }
+
+    fn events(tracker: &mut CueTracker) -> Vec<(u64, CueStage)> {
+        std::iter::from_fn(|| tracker.poll())
+            .map(|event| (event.serial, event.stage))
+            .collect()
+    }
+
+    #[test]
+    fn a_predicted_knockout_that_was_blocked_is_cancelled_and_never_confirmed() {
+        let mut tracker = CueTracker::default();
+        tracker.predict(&cues(10, &[Effect::Spark, Effect::Knockout]));
+        assert_eq!(events(&mut tracker), [(0, Predicted), (1, Predicted)]);
+        tracker.roll_back(Tick::new(7));
+        tracker.confirm(Tick::new(10), &cues(10, &[Effect::Block]));
+        tracker.settle(Tick::new(14));
+        assert_eq!(
+            events(&mut tracker),
+            [
+                (2, Predicted),
+                (2, Confirmed),
+                (0, Cancelled),
+                (1, Cancelled)
+            ]
+        );
+    }
+
+    #[test]
+    fn a_cue_that_rollbacks_move_a_little_is_shown_once() {
+        let mut tracker = CueTracker::default();
+        for tick in [10, 12, 11] {
+            tracker.roll_back(Tick::new(7));
+            tracker.predict(&cues(tick, &[Effect::Spark]));
+            tracker.settle(Tick::new(16));
+        }
+        tracker.confirm(Tick::new(11), &cues(11, &[Effect::Spark]));
+        assert_eq!(events(&mut tracker), [(0, Predicted), (0, Confirmed)]);
+    }
+
+    #[test]
+    fn two_like_cues_close_together_are_two() {
+        let mut tracker = CueTracker::default();
+        tracker.predict(&cues(10, &[Effect::Spark]));
+        tracker.predict(&cues(11, &[Effect::Spark]));
+        assert_eq!(events(&mut tracker), [(0, Predicted), (1, Predicted)]);
+    }
+}

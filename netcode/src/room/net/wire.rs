@@ -173,3 +173,20 @@ fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Misconduct> {
         _ => Err(Misconduct::Malformed),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hello_of_another_version_is_refused_without_reading_on() {
+        let Ok(Packet::Hello { hello, .. }) = Packet::parse(b"instep room\x07\x00\x01\xff\xff")
+        else {
+            panic!("it is a hello")
+        };
+        assert_eq!(
+            hello.unwrap_err().to_string(),
+            "it speaks protocol version 7, and this build speaks 1"
+        );
+    }
+}
