@@ -93,7 +93,11 @@ fn lane(car: &Car, track: &Track, world: &World<Racer>) -> Fx {
         .chain(obstacles)
     {
         let offset = node.offset_of(place);
-        if offset.x.abs() < look_ahead(car) * fx!(0.8) && (offset.y - lane).abs() < fx!(2.5) {
+        let ahead = offset.x + look_ahead(car);
+        if Fx::ZERO < ahead
+            && ahead < look_ahead(car) * fx!(1.5)
+            && (offset.y - lane).abs() < fx!(2.5)
+        {
             lane = offset.y + if offset.y > Fx::ZERO { -3 } else { 3 };
         }
     }

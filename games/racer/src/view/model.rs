@@ -127,12 +127,13 @@ impl Landscape {
         let mut chunks = BTreeMap::<_, Vec<_>>::new();
         for quad in models.into_iter().flat_map(|model| model.quads) {
             let cell = (quad.corners[0].midpoint(quad.corners[2]) / CHUNK_SIZE).round();
+            // What can be seen through sorts last, so that what lies under it is there by then.
             chunks
-                .entry((cell.x as i32, cell.y as i32))
+                .entry((quad.color.a < 1.0, cell.x as i32, cell.y as i32))
                 .or_default()
                 .push(quad);
         }
-        let center = |(x, y): (i32, i32)| point(x as f32, y as f32) * CHUNK_SIZE;
+        let center = |(_, x, y): (bool, i32, i32)| point(x as f32, y as f32) * CHUNK_SIZE;
         Self(
             chunks
                 .into_iter()
