@@ -9,8 +9,6 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::swarm::{Counts, Mote, Swarm, motes};
 use super::{Bench, Row, interleave};
 
-const TICKS_IN_A_ROUND: u32 = 20;
-
 /// The swarm's motes, doing nothing but move.
 struct Plain;
 
@@ -47,9 +45,14 @@ fn world<G: Game<Settings = Counts, Assets = ()>>(moving: u32, resting: u32) -> 
     World::new(0, Counts { moving, resting }, Arc::new(()))
 }
 
-/// Something that gives the microseconds of one call of `tick`.
-fn timed(bench: &Bench, mut tick: impl FnMut()) -> impl FnMut() -> f64 {
-    move || bench.time(|| (0..TICKS_IN_A_ROUND).for_each(|_| tick())) / f64::from(TICKS_IN_A_ROUND)
+/// Something that gives the microseconds of one call of `tick`, as the mean of so many. The two
+/// sides of a comparison should take about equally long, to be interrupted equally often.
+fn timed(bench: &Bench, ticks: u32, mut tick: impl FnMut()) -> impl FnMut() -> f64 {
+    move || {
+        // The other side's turn has emptied the caches.
+        tick();
+        bench.time(|| (0..ticks).for_each(|_| tick())) / f64::from(ticks)
+    }
 }
 
 fn stepping<G: Game>(mut world: World<G>) -> impl FnMut() {
@@ -83,8 +86,8 @@ pub fn overhead(bench: &Bench) -> Row {
         ));
     };
     let times = interleave([
-        &mut timed(bench, with_snapshot_and_hash(world(10_000, 0))),
-        &mut timed(bench, by_hand),
+        &mut timed(bench, 10, with_snapshot_and_hash(world(10_000, 0))),
+        &mut timed(bench, 10, by_hand),
     ]);
     Row::new(
         "tick-overhead",
@@ -96,7 +99,7 @@ pub fn overhead(bench: &Bench) -> Row {
 
 pub fn growth(bench: &Bench) -> Row {
     let [mut large, mut small] =
-        [100_000, 10_000].map(|moving| timed(bench, stepping(world::<Swarm>(moving, 0))));
+        [100_000, 10_000].map(|moving| timed(bench, 100_000 / moving, stepping(world::<Swarm>(moving, 0))));
     let [large, small] = interleave([&mut large, &mut small]);
     Row::new(
         "growth",
@@ -108,7 +111,7 @@ pub fn growth(bench: &Bench) -> Row {
 
 pub fn rest(bench: &Bench) -> Row {
     let [mut resting, mut moving] = [(0, 100_000), (100_000, 0)]
-        .map(|(moving, resting)| timed(bench, stepping(world::<Swarm>(moving, resting))));
+        .map(|(moving, resting)| timed(bench, 1, stepping(world::<Swarm>(moving, resting))));
     Row::new(
         "rest",
         "µs",
