@@ -93,7 +93,11 @@ impl Vec2 {
     /// Whether `other` is at most `radius` away. Exact, with no root and no overflow.
     #[inline]
     pub fn is_within(self, other: Vec2, radius: Fx) -> bool {
-        radius >= Fx::ZERO && self.wide_distance_squared(other) <= product(radius, radius) as u128
+        // Most things are far, and a box rules them out without 128 bits, which wasm lacks.
+        let apart = |a: Fx, b: Fx| a.to_bits().abs_diff(b.to_bits());
+        radius >= Fx::ZERO
+            && apart(self.x, other.x).max(apart(self.y, other.y)) <= radius.to_bits().unsigned_abs()
+            && self.wide_distance_squared(other) <= product(radius, radius) as u128
     }
 
     #[inline]

@@ -156,8 +156,12 @@ pub(super) fn run_awake<G: Game, E: Entity<G>>(
     );
     if table.all_awake() {
         drafts.whole = true;
-        E::copy_vec(&mut drafts.entities, current);
-        for (&id, entity) in ids.iter().zip(&mut drafts.entities) {
+        drafts.entities.truncate(current.len());
+        let missing = &current[drafts.entities.len()..];
+        drafts.entities.extend(missing.iter().map(E::duplicate));
+        // Copying each entity just before it acts saves a pass over memory.
+        for ((&id, entity), current) in ids.iter().zip(&mut drafts.entities).zip(current) {
+            entity.copy_from(current);
             act(entity, cx.acting_as(id));
         }
     } else {

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cell::{Ref, RefCell};
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -33,6 +34,8 @@ pub(super) struct Pick {
 
 pub(super) struct Table<G, E> {
     ids: Vec<AnyId>,
+    /// Tables with the same stamp have the same ids, which then need no copying.
+    stamp: u64,
     rows: Vec<E>,
     modes: Vec<Mode>,
     /// How many rows are not awake.
@@ -46,6 +49,7 @@ impl<G, E> Default for Table<G, E> {
         let (ids, rows, modes) = Default::default();
         Self {
             ids,
+            stamp: 0,
             rows,
             modes,
             idle: 0,
@@ -213,7 +217,13 @@ impl<G: Game, E: Entity<G>> Table<G, E> {
         self.rows.push(entity);
     }
 
+    fn restamp(&mut self) {
+        static NEXT_STAMP: AtomicU64 = AtomicU64::new(1);
+        self.stamp = NEXT_STAMP.fetch_add(1, Ordering::Relaxed);
+    }
+
     fn reshaped(&mut self) {
+        self.restamp();
         self.idle = self
             .modes
             .iter()
@@ -301,7 +311,9 @@ impl<G: Game, E: Entity<G>> AnyTable<G> for Table<G, E> {
 
     fn copy_from(&mut self, source: &dyn AnyTable<G>) {
         let source = Self::same_kind(source);
-        self.ids.clone_from(&source.ids);
+        if std::mem::replace(&mut self.stamp, source.stamp) != source.stamp {
+            self.ids.clone_from(&source.ids);
+        }
         self.modes.clone_from(&source.modes);
         E::copy_vec(&mut self.rows, &source.rows);
         self.idle = source.idle;
@@ -386,6 +398,7 @@ impl<G: Game, E: Entity<G>> AnyTable<G> for Table<G, E> {
     }
 
     fn append(&mut self, input: &mut Reader<'_>) -> Result<(), DecodeError> {
+        self.restamp();
         let count = u32::decode(input)? as usize;
         let mut ids = Reader::new(input.take(count.saturating_mul(size_of::<AnyId>()))?);
         for _ in 0..count {

@@ -11,7 +11,10 @@
 //! | [`replay`] | recording, playing and checking matches, also in tests | |
 
 mod app;
-#[cfg(feature = "bench")]
+#[cfg(all(
+    feature = "bench",
+    any(feature = "window", not(target_arch = "wasm32"))
+))]
 mod bench;
 mod cli;
 mod driver;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use instep_core::{
-    AnyWorld, Encoded, Lag, Rules, Seat, SeatChange, SeatKey, TickInput, TickOutput, encode,
+    AnyWorld, Encoded, Lag, Pad, Rules, Seat, SeatChange, SeatKey, TickInput, TickOutput, encode,
 };
 use instep_netcode::{LinkId, Room, RoomConfig, Session};
 
@@ -172,8 +172,8 @@ pub struct Match {
 }
 
 impl Match {
-    pub fn of(rules: &Rules, bench: &Bench) -> Self {
-        let scripts = match &bench.inputs[..] {
+    pub fn of(rules: &Rules, inputs: &[Vec<Pad>]) -> Self {
+        let scripts = match inputs {
             [] => played_by_bots(rules),
             files => [0, 1].map(|player| {
                 files[player % files.len()]

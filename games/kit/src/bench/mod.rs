@@ -5,57 +5,60 @@
 //! | `duels`, `baseline` | the same two-player match on rooms and on ggrs: frame times and bytes |
 //! | `swarm`, `ticks` | a large game, and what a tick of it costs |
 //! | `worlds` | simulated joins, and how wrong a culled picture is |
+//! | `in_wasm` | running all this in the page's own wasm |
 
 mod baseline;
 mod duels;
+pub(crate) mod in_wasm;
 mod swarm;
 mod ticks;
+#[cfg(not(target_arch = "wasm32"))]
 mod worlds;
 
 use std::fmt;
 use std::time::Duration;
 
 use anyhow::bail;
-use instep_core::{Interest, Pad, Rules, State};
-use serde::Serialize;
+use instep_core::{Pad, Rules, State};
+use serde::{Deserialize, Serialize};
 
 use self::duels::Match;
 use crate::App;
 
 /// How many times each side of a comparison is timed. The median counts.
-const ROUNDS: usize = 31;
+const ROUNDS: usize = 21;
 
 /// One figure of instep's, beside its baseline's.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Row {
     name: String,
-    unit: &'static str,
+    unit: String,
     instep: f64,
     baseline: f64,
     ratio: f64,
-    against: &'static str,
+    against: String,
 }
 
 impl Row {
     fn new(
         name: impl Into<String>,
-        unit: &'static str,
+        unit: &str,
         [instep, baseline]: [f64; 2],
-        against: &'static str,
+        against: &str,
     ) -> Self {
         Self {
             name: name.into(),
-            unit,
+            unit: unit.to_owned(),
             instep,
             baseline,
             ratio: instep / baseline,
-            against,
+            against: against.to_owned(),
         }
     }
 }
 
 /// What a run measured. It prints as a table.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Results {
     pub results: Vec<Row>,
 }
@@ -64,7 +67,7 @@ impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "{:<20}{:>11}{:>11}{:>8}  {:<13}against",
+            "{:<20}{:>11}{:>11}{:>8}  {:<15}against",
             "name", "instep", "baseline", "ratio", "unit"
         )?;
         self.results.iter().try_for_each(
@@ -78,7 +81,7 @@ impl fmt::Display for Results {
              }| {
                 write!(
                     f,
-                    "\n{name:<20}{instep:>11.2}{baseline:>11.2}{ratio:>8.3}  {unit:<13}{against}"
+                    "\n{name:<20}{instep:>11.2}{baseline:>11.2}{ratio:>8.3}  {unit:<15}{against}"
                 )
             },
         )
@@ -158,7 +161,7 @@ fn offered(app: &App) -> anyhow::Result<Vec<(String, Measure)>> {
         "rollback-large",
         Box::new(|bench| {
             Ok(vec![
-                swarm::large_match(bench).rollback("rollback-large", bench)?,
+                swarm::large_match().rollback("rollback-large", bench)?,
             ])
         }),
     );
@@ -173,16 +176,24 @@ fn offered(app: &App) -> anyhow::Result<Vec<(String, Measure)>> {
         );
         offer(
             &name.clone(),
-            Box::new(move |bench| Ok(vec![Match::of(&timed, bench).rollback(&name, bench)?])),
+            Box::new(move |bench| {
+                Ok(vec![
+                    Match::of(&timed, &bench.inputs).rollback(&name, bench)?,
+                ])
+            }),
         );
         offer(
             "payload",
-            Box::new(move |bench| Ok(vec![Match::of(&sent, bench).traffic("payload", 0)?])),
+            Box::new(move |bench| Ok(vec![Match::of(&sent, &bench.inputs).traffic("payload", 0)?])),
         );
         let overhead = instep_netcode::sim::PACKET_OVERHEAD;
         offer(
             "wire",
-            Box::new(move |bench| Ok(vec![Match::of(&carried, bench).traffic("wire", overhead)?])),
+            Box::new(move |bench| {
+                Ok(vec![
+                    Match::of(&carried, &bench.inputs).traffic("wire", overhead)?,
+                ])
+            }),
         );
     }
     offer(
@@ -191,10 +202,9 @@ fn offered(app: &App) -> anyhow::Result<Vec<(String, Measure)>> {
     );
     offer("growth", Box::new(|bench| Ok(vec![ticks::growth(bench)])));
     offer("rest", Box::new(|bench| Ok(vec![ticks::rest(bench)])));
-    let is_large = |rules: &&Rules| {
-        rules.netplay().interest() != Interest::Off && worlds::sized(rules, 1000).is_ok()
-    };
-    if let Some(rules) = games.iter().find(is_large) {
+    // These are the same on any platform, and would put the simulator in every page.
+    #[cfg(not(target_arch = "wasm32"))]
+    if let Some(rules) = games.iter().find(|rules| worlds::is_large(rules)) {
         let [joined, culled] = [(); 2].map(|()| rules.clone());
         offer("join", Box::new(move |_| worlds::joins(&joined)));
         offer("culling", Box::new(move |_| worlds::culling(&culled)));

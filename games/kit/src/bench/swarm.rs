@@ -4,7 +4,6 @@ use instep_core::{
     Cx, Entity, Fx, Game, Hook, Netplay, Pad, Rules, Seat, State, Tick, Vec2, World, fx, state,
 };
 
-use super::Bench;
 use super::duels::Match;
 
 /// Half the side of the square field, which wraps around.
@@ -127,10 +126,10 @@ impl Entity<Swarm> for Mote {
     }
 }
 
-/// Two players among 10,000 moving motes.
-pub fn large_match(bench: &Bench) -> Match {
+/// Two bots, whose sticks move on every tick, among 10,000 moving motes.
+pub fn large_match() -> Match {
     let rules = Rules::with_assets::<Swarm>(());
-    Match::of(&rules, bench).with_settings(state::to_bytes(&Counts {
+    Match::of(&rules, &[]).with_settings(state::to_bytes(&Counts {
         moving: 10_000,
         resting: 0,
     }))

@@ -98,8 +98,8 @@ pub fn overhead(bench: &Bench) -> Row {
 }
 
 pub fn growth(bench: &Bench) -> Row {
-    let [mut large, mut small] =
-        [100_000, 10_000].map(|moving| timed(bench, 100_000 / moving, stepping(world::<Swarm>(moving, 0))));
+    let [mut large, mut small] = [100_000, 10_000]
+        .map(|moving| timed(bench, 100_000 / moving, stepping(world::<Swarm>(moving, 0))));
     let [large, small] = interleave([&mut large, &mut small]);
     Row::new(
         "growth",

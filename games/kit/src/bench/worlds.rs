@@ -19,13 +19,17 @@ const CULLING_SECONDS: u64 = 120;
 const ON_SCREEN: Fx = fx!(0.9);
 
 /// The settings of a game that has one named after itself, which says how many entities it has.
-pub fn sized(rules: &Rules, entities: u32) -> anyhow::Result<Vec<u8>> {
+fn sized(rules: &Rules, entities: u32) -> anyhow::Result<Vec<u8>> {
     Ok(set_field(
         &rules.layout().settings,
         rules.default_settings(),
         rules.name(),
         &entities.to_string(),
     )?)
+}
+
+pub fn is_large(rules: &Rules) -> bool {
+    rules.netplay().interest() != Interest::Off && sized(rules, 1000).is_ok()
 }
 
 pub fn joins(rules: &Rules) -> anyhow::Result<Vec<Row>> {

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::{Verdict, say, say_json};
 use crate::App;
-use crate::bench::Bench;
+use crate::bench::{Bench, in_wasm};
 
 #[derive(Args)]
 pub(crate) struct BenchArgs {
@@ -18,6 +18,9 @@ pub(crate) struct BenchArgs {
     /// An inputs file; repeatable, one for each player in turn [default: the game's bot]
     #[arg(long, value_name = "CSV")]
     inputs: Vec<PathBuf>,
+    /// Measure the wasm that the page runs, under Node.js
+    #[arg(long)]
+    wasm: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -25,7 +28,7 @@ pub(crate) struct BenchArgs {
 
 pub(crate) fn run(args: &BenchArgs, app: &App) -> anyhow::Result<Verdict> {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    if cfg!(debug_assertions) {
+    if cfg!(debug_assertions) && !args.wasm {
         eprintln!("warning: this is a debug build, whose times mean little; build with --release");
     }
     let inputs = args
@@ -37,7 +40,10 @@ pub(crate) fn run(args: &BenchArgs, app: &App) -> anyhow::Result<Verdict> {
         inputs,
         clock: || START.elapsed(),
     };
-    let results = bench.run(app, &args.names, |name| eprintln!("measuring {name}"))?;
+    let results = match args.wasm {
+        true => in_wasm::ask(app, &args.names, &bench.inputs)?,
+        false => bench.run(app, &args.names, |name| eprintln!("measuring {name}"))?,
+    };
     match args.json {
         true => say_json(&results)?,
         false => say(results)?,

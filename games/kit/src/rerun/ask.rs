@@ -43,6 +43,19 @@ impl WasmBuild {
             .arg(&self.0);
         ask(&mut node, replay).context("the wasm build could not play the match")
     }
+
+    /// Asks something that needs a clock.
+    #[cfg(feature = "bench")]
+    pub fn ask_with_glue(&self, question: &[u8]) -> anyhow::Result<Vec<u8>> {
+        let mut node = Command::new("node");
+        node.args([
+            "--input-type=module",
+            "--eval",
+            include_str!("glued.js"),
+            "--",
+        ]);
+        exchange(node.arg(&self.0), question).context("the wasm build could not answer")
+    }
 }
 
 fn module(_: &App) -> anyhow::Result<PathBuf> {
@@ -50,15 +63,19 @@ fn module(_: &App) -> anyhow::Result<PathBuf> {
 }
 
 fn ask(command: &mut Command, replay: &Replay) -> anyhow::Result<Rerun> {
+    Rerun::from_bytes(&exchange(command, replay.bytes())?).context("its answer cannot be read")
+}
+
+fn exchange(command: &mut Command, asked: &[u8]) -> anyhow::Result<Vec<u8>> {
     // Files and not pipes, since rules that are being debugged may print.
     let folder = tempfile::tempdir()?;
     let [question, answer] = ["question", "answer"].map(|name| folder.path().join(name));
-    std::fs::write(&question, replay.bytes())?;
+    std::fs::write(&question, asked)?;
     let output = command.args([&question, &answer]).output()?;
     ensure!(
         output.status.success(),
         "{}",
         String::from_utf8_lossy(&output.stderr).trim()
     );
-    Rerun::from_bytes(&std::fs::read(answer)?).context("its answer cannot be read")
+    Ok(std::fs::read(answer)?)
 }
