@@ -10,5 +10,6 @@ fn main() -> ExitCode {
         .with_view::<instep_maze::MazeView>()
         .with_view::<instep_forts::FortsView>()
         .with_view::<instep_goose::GooseView>()
+        .with_source(include!(concat!(env!("OUT_DIR"), "/source.rs")))
         .run()
 }

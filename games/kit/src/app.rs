@@ -20,6 +20,8 @@ pub fn main<V: View>() -> ExitCode {
 #[must_use]
 pub struct App {
     entries: Vec<Entry>,
+    /// The files of this program's source, by path, if it carries them.
+    pub(crate) source: &'static [(&'static str, &'static [u8])],
 }
 
 /// One game of an [`App`].
@@ -60,6 +62,12 @@ impl App {
     pub fn with_game<G: Game>(mut self) -> Self {
         self.entries.push(Entry::of::<G>());
         self
+    }
+
+    /// Lets an installed program build its page with no checkout at hand.
+    #[doc(hidden)]
+    pub fn with_source(self, source: &'static [(&'static str, &'static [u8])]) -> Self {
+        Self { source, ..self }
     }
 
     /// Does what the command line says. Return the result from `main`.

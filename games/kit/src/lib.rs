@@ -22,6 +22,8 @@ mod inputs;
 mod link;
 #[cfg(any(feature = "window", not(target_arch = "wasm32")))]
 mod options;
+#[cfg(all(feature = "window", target_arch = "wasm32"))]
+mod page;
 #[cfg(any(feature = "window", not(target_arch = "wasm32")))]
 mod peer;
 #[cfg(any(feature = "window", not(target_arch = "wasm32")))]
@@ -34,6 +36,8 @@ mod recording;
 mod rerun;
 #[cfg(test)]
 mod test_game;
+#[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+mod serve;
 #[cfg(feature = "window")]
 pub mod view;
 #[cfg(feature = "window")]

@@ -13,15 +13,23 @@ const MAX_LENGTH: usize = 4096;
 
 /// The address of a room: `http://HOST:PORT/GAME/ROOM?options`.
 ///
-/// The same link opens in a browser and in `play`, `bot` and `host`.
+/// The same link opens in a browser and in `play`, `bot` and `host`. For those three,
+/// `lan://GAME/ROOM` names a room on the local network, with no server.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Link {
-    secure: bool,
-    /// The host, its port, and any folders that a reverse proxy puts before the game.
+    scheme: Scheme,
+    /// The host, its port, and any folders that a reverse proxy puts before the game, each with its `/`.
     site: String,
     game: String,
     room: String,
     options: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Scheme {
+    Http,
+    Https,
+    Lan,
 }
 
 /// Why a text is not a [`Link`], or one of its options is wrong.
@@ -30,6 +38,11 @@ pub struct Link {
 pub struct LinkError(String);
 
 impl Link {
+    /// Whether the room is found on the local network, and not at a server.
+    pub fn is_lan(&self) -> bool {
+        self.scheme == Scheme::Lan
+    }
+
     /// The game's name, in lower case.
     pub fn game(&self) -> &str {
         &self.game
@@ -80,7 +93,11 @@ impl Link {
     pub fn signalling_url(&self) -> String {
         format!(
             "{}://{}/signal",
-            if self.secure { "wss" } else { "ws" },
+            if self.scheme == Scheme::Https {
+                "wss"
+            } else {
+                "ws"
+            },
             self.path()
         )
     }
@@ -99,12 +116,21 @@ impl Link {
 
     fn path(&self) -> String {
         let escape = |text| utf8_percent_encode(text, ESCAPED);
-        format!(
-            "{}/{}/{}",
-            self.site,
-            escape(&self.game),
-            escape(&self.room)
-        )
+        format!("{}{}/{}", self.site, escape(&self.game), escape(&self.room))
+    }
+}
+
+fn site(host: &str, folders: &[&str]) -> Result<String, &'static str> {
+    match host.rsplit_once(':').filter(|_| !host.ends_with(']')) {
+        _ if host.is_empty() => Err("lacks a host"),
+        Some((_, port)) if port.parse::<u16>().is_err() => {
+            Err("has a port that is not a number up to 65535")
+        }
+        _ => Ok(folders
+            .iter()
+            .fold(host.to_ascii_lowercase() + "/", |site, folder| {
+                site + folder + "/"
+            })),
     }
 }
 
@@ -123,35 +149,30 @@ impl FromStr for Link {
                 "{text:?} {cause}; a link is http://HOST:PORT/GAME/ROOM"
             ))
         };
-        let (secure, rest) = match text.split_once("://") {
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (false, rest),
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("https") => (true, rest),
-            _ => return Err(wrong("does not begin with http:// or https://")),
+        let (scheme, rest) = match text.split_once("://") {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("http") => (Scheme::Http, rest),
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("https") => (Scheme::Https, rest),
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case("lan") => (Scheme::Lan, rest),
+            _ => return Err(wrong("does not begin with http://, https:// or lan://")),
         };
         let rest = rest.split_once('#').map_or(rest, |(before, _)| before);
         let (path, query) = rest.split_once('?').unwrap_or((rest, ""));
         let parts: Vec<&str> = path.trim_end_matches('/').split('/').collect();
-        let [host, folders @ .., game, room] = parts.as_slice() else {
-            return Err(wrong("does not name both a game and a room"));
+        let (site, game, room) = match (scheme, parts.as_slice()) {
+            (Scheme::Lan, [game, room]) => (String::new(), game, room),
+            (Scheme::Lan, _) => return Err(LinkError(format!("{text:?} is not lan://GAME/ROOM"))),
+            (_, [host, folders @ .., game, room]) => {
+                (site(host, folders).map_err(wrong)?, game, room)
+            }
+            _ => return Err(wrong("does not name both a game and a room")),
         };
-        if host.is_empty() || game.is_empty() {
-            return Err(wrong("lacks a host or a game"));
-        }
-        let port = host.rsplit_once(':').filter(|_| !host.ends_with(']'));
-        if port.is_some_and(|(_, port)| port.parse::<u16>().is_err()) {
-            return Err(wrong("has a port that is not a number up to 65535"));
-        }
         let decode = |part: &str| match percent_decode_str(part).decode_utf8() {
             Ok(text) => Ok(text.into_owned()),
             Err(_) => Err(wrong("has escapes that are not UTF-8")),
         };
         Ok(Self {
-            secure,
-            site: folders
-                .iter()
-                .fold(host.to_ascii_lowercase(), |site, folder| {
-                    site + "/" + folder
-                }),
+            scheme,
+            site,
             game: decode(game)?.to_ascii_lowercase(),
             room: decode(room)?,
             options: form_urlencoded::parse(query.as_bytes())
@@ -163,12 +184,12 @@ impl FromStr for Link {
 
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}://{}",
-            if self.secure { "https" } else { "http" },
-            self.path()
-        )?;
+        let scheme = match self.scheme {
+            Scheme::Http => "http",
+            Scheme::Https => "https",
+            Scheme::Lan => "lan",
+        };
+        write!(f, "{scheme}://{}", self.path())?;
         if self.options.is_empty() {
             return Ok(());
         }
@@ -208,6 +229,16 @@ mod tests {
     fn folders_before_the_game_belong_to_the_server() {
         let link: Link = "https://[::1]/play/maze/a".parse().unwrap();
         assert_eq!(link.signalling_url(), "wss://[::1]/play/maze/a/signal");
+    }
+
+    #[test]
+    fn a_lan_link_has_no_host() {
+        let link: Link = "LAN://goose/attic?players=2".parse().unwrap();
+        assert_eq!(
+            (link.is_lan(), link.game(), link.room()),
+            (true, "goose", "attic")
+        );
+        assert_eq!(link.to_string(), "lan://goose/attic?players=2");
     }
 
     #[test]

@@ -4,6 +4,10 @@
 //! doubled or reordered. It reads no clock: the caller passes the time to [`Transport::poll`].
 
 mod impaired;
+#[cfg(all(feature = "lan", not(target_arch = "wasm32")))]
+mod lan;
+#[cfg(all(feature = "webrtc", not(target_arch = "wasm32")))]
+mod machine;
 #[cfg(any(feature = "webrtc", feature = "signalling"))]
 pub(crate) mod messages;
 #[cfg(feature = "webrtc")]
@@ -14,6 +18,8 @@ mod webrtc;
 use std::{fmt, time::Duration};
 
 pub use impaired::{Impaired, Impairment};
+#[cfg(all(feature = "lan", not(target_arch = "wasm32")))]
+pub use lan::Lan;
 #[cfg(feature = "webrtc")]
 pub use webrtc::WebRtc;
 

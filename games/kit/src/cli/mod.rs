@@ -42,6 +42,9 @@ struct Call {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve the page, its lobby and signalling, and print the address
+    #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+    Serve(crate::serve::ServeArgs),
     /// Open a window: alone, against bots, on one keyboard, or in the room of a link
     #[cfg(all(feature = "window", not(target_arch = "wasm32")))]
     Play(play::PlayArgs),
@@ -60,6 +63,9 @@ enum Command {
     /// Measure instep beside a baseline, in one run
     #[cfg(all(feature = "bench", not(target_arch = "wasm32")))]
     Bench(bench::BenchArgs),
+    /// Write the page and its lobby as plain files, for any web host
+    #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+    Export(crate::serve::ExportArgs),
     /// List the games in this program
     Games,
     /// Look for nondeterminism: roll back on every tick, restore through bytes, compare
@@ -92,6 +98,10 @@ pub(crate) fn run(app: App) -> ExitCode {
 
 fn dispatch(command: Command, app: &App) -> anyhow::Result<Verdict> {
     match command {
+        #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+        Command::Serve(args) => crate::serve::run(args, app),
+        #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+        Command::Export(args) => crate::serve::export(args, app),
         #[cfg(all(feature = "window", not(target_arch = "wasm32")))]
         Command::Play(args) => play::run(args, app),
         #[cfg(not(target_arch = "wasm32"))]

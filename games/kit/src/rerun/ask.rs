@@ -58,6 +58,10 @@ impl WasmBuild {
     }
 }
 
+#[cfg(feature = "server")]
+use crate::serve::module;
+
+#[cfg(not(feature = "server"))]
 fn module(_: &App) -> anyhow::Result<PathBuf> {
     anyhow::bail!("--wasm builds the page, which needs the `server` feature of instep")
 }

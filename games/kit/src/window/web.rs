@@ -20,7 +20,10 @@ pub(crate) fn run(app: App) -> ExitCode {
         match page::start()? {
             Start::Room(link) => play(&app, link, true).await,
             Start::Local(link) => play(&app, link, false).await,
-            Start::Viewer => anyhow::bail!("this page has no viewer"),
+            Start::Viewer => {
+                crate::viewer::Viewer::new(app).run().await;
+                Ok(())
+            }
         }
     });
     ExitCode::SUCCESS

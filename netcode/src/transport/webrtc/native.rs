@@ -1,11 +1,6 @@
 //! Sockets and tasks for native programs, on the executor that matchbox's WebRTC already runs.
 
-use std::{
-    collections::BTreeMap,
-    net::{Ipv4Addr, UdpSocket},
-    panic::AssertUnwindSafe,
-    time::Duration,
-};
+use std::{cell::Cell, collections::BTreeMap, panic::AssertUnwindSafe, sync::Once, time::Duration};
 
 use async_tungstenite::tungstenite::{Error, Message, protocol::WebSocketConfig};
 use futures::{
@@ -16,24 +11,10 @@ use futures::{
 use matchbox_socket::MessageLoopFuture;
 
 use super::link::Link;
-use crate::transport::{Failure, messages::MemberId, no_network};
+pub use crate::transport::machine::{check_network, random};
+use crate::transport::messages::MemberId;
 
 const MAX_NOTICE: usize = 1 << 20;
-
-pub fn random() -> [u8; 16] {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
-    bytes
-}
-
-/// WebRTC joins the mDNS group as it starts, and matchbox panics if that fails, so try it first.
-pub fn check_network() -> Result<(), Failure> {
-    UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0))
-        .and_then(|socket| {
-            socket.join_multicast_v4(&Ipv4Addr::new(224, 0, 0, 251), &Ipv4Addr::UNSPECIFIED)
-        })
-        .map_err(|_| no_network("it has no interface with a default route"))
-}
 
 /// Lets the last packets, such as a goodbye, leave before the program can end.
 pub fn hang_up(links: BTreeMap<MemberId, Link>) {
@@ -44,12 +25,30 @@ pub fn hang_up(links: BTreeMap<MemberId, Link>) {
     }
 }
 
+thread_local!(static IN_MATCHBOX: Cell<bool> = const { Cell::new(false) });
+
 /// matchbox's loop for one connection. Dropping it closes the connection.
+///
+/// matchbox panics at a bad offer or answer. That is a failed call and no bug, so it is caught and not printed.
 pub struct Task(smol::Task<()>);
 
 impl Task {
     pub fn spawn(work: MessageLoopFuture) -> Self {
-        Self(smol::spawn(AssertUnwindSafe(work).catch_unwind().map(drop)))
+        static HOOKED: Once = Once::new();
+        HOOKED.call_once(|| {
+            let report = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| match IN_MATCHBOX.get() {
+                true => log::debug!("a call failed: {panic}"),
+                false => report(panic),
+            }));
+        });
+        let mut work = AssertUnwindSafe(work).catch_unwind();
+        Self(smol::spawn(std::future::poll_fn(move |context| {
+            IN_MATCHBOX.set(true);
+            let poll = work.poll_unpin(context);
+            IN_MATCHBOX.set(false);
+            poll.map(drop)
+        })))
     }
 
     pub fn has_failed(&self) -> bool {

@@ -1,0 +1,157 @@
+//! The files of a site, held in memory.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use anyhow::{Context, Result, ensure};
+use axum::body::Bytes;
+use walkdir::WalkDir;
+
+use super::{source, wasm};
+use crate::App;
+
+macro_rules! handwritten {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("site/", $name)))),*] };
+}
+
+const HANDWRITTEN: &[(&str, &str)] = &handwritten![
+    "index.html",
+    "play.html",
+    "style.css",
+    "lobby.css",
+    "play.css",
+    "icon.svg",
+    "lobby.js",
+    "covers.js",
+    "boot.js",
+    "play.js",
+    "site.js",
+    "kept.js",
+    "touch.js",
+    "sound.js",
+    "timer.js"
+];
+
+/// How the page finds rooms.
+#[derive(serde::Serialize)]
+#[serde(tag = "hosting", rename_all = "lowercase")]
+pub enum Hosting {
+    /// Its own server has them, and answers to links.
+    Served,
+    /// It is on a host that only has files.
+    Static { server: Option<String> },
+}
+
+pub struct File {
+    pub bytes: Bytes,
+    pub hash: u64,
+}
+
+/// By path, with `/` between folders and none in front.
+#[derive(Default)]
+pub struct Files(BTreeMap<String, File>);
+
+impl Files {
+    pub fn build(app: &App) -> Result<Self> {
+        let mut files = Self::read(&wasm::build(&source::locate(app.source)?)?)?;
+        HANDWRITTEN
+            .iter()
+            .for_each(|(name, text)| files.insert(name, *text));
+        Ok(files)
+    }
+
+    pub fn read(dir: &Path) -> Result<Self> {
+        ensure!(
+            dir.join(wasm::MODULE).is_file(),
+            "{} is not a folder that `export` wrote",
+            dir.display()
+        );
+        let mut files = Self::default();
+        // Hidden files, such as a repository's, are not for the public.
+        let is_shown =
+            |entry: &walkdir::DirEntry| !entry.file_name().to_string_lossy().starts_with('.');
+        for entry in WalkDir::new(dir)
+            .min_depth(1)
+            .into_iter()
+            .filter_entry(is_shown)
+        {
+            let path = entry?.into_path();
+            if path.is_file() {
+                let name: Vec<_> = path
+                    .strip_prefix(dir)?
+                    .iter()
+                    .map(|part| part.to_string_lossy())
+                    .collect();
+                files.insert(
+                    &name.join("/"),
+                    fs::read(&path).with_context(|| format!("reading {}", path.display()))?,
+                );
+            }
+        }
+        Ok(files)
+    }
+
+    pub fn with_games(mut self, app: &App, hosting: Hosting) -> Self {
+        let mut site = serde_json::json!(hosting);
+        let cards = app.entries().iter().map(|game| {
+            #[cfg(feature = "window")]
+            let has_training = game.view().is_ok_and(|view| !view.training.is_empty());
+            #[cfg(not(feature = "window"))]
+            let has_training = false;
+            serde_json::json!({
+                "has_training": has_training,
+                "name": game.name,
+                "title": game.title,
+                "about": game.about,
+                "min_players": game.players,
+                "max_players": game.seats,
+            })
+        });
+        site["games"] = cards.collect();
+        self.insert("site.json", site.to_string());
+        self
+    }
+
+    /// An export replaces an earlier one, but never somebody's own files.
+    pub fn check_destination(dir: &Path) -> Result<()> {
+        let taken = HANDWRITTEN.iter().find(|(name, _)| dir.join(name).exists());
+        match taken.filter(|_| !dir.join(wasm::MODULE).exists()) {
+            Some((name, _)) => anyhow::bail!(
+                "{} has its own {name}; export into another folder",
+                dir.display()
+            ),
+            None => {
+                fs::create_dir_all(dir).with_context(|| format!("cannot create {}", dir.display()))
+            }
+        }
+    }
+
+    pub fn write(&self, dir: &Path) -> Result<()> {
+        self.0
+            .iter()
+            .try_for_each(|(name, file)| write_file(&dir.join(name), &file.bytes))
+    }
+
+    pub fn get(&self, path: &str) -> Option<&File> {
+        self.0.get(path)
+    }
+
+    fn insert(&mut self, path: &str, bytes: impl Into<Bytes>) {
+        let bytes = bytes.into();
+        self.0.insert(
+            path.to_owned(),
+            File {
+                hash: xxhash_rust::xxh3::xxh3_64(&bytes),
+                bytes,
+            },
+        );
+    }
+}
+
+/// Writes a file, and the folders that it is in.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let written = path
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(path, bytes));
+    written.with_context(|| format!("cannot write {}", path.display()))
+}

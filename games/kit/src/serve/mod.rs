@@ -1,0 +1,216 @@
+//! `serve` and `export`: a game's page, its lobby and the signalling for its rooms.
+//!
+//! - `source`: finds the crate that this program was built from.
+//! - `wasm`: builds it for the browser.
+//! - `files`: the files of the site; those written by hand are in `site/`.
+//! - `routes`: what the server answers.
+
+mod files;
+mod routes;
+mod source;
+mod wasm;
+
+use std::{
+    io::{ErrorKind, IsTerminal},
+    net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener},
+    path::PathBuf,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use axum::serve::ListenerExt;
+use instep_netcode::signalling::{IceServers, Limits, Signalling};
+
+use self::files::{Files, Hosting};
+use crate::App;
+use crate::cli::{Verdict, say};
+
+#[derive(Debug, clap::Args)]
+pub struct ServeArgs {
+    /// The port to listen on; 0 picks a free one
+    #[arg(long, default_value_t = 8080, value_name = "P")]
+    port: u16,
+    /// The address to listen on; 0.0.0.0 lets other machines in
+    #[arg(long, default_value = "127.0.0.1", value_name = "ADDR")]
+    bind: IpAddr,
+    /// Do not open a browser
+    #[arg(long)]
+    no_open: bool,
+    /// Serve the page from a folder that `export` wrote, and build nothing
+    #[arg(long, value_name = "DIR")]
+    page: Option<PathBuf>,
+    /// Serve no page, only signalling and the list of rooms: for native peers and exported sites
+    #[arg(long, conflicts_with = "page")]
+    no_page: bool,
+    #[command(flatten)]
+    ice: IceArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Across the internet")]
+struct IceArgs {
+    /// A STUN server for peers, such as stun:example.org:3478; repeatable
+    #[arg(long, value_name = "URL")]
+    stun: Vec<String>,
+    /// A TURN server for peers, such as turn:example.org:3478; repeatable
+    #[arg(long, value_name = "URL")]
+    turn: Vec<String>,
+    /// The secret shared with the TURN servers (coturn's static-auth-secret)
+    #[arg(
+        long,
+        env = "INSTEP_TURN_SECRET",
+        hide_env_values = true,
+        value_name = "SECRET"
+    )]
+    turn_secret: Option<String>,
+    /// How long a peer's TURN password is good for
+    #[arg(long, default_value_t = 3600, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(30..))]
+    turn_lifetime: u32,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct LimitArgs {
+    /// Rooms at once
+    #[arg(long, default_value_t = Limits::default().rooms, value_name = "N")]
+    max_rooms: usize,
+    /// Peers at once, in all rooms
+    #[arg(long, default_value_t = Limits::default().peers, value_name = "N")]
+    max_peers: usize,
+    /// Peers in one room, spectators and hosts included
+    #[arg(long, default_value_t = Limits::default().peers_per_room, value_name = "N")]
+    max_room_peers: usize,
+    /// Bytes in one signalling message
+    #[arg(long, default_value_t = Limits::default().message_bytes, value_name = "BYTES")]
+    max_message: usize,
+    /// Signalling messages a second from one peer
+    #[arg(long, default_value_t = Limits::default().messages_per_second, value_name = "N")]
+    max_rate: u32,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct ExportArgs {
+    /// The folder to write the site into
+    dir: PathBuf,
+    /// The address of the `serve` where the site's players will meet, such as https://rooms.example.org
+    #[arg(long, value_name = "URL")]
+    server: Option<String>,
+}
+
+impl IceArgs {
+    fn servers(&self) -> Result<IceServers> {
+        let servers = self
+            .stun
+            .iter()
+            .try_fold(IceServers::default(), |servers, url| servers.with_stun(url))?;
+        self.turn.iter().try_fold(servers, |servers, url| {
+            let secret = self.turn_secret.as_deref().context(
+                "--turn needs the secret that the TURN server was given: set INSTEP_TURN_SECRET, or pass --turn-secret",
+            )?;
+            Ok(servers.with_turn(url, secret, Duration::from_secs(self.turn_lifetime.into()))?)
+        })
+    }
+}
+
+impl LimitArgs {
+    fn limits(&self) -> Limits {
+        let mut limits = Limits::default();
+        limits.rooms = self.max_rooms;
+        limits.peers = self.max_peers;
+        limits.peers_per_room = self.max_room_peers;
+        limits.message_bytes = self.max_message;
+        limits.messages_per_second = self.max_rate;
+        limits
+    }
+}
+
+/// Serves until the process is stopped.
+pub fn run(args: ServeArgs, app: &App) -> Result<Verdict> {
+    let names: Vec<_> = app
+        .entries()
+        .iter()
+        .map(|entry| entry.name.to_owned())
+        .collect();
+    let signalling = Signalling::new(names.clone(), args.ice.servers()?, args.limits.limits());
+    // Before the build, so that a port in use is not found minutes later.
+    let listener = listen(SocketAddr::new(args.bind, args.port))?;
+    let files = match &args.page {
+        _ if args.no_page => Files::default(),
+        Some(dir) => Files::read(dir)?.with_games(app, Hosting::Served),
+        None => Files::build(app)?.with_games(app, Hosting::Served),
+    };
+    let address = listener.local_addr()?;
+    let url = if address.ip().is_unspecified() {
+        eprintln!(
+            "Listening on every interface: on other machines, put this one's address in the link."
+        );
+        format!(
+            "http://{}/",
+            SocketAddr::new(Ipv4Addr::LOCALHOST.into(), address.port())
+        )
+    } else {
+        format!("http://{address}/")
+    };
+    let router = routes::router(files, names, signalling);
+    tokio::runtime::Runtime::new()?.block_on(async {
+        let listener = tokio::net::TcpListener::from_std(listener)?
+            .tap_io(|stream| drop(stream.set_nodelay(true)));
+        say(&url)?;
+        if !args.no_open
+            && !args.no_page
+            && std::io::stdout().is_terminal()
+            && open::that_detached(&url).is_err()
+        {
+            eprintln!("Open that address in a browser.");
+        }
+        axum::serve(listener, router).await?;
+        Ok(Verdict::Passed)
+    })
+}
+
+fn listen(address: SocketAddr) -> Result<TcpListener> {
+    let listener = TcpListener::bind(address).map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => {
+            anyhow!(
+                "port {} is already in use; stop what uses it, or choose another with --port",
+                address.port()
+            )
+        }
+        _ => anyhow!("cannot listen on {address}: {error}"),
+    })?;
+    listener.set_nonblocking(true)?;
+    Ok(listener)
+}
+
+/// Writes the site as plain files.
+pub fn export(args: ExportArgs, app: &App) -> Result<Verdict> {
+    let server = args
+        .server
+        .map(|server| format!("{}/", server.trim().trim_end_matches('/')));
+    if let Some(server) = &server {
+        let is_address = format!("{server}game/room").parse::<crate::Link>().is_ok()
+            && !server.contains(['?', '#']);
+        ensure!(
+            is_address,
+            "--server {server} is not the address of a server, such as https://rooms.example.org"
+        );
+    } else {
+        eprintln!(
+            "With no --server, the site plays online only through `serve --page {}`.",
+            args.dir.display()
+        );
+    }
+    Files::check_destination(&args.dir)?;
+    Files::build(app)?
+        .with_games(app, Hosting::Static { server })
+        .write(&args.dir)?;
+    say(args.dir.join("index.html").display())?;
+    Ok(Verdict::Passed)
+}
+
+/// The page's wasm, built if need be.
+pub fn module(app: &App) -> Result<PathBuf> {
+    Ok(wasm::build(&source::locate(app.source)?)?.join(wasm::MODULE))
+}

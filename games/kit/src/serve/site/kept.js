@@ -1,0 +1,56 @@
+// Recordings kept in the browser, so that a reload or a closed tab loses none.
+
+const MOST = 20;
+
+const finished = (request) =>
+  new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+
+let database;
+const opened = (async () => {
+  const request = indexedDB.open("instep");
+  request.onupgradeneeded = () => request.result.createObjectStore("replays", { keyPath: "id" });
+  database = await finished(request);
+})().catch((error) => console.warn("recordings will not outlive this page:", error));
+
+const table = (mode) => database.transaction("replays", mode).objectStore("replays");
+
+// Keeps { id, time, game, room, name, bytes }. It waits for nothing, so it can be the last act of a page.
+export function keep(replay) {
+  if (!database) return;
+  const replays = table("readwrite");
+  const stored = finished(replays.put(replay));
+  replays.transaction.commit();
+  return stored.catch((error) => console.warn("the recording could not be kept:", error));
+}
+
+// Newest first. Older ones are forgotten here.
+export async function kept() {
+  await opened;
+  if (!database) return [];
+  const replays = (await finished(table("readonly").getAll())).sort((a, b) => b.time - a.time);
+  for (const { id } of replays.splice(MOST)) table("readwrite").delete(id);
+  return replays;
+}
+
+export const viewerFor = (ids) => `play.html?${new URLSearchParams(ids.map((id) => ["replay", id]))}`;
+
+// Keeps dropped files, and returns the address at which to watch them.
+export async function keepFiles(files) {
+  await opened;
+  const ids = [];
+  for (const file of files.slice(0, 2)) {
+    const id = `${Date.now()}-${ids.length}`;
+    await keep({ id, time: Date.now(), name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+    ids.push(id);
+  }
+  return viewerFor(ids);
+}
+
+export function download({ name, bytes }) {
+  const href = URL.createObjectURL(new Blob([bytes]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,92 @@
+// The front page. Names come from strangers, so they are only ever set as textContent or escaped into addresses.
+
+import { drawCover, hueOf } from "./covers.js";
+import { download, keepFiles, kept, viewerFor } from "./kept.js";
+import { $, gameNamed, onDrop, pageFor, randomHex, server, settings, site } from "./site.js";
+
+const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+const isFull = (room) => room.players >= gameNamed(room.game).max_players;
+
+function fill(template, game, title, about) {
+  const element = $(template).content.firstElementChild.cloneNode(true);
+  element.style.setProperty("--hue", hueOf(site.games.indexOf(game)));
+  $(".title", element).textContent = title;
+  $(".about", element).textContent = about;
+  return element;
+}
+
+async function openRooms() {
+  const rooms = await (await fetch(`${server}rooms.json`)).json();
+  return rooms.filter((room) => gameNamed(room.game));
+}
+
+// With no room to join, the name is one that another player who clicks at the same moment picks too.
+async function quickMatch(game) {
+  const rooms = (await openRooms().catch(() => [])).filter((room) => room.game === game.name);
+  let number = 1;
+  while (rooms.some(({ room }) => room === `quick-${number}`)) number++;
+  location.href = pageFor(game.name, rooms.find((room) => !isFull(room))?.room ?? `quick-${number}`);
+}
+
+function createRoom(game) {
+  const form = $("#create form");
+  const { room, secret } = form.elements;
+  $("h3", form).textContent = `New ${game.title} room`;
+  room.value = `${$("#name").value.trim() || "room"}-${randomHex(2)}`;
+  secret.onchange = () => (room.disabled = secret.checked);
+  form.onsubmit = ({ submitter }) => {
+    if (submitter.value) location.href = pageFor(game.name, secret.checked ? `private-${randomHex(16)}` : room.value.trim());
+  };
+  $("#create").showModal();
+}
+
+function gameCard(game, index) {
+  const card = fill("#game", game, game.title, game.about);
+  const { min_players: least, max_players: most } = game;
+  $(".seats", card).textContent = least === most ? plural(most, "player") : `${least}–${most} players`;
+  $(".quick", card).onclick = () => quickMatch(game);
+  $(".create", card).onclick = () => createRoom(game);
+  $(".solo", card).href = pageFor(game.name);
+  Object.assign($(".training", card), { href: pageFor(game.name, null, [["training", "true"]]), hidden: !game.has_training });
+  drawCover($("canvas", card), index, game.name);
+  return card;
+}
+
+function roomRow(room) {
+  const game = gameNamed(room.game);
+  const facts = [game.title, `${room.players} of ${plural(game.max_players, "player")}`];
+  if (room.spectators) facts.push(`${room.spectators} watching`);
+  if (room.hosts) facts.push("hosted");
+  const row = fill("#room", game, room.room, facts.join(" · "));
+  $(".watch", row).href = pageFor(room.game, room.room, [["watch", "true"]]);
+  $(".join", row).href = pageFor(room.game, room.room);
+  $(".join", row).hidden = isFull(room);
+  return row;
+}
+
+function replayRow(replay) {
+  const game = gameNamed(replay.game);
+  const title = game ? [game.title, replay.room].filter(Boolean).join(" · ") : replay.name;
+  const row = fill("#replay", game, title, `${new Date(replay.time).toLocaleString()} · ${Math.ceil(replay.bytes.length / 1000)} KB`);
+  $(".watch", row).href = viewerFor([replay.id]);
+  $(".save", row).onclick = () => download(replay);
+  return row;
+}
+
+// Rows are replaced only when the list changes, so that focus and clicks are not lost.
+async function followRooms(shown) {
+  const rooms = await openRooms().catch(() => null);
+  const list = $("#rooms");
+  list.dataset.empty = rooms ? "Nobody is playing yet. Start a quick match, and others will find you here." : "The server is out of reach.";
+  if (JSON.stringify(rooms) !== shown) list.replaceChildren(...(rooms ?? []).map(roomRow));
+  setTimeout(followRooms, 2000, JSON.stringify(rooms));
+}
+
+if (site.games.length === 1) document.title = $("h1").textContent = site.games[0].title;
+$("#name").value = settings.get("name") ?? "";
+$("#name").oninput = ({ target }) => settings.set("name", target.value.trim());
+$("#games").append(...site.games.map(gameCard));
+if (server) followRooms();
+else for (const element of document.querySelectorAll(".online")) element.hidden = true;
+onDrop(async (files) => (location.href = await keepFiles(files)));
+$("#replays").append(...(await kept()).map(replayRow));

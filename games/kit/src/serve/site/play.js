@@ -1,0 +1,183 @@
+// The page around a game: it starts the wasm, and is the other side of the kit's `page` module.
+
+import { download, keep, keepFiles, kept } from "./kept.js";
+import { $, gameNamed, onDrop, pageFor, randomHex, readAddress, roomLink, settings, tabStore } from "./site.js";
+import { loadSound, playSound, setLoop } from "./sound.js";
+import { gamepad } from "./touch.js";
+
+// Options that are about one player, and so are left out of the link that is passed on.
+const PERSONAL = ["name", "watch", "local", "bots", "delay", "jitter", "loss", "lag"];
+
+const { game, room, options } = readAddress();
+const kind = room ? "room" : game ? "local" : "viewer";
+const recording = {
+  id: randomHex(8),
+  time: Date.now(),
+  game,
+  room,
+  name: `${game}-${room ?? "solo"}-${new Date().toISOString().slice(0, 19)}`.replace(/[^\p{L}\p{N}-]/gu, "_") + ".replay",
+  bytes: new Uint8Array(),
+};
+const dropped = [];
+let running;
+let error;
+
+const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
+
+function fail(message) {
+  if (error) return;
+  error = message;
+  console.error(message);
+  $("#failure p").textContent = message.replace(/^./, (first) => first.toUpperCase());
+  $("#failure").hidden = false;
+  $("#waiting").hidden = true;
+}
+
+function waiting(text) {
+  const [card, heading] = [$("#waiting"), $("#waiting h2")];
+  if (card.hidden !== !(text && !error)) card.hidden = !card.hidden;
+  if (text && heading.textContent !== text) heading.textContent = text;
+}
+
+function request() {
+  const all = new URLSearchParams(options);
+  if (!all.has("name") && settings.get("name")) all.set("name", settings.get("name"));
+  waiting(undefined);
+  return kind === "viewer" ? [] : [kind, roomLink(game, room ?? "solo", all)];
+}
+
+const seatKey = `seat.${game}/${room}`;
+const storeSeatToken = (token) => tabStore.set(seatKey, token.join());
+
+function seatToken(fresh) {
+  fresh.set(tabStore.get(seatKey)?.split(",").map(Number) ?? []);
+  storeSeatToken(fresh);
+}
+
+function recorded() {
+  recording.bytes = running?.replay() ?? recording.bytes;
+  return recording.bytes;
+}
+
+function keepRecording() {
+  if (recorded().length === 0) return;
+  $("#save").hidden = false;
+  keep(recording);
+  tabStore.set(`recording.${game}/${room}`, recording.id);
+}
+
+// Once a second, or less often as the recording grows.
+function keepRecordingOften() {
+  keepRecording();
+  setTimeout(keepRecordingOften, 1000 + recording.bytes.length / 500);
+}
+
+function tickWhileFramesStop() {
+  let lastFrame = performance.now();
+  (function frame() {
+    lastFrame = performance.now();
+    requestAnimationFrame(frame);
+  })();
+  new Worker("timer.js").onmessage = () => {
+    if (document.hidden || performance.now() - lastFrame > 250) running?.tick();
+  };
+}
+
+async function copyLink({ target }) {
+  try {
+    await navigator.clipboard.writeText($("#link").value);
+  } catch {
+    // A page on plain http has no clipboard.
+    return prompt("Copy this link:", $("#link").value);
+  }
+  target.textContent = "Copied";
+  setTimeout(() => (target.textContent = "Copy link"), 1500);
+}
+
+function watch(replays) {
+  dropped.push(...replays);
+  $("#empty").hidden = replays.length > 0;
+}
+
+// The viewer is always a fresh page. A match that is being played keeps its own.
+async function openFiles(files) {
+  const viewer = new URL(await keepFiles(files), document.baseURI);
+  if (kind === "room") open(viewer, "_blank", "noopener");
+  else location.href = viewer;
+}
+
+function furnish() {
+  document.title = $("#title").textContent = kind === "viewer" ? "Replay" : (gameNamed(game)?.title ?? game);
+  $("#room").textContent = room?.startsWith("private-") ? "private room" : (room ?? "");
+  $("#touch").hidden = kind === "viewer" || options.has("watch");
+  if (room) $("#link").value = pageFor(game, room, [...options].filter(([name]) => !PERSONAL.includes(name)));
+  each(`.in-${kind}`, (element) => (element.hidden = false));
+  each(".copy", (button) => (button.onclick = copyLink));
+  each(".choose", (button) => (button.onclick = () => $("#files").click()));
+  $("#files").onchange = ({ target }) => openFiles([...target.files]);
+  $("#save").onclick = () => download({ name: recording.name, bytes: recorded() });
+  $("#retry").onclick = () => location.reload();
+  $("#fullscreen").hidden = !document.fullscreenEnabled;
+  $("#fullscreen").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
+  $("#glcanvas").oncontextmenu = (event) => event.preventDefault();
+  // Keys go to the canvas, so it takes the focus back.
+  addEventListener("click", ({ target }) => target.matches("input") || $("#glcanvas").focus());
+  new ResizeObserver(() => dispatchEvent(new Event("resize"))).observe($("#stage"));
+  onDrop(openFiles);
+}
+
+async function offerKeptReplays() {
+  const earlierId = tabStore.get(`recording.${game}/${room}`);
+  const replays = await kept();
+  const withId = (wanted) => replays.filter(({ id }) => id === wanted);
+  if (kind === "viewer") watch(options.getAll("replay").flatMap(withId));
+  const [earlier] = withId(earlierId);
+  $("#save-earlier").hidden = !earlier;
+  $("#save-earlier").onclick = () => download(earlier);
+  window.instep.earlierReplay = () => earlier?.bytes;
+}
+
+async function startWasm() {
+  if (!document.createElement("canvas").getContext("webgl")) throw new Error("this browser has no WebGL");
+  const glue = await import("./game.js");
+  wasm_exports = await glue.default();
+  wasm_memory = wasm_exports.memory;
+  init_plugins(plugins);
+  wasm_exports.main();
+}
+
+window.instepPage = {
+  request,
+  seatToken,
+  storeSeatToken,
+  waiting,
+  fail,
+  gamepad,
+  loadSound,
+  playSound,
+  setLoop,
+  attach: (handle) => (running = handle),
+  setting: settings.get,
+  storeSetting: settings.set,
+  nextDroppedName: () => dropped[0]?.name,
+  takeDropped: () => dropped.shift().bytes,
+};
+
+window.instep = {
+  status() {
+    const report = JSON.parse(running?.status() ?? '{ "state": "connecting", "confirmed": 0, "players": 0 }');
+    return error ? { ...report, state: "gone", error } : report;
+  },
+  replay: recorded,
+};
+
+furnish();
+try {
+  await offerKeptReplays();
+  await startWasm();
+  tickWhileFramesStop();
+  keepRecordingOften();
+  addEventListener("pagehide", keepRecording);
+} catch (cause) {
+  fail(`the game could not start: ${cause.message}`);
+}

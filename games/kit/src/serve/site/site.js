@@ -1,0 +1,64 @@
+// What the lobby and the game's page both know: the games, and how addresses are made.
+
+export const site = await (await fetch("site.json")).json();
+export const $ = (selector, within = document) => within.querySelector(selector);
+export const gameNamed = (name) => site.games.find((game) => game.name === name);
+
+const root = new URL(".", document.baseURI).href;
+const isServed = site.hosting === "served";
+
+// Where rooms are, or null on a static site that was exported without a server.
+export const server = isServed ? root : site.server;
+
+const query = (options) => String(new URLSearchParams(options)).replace(/^./, "?$&");
+const path = (...parts) => parts.filter(Boolean).map(encodeURIComponent).join("/");
+
+// The link that native peers take too.
+export const roomLink = (game, room, options) => (server ?? root) + path(game, room) + query(options);
+
+// The page for a room or, with no room, for playing alone. A static host has only files, so there the query says it.
+export function pageFor(game, room, options = []) {
+  if (isServed) return roomLink(game, room, options);
+  return `${root}play.html${query([["game", game], ...(room ? [["room", room]] : []), ...options])}`;
+}
+
+// The reverse of pageFor, for this page.
+export function readAddress() {
+  const options = new URLSearchParams(location.search);
+  let [game, room] = location.pathname.slice(new URL(root).pathname.length).split("/").map(decodeURIComponent);
+  if (game === "play.html" || !isServed) {
+    [game, room] = [options.get("game"), options.get("room")];
+    options.delete("game");
+    options.delete("room");
+  }
+  return { game: game?.toLowerCase(), room, options };
+}
+
+// Storage throws where the user has blocked it; the game then plays without.
+function store(kind) {
+  const attempt = (action) => {
+    try {
+      return action(window[kind]) ?? undefined;
+    } catch {}
+  };
+  return {
+    get: (key) => attempt((storage) => storage.getItem(`instep.${key}`)),
+    set: (key, value) => attempt((storage) => storage.setItem(`instep.${key}`, value)),
+    remove: (key) => attempt((storage) => storage.removeItem(`instep.${key}`)),
+  };
+}
+export const settings = store("localStorage");
+export const tabStore = store("sessionStorage");
+
+export const randomHex = (bytes) =>
+  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+export function onDrop(handle) {
+  addEventListener("dragover", (event) => event.preventDefault());
+  const take = (event) => {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    if (event.dataTransfer.files.length) handle([...event.dataTransfer.files]);
+  };
+  addEventListener("drop", take, true);
+}
