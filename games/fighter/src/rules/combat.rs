@@ -201,10 +201,12 @@ impl Fighter {
             .max(SCALING_FLOOR);
         let percent = if is_counter { COUNTER_PERCENT } else { scaled };
         let damage = u16::try_from(u32::from(damage) * percent / 100).unwrap_or(u16::MAX);
-        self.health = self
-            .health
-            .saturating_sub(damage)
-            .max((stage == Stage::Practice).into());
+        self.health = match stage {
+            Stage::Fighting => self.health.saturating_sub(damage),
+            Stage::Practice => self.health.saturating_sub(damage).max(1),
+            // A throw that the bell caught half way is only for show.
+            _ => self.health,
+        };
         self.combo = self.combo.saturating_add(1);
         self.combo_damage = self.combo_damage.saturating_add(damage);
         self.gain_meter(damage / 2);
@@ -245,11 +247,14 @@ impl Fighter {
         (self.velocity, self.freeze) = (Vec2::ZERO, 0);
     }
 
-    /// Two throws on one tick break each other.
+    /// A fighter who was reaching for a throw of their own breaks the rival's.
     fn be_grabbed(&mut self, cx: &mut Cx<'_, Fight>) {
-        if matches!(self.action, Action::Throw(_)) {
-            self.part();
-            cx.cue(Cue::Break(self.grip()));
+        let is_reaching =
+            |own: &Move| own.guard == Guard::Throw && self.frame < own.active_frames().end;
+        if matches!(self.action, Action::Throw(_))
+            || self.attack(cx.assets()).is_some_and(is_reaching)
+        {
+            self.break_throw(cx);
         } else {
             self.hold_still(Action::Held);
             cx.cue(Cue::Grab(self.grip()));

@@ -54,8 +54,7 @@ impl Game for Fight {
     fn start(cx: &mut Hook<'_, Self>) {
         cx.spawn(Referee::default());
         for seat in SEATS {
-            let fighter = Fighter::new(seat, Handle::FIRST, cx.assets());
-            cx.spawn(fighter);
+            cx.spawn(Fighter::new(seat, Handle::FIRST, cx.assets()));
         }
     }
 

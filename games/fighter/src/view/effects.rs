@@ -79,12 +79,12 @@ impl Effects {
 
     fn hit(&mut self, Impact { at, toward, rank }: Impact, color: Color, id: CueId) {
         let (radius, shake) = if rank == Rank::Light {
-            (40.0, 2.0)
+            (32.0, 2.0)
         } else {
-            (68.0, 6.0)
+            (52.0, 6.0)
         };
         self.flash(at, radius, color, 12, id);
-        let sparks = Burst::new(at.point(), radius * 2.2, color)
+        let sparks = Burst::new(at.point(), radius * 2.8, color)
             .size(1.9)
             .count(radius as u32 / 3);
         self.particles.add(

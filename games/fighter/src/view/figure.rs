@@ -7,7 +7,7 @@ use super::ink::{Brush, INK, oval, taper};
 use super::looks::{Look, Palette};
 use super::pose::{self, LEAD, Pose, REAR, Weapon};
 use super::skeleton::Skeleton;
-use crate::rules::{Action, Character, Fight, Fighter, Move, Rank, Stage, Style};
+use crate::rules::{Character, Fight, Fighter, Move, Rank, Stage, Style};
 
 const LINKS: usize = 9;
 
@@ -15,6 +15,9 @@ const LINKS: usize = 9;
 pub struct Figure {
     pose: Option<Pose>,
     place: Point,
+    health: u16,
+    /// How white it is from a hit, from 0 to 1.
+    flash: f32,
     skeleton: Skeleton,
     ribbons: [[Point; LINKS]; 2],
 }
@@ -36,6 +39,14 @@ impl Figure {
         };
         let pose = self.pose.map_or(goal, |pose| pose.toward(goal, share));
         self.pose = Some(pose);
+
+        let is_hit = fighter.is_reeling() && fighter.health < self.health;
+        self.flash = if is_hit {
+            0.85
+        } else {
+            self.flash * (1.0 - approach(45.0, frame.dt))
+        };
+        self.health = fighter.health;
 
         self.place = frame.at(id);
         if fighter.freeze > 0 && fighter.frame == 1 && fighter.attack(roster).is_none() {
@@ -73,7 +84,7 @@ impl Figure {
         if let Some(attack) = attack {
             self.draw_trail(fighter, attack, palette.energy);
         }
-        let mut brush = Brush::new(look.build.scale, wash(fighter));
+        let mut brush = Brush::new(look.build.scale, WHITE.with_alpha(self.flash));
         for (ribbon, (_, width, color)) in self
             .ribbons
             .iter()
@@ -165,19 +176,6 @@ pub fn draw_portrait(character: Handle<Character>, palette: &Palette, facing: f3
     Camera::new(skeleton.head.at(1.0, -2.0), 54.0 * look.build.scale)
         .within(area)
         .draw(|| look.draw(&mut Brush::new(look.build.scale, BLANK), &skeleton, palette));
-}
-
-fn wash(fighter: &Fighter) -> Color {
-    let strength = if fighter.frame == 1 {
-        (f32::from(fighter.freeze) / 30.0).min(0.4)
-    } else {
-        0.0
-    };
-    match fighter.action {
-        Action::Stunned { blocked: true, .. } => SKYBLUE.with_alpha(strength),
-        _ if fighter.is_reeling() => WHITE.with_alpha(strength),
-        _ => BLANK,
-    }
 }
 
 /// Lets a ribbon trail after its anchor and wave behind the fighter.

@@ -21,7 +21,7 @@ pub struct Brush {
     shapes: Vec<(Shape, Color)>,
     scale: f32,
     /// Laid over every colour, as strongly as its alpha says.
-    pub wash: Color,
+    wash: Color,
 }
 
 impl Brush {
@@ -101,7 +101,7 @@ impl Brush {
 }
 
 /// `color` out of the light.
-pub fn shaded(color: Color) -> Color {
+fn shaded(color: Color) -> Color {
     mix_colors(color, SHADOW, 0.36)
 }
 

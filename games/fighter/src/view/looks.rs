@@ -111,7 +111,7 @@ mod kestrel {
         brush.flesh(
             head.at(2.0, 0.0),
             head.at(6.0, -7.5),
-            [9.0, 4.0],
+            [9.5, 4.5],
             colors.skin,
         );
         brush.ink();
@@ -129,9 +129,9 @@ mod kestrel {
         );
         brush.paint();
         brush.flesh(
-            head.at(-3.0, -9.5),
-            head.at(6.5, -9.0),
-            [5.5, 4.6],
+            head.at(-3.0, -11.5),
+            head.at(6.5, -10.5),
+            [5.0, 3.8],
             colors.trim,
         );
         brush.ink();
@@ -148,8 +148,13 @@ mod kestrel {
             colors.hair,
         );
         brush.ink();
-        brush.ball(head.at(-6.0, 7.0), 6.5, colors.hair);
-        brush.paint();
+        brush.flesh(
+            head.at(-11.0, 10.0),
+            head.at(-7.5, 14.0),
+            [2.0, 2.0],
+            colors.trim,
+        );
+        brush.ink();
     }
 
     fn trunk(brush: &mut Brush, trunk: Bone, colors: &Palette) {

@@ -20,13 +20,14 @@ pub struct Announcer {
 impl Announcer {
     pub fn hear(&mut self, cue: Cue, confirmed: &World<Fight>) {
         let is_last = || {
-            fighters(confirmed).all(|(_, fighter)| fighter.wins == confirmed.settings().wins - 1)
+            fighters(confirmed)
+                .all(|(_, fighter)| fighter.wins.saturating_add(1) == confirmed.settings().wins)
         };
         let (words, size, seconds) = match cue {
             Cue::Round(2..) if is_last() => ("FINAL ROUND".into(), 100.0, 1.2),
             Cue::Round(round) => (format!("ROUND {round}"), 100.0, 1.2),
             Cue::Fight => ("FIGHT!".into(), 140.0, 0.55),
-            Cue::Knockout => ("K.O.".into(), 190.0, 1.5),
+            Cue::Knockout => ("K.O.".into(), 160.0, 1.5),
             Cue::TimeUp => ("TIME".into(), 140.0, 1.5),
             Cue::Verdict(Some(seat)) => (format!("{} WINS", name_of(seat, confirmed)), 84.0, 1.6),
             Cue::Verdict(None) => ("DRAW".into(), 100.0, 1.6),
@@ -47,7 +48,7 @@ impl Announcer {
         }
         let alpha = ((self.seconds - self.age) * 7.0).min(1.0);
         let size = self.size * (1.0 + 0.9 * (-self.age * 20.0).exp());
-        let at = point(CENTER.x, 300.0);
+        let at = point(CENTER.x, 215.0);
         banner(at.y, self.size * 0.62 * (self.age * 12.0).min(alpha), 0.6);
         for (drop, color) in [(0.05, Color::from_hex(0xd6284b)), (0.0, CREAM)] {
             text(&self.words, size)
@@ -95,7 +96,7 @@ pub fn draw_select(frame: &Frame<'_, Fight>) {
         .centered()
         .outlined()
         .draw(point(CENTER.x, 150.0));
-    banner(665.0, 56.0, 0.8);
+    banner(672.0, 48.0, 0.8);
     text("Left or right to look\nAny button to choose", 18.0)
         .color(CREAM)
         .centered()
@@ -139,14 +140,14 @@ fn draw_choice(fighter: &Fighter, tile: Area, frame: &Frame<'_, Fight>) {
     let data = fighter.data(frame.world.assets());
     let x = CENTER.x + outward * 330.0;
     let energy = Palette::of(fighter, frame.world).energy;
-    text(data.name.to_uppercase(), 46.0)
+    text(data.name.to_uppercase(), 34.0)
         .color(energy)
         .centered()
         .draw(point(x, 648.0));
-    text(&data.motto, 20.0)
+    text(&data.motto, 18.0)
         .color(CREAM)
         .centered()
-        .draw(point(x, 692.0));
+        .draw(point(x, 679.0));
     let status = if fighter.ready {
         format!("{player}: READY")
     } else {

@@ -6,12 +6,13 @@
 //! | `figure`, `looks`, `ink` | from joints to a drawn character |
 //! | `scenery` | the terrace and the mountains |
 //! | `effects`, `sounds` | what cues turn into |
-//! | `bars`, `menus`, `training` | what is drawn over the fight |
+//! | `bars`, `menus`, `training`, `input_log` | what is drawn over the fight |
 
 mod bars;
 mod effects;
 mod figure;
 mod ink;
+mod input_log;
 mod looks;
 mod menus;
 mod pose;
@@ -36,6 +37,7 @@ pub struct FightView {
     height: f32,
     /// How far the scenery is darkened, from 0 to 1.
     gloom: f32,
+    drawn_tick: Tick,
     effects: Effects,
     bars: Bars,
     announcer: Announcer,
@@ -64,6 +66,7 @@ The same with D, on a full meter: super";
             focus,
             height,
             gloom: 0.0,
+            drawn_tick: world.tick(),
             effects: Effects::default(),
             bars: Bars::default(),
             announcer: Announcer::default(),
@@ -120,12 +123,14 @@ impl FightView {
         let is_flashing = fighters(frame.world).any(|(_, fighter)| fighter.is_flashing(roster));
         let gloom = match Stage::of(frame.world) {
             _ if is_flashing => 0.8,
-            Stage::Select => 0.45,
+            Stage::Select => 0.2,
             _ => 0.0,
         };
         self.gloom += (gloom - self.gloom) * approach(12.0, frame.dt);
         scenery::draw(camera.visible(), frame.time);
-        fill(camera.visible(), ink::INK.with_alpha(self.gloom));
+        if self.gloom > 0.01 {
+            fill(camera.visible(), ink::INK.with_alpha(self.gloom));
+        }
 
         for (id, fighter) in fighters(frame.world) {
             let figure = &mut self.figures[side(fighter.seat)];
@@ -142,7 +147,11 @@ impl FightView {
             }
         }
         effects::draw_shots(frame);
-        self.effects.draw(frame.dt);
+        // Sparks also burn down as a paused game is stepped.
+        let stepped = frame.world.tick().since(self.drawn_tick) as f32 / Fight::TICK_RATE as f32;
+        self.effects
+            .draw(if frame.dt > 0.0 { frame.dt } else { stepped });
+        self.drawn_tick = frame.world.tick();
         scenery::draw_petals(camera.visible(), frame.time);
         if frame.boxes && Stage::of(frame.world) != Stage::Select {
             training::draw_boxes(frame.world);
@@ -152,7 +161,7 @@ impl FightView {
 
 /// Where the camera wants to look, and how much height it wants to show.
 fn framing(world: &World<Fight>) -> (Point, f32) {
-    const MARGIN: f32 = 90.0;
+    const MARGIN: f32 = 130.0;
     let place = |seat| {
         world
             .of_seat::<Fighter>(seat)
@@ -160,12 +169,12 @@ fn framing(world: &World<Fight>) -> (Point, f32) {
     };
     let [a, b] = SEATS.map(place);
     let reach = WALL.to_f32() + MARGIN;
-    let width = ((a.x - b.x).abs() + 300.0).clamp(580.0, 2.0 * reach);
-    let height = width * HEIGHT / WIDTH;
-    let slack = reach - width / 2.0;
-    let lift = (a.y.max(b.y) + 200.0 - height * 0.72).clamp(0.0, 200.0) * 0.55;
+    let across = (a.x - b.x).abs() + 330.0;
+    let upward = (a.y.max(b.y) + 190.0) / 0.78 * WIDTH / HEIGHT;
+    let width = across.max(upward).clamp(600.0, 2.0 * reach);
+    let (height, slack) = (width * HEIGHT / WIDTH, reach - width / 2.0);
     (
-        point(a.x.midpoint(b.x).clamp(-slack, slack), height * 0.36 + lift),
+        point(a.x.midpoint(b.x).clamp(-slack, slack), height * 0.36),
         height,
     )
 }

@@ -421,8 +421,7 @@ fn attacking(fighter: &Fighter, attack: &Move, roster: &Roster, scale: f32) -> P
             .toward(wind_up, early * 2.0)
             .toward(strike, (early - 0.7) * 2.5);
     }
-    let late =
-        f32::from((fighter.frame + 1).saturating_sub(active.end)) / f32::from(attack.recovery);
+    let late = f32::from(fighter.frame.saturating_sub(active.end - 1)) / f32::from(attack.recovery);
     strike.toward(rest, (late - 0.25) / 0.7)
 }
 

@@ -12,6 +12,9 @@ const HORIZON: f32 = 105.0;
 /// How large the back edge of the terrace appears.
 const TERRACE_BACK: f32 = 0.62;
 
+/// The floor hides all that is behind it below this height.
+const FLOOR_EDGE: f32 = HORIZON * (1.0 - TERRACE_BACK);
+
 const HAZE: Color = Color::from_hex(0xffa46b);
 const LAMP: Color = Color::from_hex(0xffc46b);
 const TIMBER: Color = Color::from_hex(0x3a1638);
@@ -45,10 +48,10 @@ pub fn draw(visible: Area, time: f32) {
     draw_ridge(visible, 0.08, 62.0, Color::from_hex(0xc4507c));
     draw_ridge(visible, 0.18, 40.0, Color::from_hex(0x8a3573));
     draw_pagoda(Layer::new(visible, 0.26), 205.0);
-    draw_ridge(visible, 0.32, 16.0, Color::from_hex(0x572463));
+    draw_ridge(visible, 0.3, 16.0, Color::from_hex(0x572463));
     let back = Layer::new(visible, TERRACE_BACK);
-    draw_tree(back, -330.0, 1.0);
-    draw_tree(back, 400.0, -1.0);
+    draw_tree(back, -350.0, 1.0);
+    draw_tree(back, 430.0, -1.0);
     draw_floor(visible);
     draw_railing(back);
     for side in [-1.0, 1.0] {
@@ -62,7 +65,7 @@ fn band(visible: Area, bottom: f32, top: f32) -> Area {
 
 fn draw_sky(visible: Area, time: f32) {
     let stops = [
-        (0.0, 0xffc878),
+        (FLOOR_EDGE, 0xffc070),
         (125.0, 0xffa860),
         (185.0, 0xe8587a),
         (255.0, 0x6f2c80),
@@ -122,7 +125,12 @@ fn draw_ridge(visible: Area, nearness: f32, height: f32, color: Color) {
     for index in -26..26 {
         let (left, right) = (peak(index), peak(index + 1));
         polygon(
-            [left, right, point(right.x, 0.0), point(left.x, 0.0)],
+            [
+                left,
+                right,
+                point(right.x, FLOOR_EDGE),
+                point(left.x, FLOOR_EDGE),
+            ],
             color,
         );
         let (high, low) = if left.y > right.y {
@@ -138,7 +146,7 @@ fn draw_ridge(visible: Area, nearness: f32, height: f32, color: Color) {
         }
     }
     let mist = HAZE.with_alpha(0.75 - nearness * 1.2);
-    gradient(band(visible, 0.0, layer.origin.y - 30.0), mist, mist);
+    gradient(band(visible, FLOOR_EDGE, layer.origin.y - 30.0), mist, mist);
     gradient(
         band(visible, layer.origin.y - 30.0, layer.origin.y + 30.0),
         mist,
@@ -218,7 +226,7 @@ fn draw_floor(visible: Area) {
     let on_floor = |x: f32, nearness: f32| Layer::new(visible, nearness).at(x * nearness, 0.0);
     let rows = [TERRACE_BACK, 0.68, 0.755, 0.85, 0.97, 1.13, 1.35, 1.68, 2.2];
     fill(
-        band(visible, visible.y, on_floor(0.0, TERRACE_BACK).y),
+        band(visible, visible.y, FLOOR_EDGE),
         Color::from_hex(0x24122f),
     );
     for (row, (&far, &near)) in (0..).zip(rows.iter().zip(&rows[1..])) {

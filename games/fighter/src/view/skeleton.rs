@@ -6,6 +6,8 @@ use super::pose::{LEAD, Pose, REAR};
 
 const SPINE: f32 = 48.0;
 const LEG_BONE: f32 = 42.0;
+/// The height of a knee that rests on the floor.
+const KNEELING: f32 = 11.0;
 
 /// A character's proportions.
 #[derive(Clone, Copy, Debug)]
@@ -104,7 +106,10 @@ impl Skeleton {
         });
         let legs = sides.map(|(leg, side)| {
             let (root, foot) = (pose.hip + point(side * 5.0, -2.0), pose.feet[leg]);
-            let joint = bend(root, foot, LEG_BONE, 1.0);
+            let mut joint = bend(root, foot, LEG_BONE, 1.0);
+            if pose.roll == 0.0 {
+                joint.y = joint.y.max(KNEELING);
+            }
             // A foot lies flat on the floor, and is pointed off it.
             let pointed = Point::from_angle(0.7).rotate((foot - joint).normalize_or(Point::X));
             let toes = Point::X

@@ -4,6 +4,7 @@ use instep::view::*;
 
 use super::bars::{AMBER, CREAM};
 use super::ink::INK;
+use super::input_log::InputLog;
 use super::{fighters, side};
 use crate::rules::{Action, Fight, Fighter, Move, SEATS, Shot, Side};
 
@@ -38,7 +39,10 @@ struct Note {
 }
 
 #[derive(Default)]
-pub struct Coach([Option<Note>; 2]);
+pub struct Coach {
+    notes: [Option<Note>; 2],
+    inputs: [InputLog; 2],
+}
 
 impl Coach {
     pub fn draw(&mut self, frame: &Frame<'_, Fight>) {
@@ -51,6 +55,9 @@ impl Coach {
             for (fighter, rival) in [(left, right), (right, left)] {
                 self.watch(fighter, rival, frame.world);
                 self.draw_note(fighter, frame.world);
+                let inputs = &mut self.inputs[side(fighter.seat)];
+                inputs.read(fighter.seat, frame.world);
+                inputs.draw([16.0, WIDTH - 140.0][side(fighter.seat)]);
             }
         } else {
             let dots = ".".repeat(frame.time as usize % 4);
@@ -58,12 +65,12 @@ impl Coach {
             text(format!("WAITING FOR A RIVAL{dots}"), 30.0)
                 .color(AMBER)
                 .outlined()
-                .draw(point(CENTER.x - waiting / 2.0, 660.0));
+                .draw(point(CENTER.x - waiting / 2.0, 640.0));
             text("Send them the link, and warm up on the dummy", 18.0)
                 .color(CREAM)
                 .centered()
                 .outlined()
-                .draw(point(CENTER.x, 694.0));
+                .draw(point(CENTER.x, 674.0));
         }
     }
 
@@ -76,7 +83,7 @@ impl Coach {
                 .busy_for(fighter.data(world.assets()))
                 .map(i32::from)
         };
-        let note = &mut self.0[side(fighter.seat)];
+        let note = &mut self.notes[side(fighter.seat)];
         let earlier = note
             .filter(|note| note.attack == attack && fighter.frame > 2)
             .and_then(|note| note.advantage);
@@ -94,7 +101,7 @@ impl Coach {
     }
 
     fn draw_note(&self, fighter: &Fighter, world: &World<Fight>) {
-        let Some(note) = self.0[side(fighter.seat)] else {
+        let Some(note) = self.notes[side(fighter.seat)] else {
             return;
         };
         let attack = &fighter.data(world.assets()).moves[note.attack];

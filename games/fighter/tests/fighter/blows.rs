@@ -26,7 +26,7 @@ fn a_jab_lands_on_its_startup_frame_and_freezes_both() {
 fn lows_are_blocked_crouching_and_overheads_standing() {
     let damage = |attack, guard| {
         let mut ring = Ring::close();
-        ring.place(360, 420);
+        ring.place(350, 420);
         ring.holds(RIGHT, guard);
         ring.plays(LEFT, attack);
         ring.run_to_contact();
@@ -115,14 +115,19 @@ fn a_throw_is_broken_in_time_and_not_a_tick_later() {
 }
 
 #[test]
-fn two_throws_break_each_other() {
-    let mut ring = Ring::close();
-    ring.both_press("C");
-    ring.run(5);
-    assert_eq!(
-        [LEFT, RIGHT].map(|seat| ring.fighter(seat).action),
-        [Action::Parted; 2]
-    );
+fn two_throws_break_each_other_on_one_tick_or_nearly() {
+    for later in 0..5 {
+        let mut ring = Ring::close();
+        ring.holds(LEFT, "C");
+        ring.run(later);
+        ring.plays(RIGHT, "C");
+        ring.run(5);
+        assert_eq!(
+            [LEFT, RIGHT].map(|seat| ring.fighter(seat).action),
+            [Action::Parted; 2],
+            "{later} ticks apart"
+        );
+    }
 }
 
 #[test]
@@ -145,10 +150,10 @@ fn a_move_cancels_upward_and_only_on_contact() {
         ring.run(1);
         ring.doing(LEFT).to_owned()
     };
-    assert_eq!(after(60, "A", "B"), "Roundhouse");
+    assert_eq!(after(70, "A", "B"), "Roundhouse");
     assert_eq!(after(300, "A", "B"), "Jab");
-    assert_eq!(after(60, "B", "A"), "Roundhouse");
-    assert_eq!(after(60, "A", "C"), "Jab");
+    assert_eq!(after(70, "B", "A"), "Roundhouse");
+    assert_eq!(after(70, "A", "C"), "Jab");
 }
 
 #[test]
@@ -212,7 +217,7 @@ fn shots_cancel_out_and_each_fighter_has_one() {
 
 #[test]
 fn a_blocked_shot_chips_but_never_knocks_out() {
-    for (health, left) in [(900, 889), (5, 1)] {
+    for (health, left) in [(1000, 989), (5, 1)] {
         let mut ring = Ring::apart(200);
         ring.set(RIGHT, |fighter| fighter.health = health);
         ring.holds(RIGHT, "1");

@@ -37,7 +37,7 @@ fn a_mistake_is_named_with_its_line() {
             "\"Jab\" already has this input",
         ),
         ("frame = 4", "frame = 40", "moves[2].lunge"),
-        ("health = 900", "health = 0", "health: must be above 0"),
+        ("health = 1000", "health = 0", "health: must be above 0"),
         ("ticks = 15", "ticks = 0", "dash.ticks"),
     ] {
         let line = 1 + KESTREL
@@ -53,4 +53,17 @@ fn a_mistake_is_named_with_its_line() {
         );
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_file_as_windows_saves_it_reads_the_same() {
+    let bytes =
+        |text: &str| instep::state::to_bytes(&Character::parse("kestrel.toml", text).unwrap());
+    let saved = format!(
+        "\u{feff}{}",
+        KESTREL
+            .replace('\n', " \r\n")
+            .replace("\"light\"", "\"Light\"")
+    );
+    assert_eq!(bytes(&saved), bytes(KESTREL));
 }

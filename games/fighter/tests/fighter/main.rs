@@ -6,4 +6,5 @@ mod frame_data;
 mod matches;
 mod mirror;
 mod movement;
+mod online;
 mod ring;

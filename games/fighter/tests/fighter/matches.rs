@@ -13,7 +13,7 @@ fn wins(ring: &Ring) -> [u8; 2] {
 
 fn left_wins_a_round(ring: &mut Ring) {
     ring.run_until(|ring| ring.stage() == Stage::Fighting);
-    ring.place(-30, 30);
+    ring.place(-35, 35);
     ring.set(RIGHT, |fighter| fighter.health = 1);
     ring.plays(LEFT, "A");
     ring.run_until(|ring| ring.stage() == Stage::Verdict(Some(LEFT)));
@@ -31,7 +31,7 @@ fn finished_match() -> Ring {
 #[test]
 fn a_lone_player_warms_up_on_a_dummy_until_a_rival_comes() {
     let mut ring = Ring(Scenario::new().with_players(1));
-    ring.place(-30, 30);
+    ring.place(-35, 35);
     ring.set(RIGHT, |dummy| dummy.health = 1);
     ring.plays(LEFT, "C");
     ring.run_to_contact();
@@ -77,6 +77,16 @@ fn when_the_clock_runs_out_the_healthier_wins() {
         [Cue::TimeUp, Cue::Verdict(Some(RIGHT)), Cue::Round(2)]
     );
     assert_eq!((wins(&ring), ring.damage(LEFT)), ([0, 1], 0));
+}
+
+#[test]
+fn a_throw_that_lands_after_the_bell_does_not_count() {
+    let mut ring = Ring::close();
+    ring.run(60 * 60 - 10);
+    ring.plays(LEFT, "C");
+    ring.run_until(|ring| matches!(ring.stage(), Stage::Verdict(_)));
+    assert!(ring.cues().iter().any(|cue| matches!(cue, Cue::Grab(_))));
+    assert_eq!(ring.stage(), Stage::Verdict(None));
 }
 
 #[test]
@@ -170,6 +180,5 @@ fn bots_use_every_mechanic_and_both_characters_win() {
         count(|cue| *cue == Cue::Verdict(Some(LEFT))),
         count(|cue| *cue == Cue::Verdict(Some(RIGHT))),
     ];
-    println!("{counts:?}");
     assert!(counts.iter().all(|&count| count >= 5), "{counts:?}");
 }

@@ -110,11 +110,7 @@ fn recorded_people_fight_to_a_rematch_and_mirror_exactly() {
         .iter()
         .filter(|cue| matches!(cue, Cue::Hit(_) | Cue::Counter(_)))
         .count();
-    let course: Vec<_> = cues
-        .iter()
-        .filter(|cue| matches!(cue, Cue::Round(_) | Cue::Knockout | Cue::TimeUp))
-        .collect();
-    println!("{hits} hits, {course:?}");
+
     assert!(hits > 40 && cues.contains(&Cue::Knockout));
     assert!(cues.iter().filter(|&&cue| cue == Cue::Round(1)).count() >= 2);
 }

@@ -26,7 +26,7 @@ fn walking_pushes_the_rival_to_the_wall_and_no_farther() {
     ring.holds(LEFT, "6");
     ring.run(400);
     assert_eq!(ring.fighter(RIGHT).position.x, WALL);
-    assert_eq!(distance(&ring), fx!(56));
+    assert_eq!(distance(&ring), fx!(66));
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn a_jump_clears_the_rival_and_both_turn_round() {
     let mut ring = Ring::close();
     ring.plays(LEFT, "9");
     ring.settle();
-    assert!(distance(&ring) < fx!(-56));
+    assert!(distance(&ring) < fx!(-65));
     assert_eq!(
         [LEFT, RIGHT].map(|seat| ring.fighter(seat).facing),
         [Side::Left, Side::Right]
@@ -44,12 +44,12 @@ fn a_jump_clears_the_rival_and_both_turn_round() {
 #[test]
 fn a_jump_does_not_steal_the_corner() {
     let mut ring = Ring::close();
-    ring.place(360, 420);
+    ring.place(350, 420);
     ring.plays(LEFT, "9");
     ring.settle();
     assert_eq!(
         (ring.fighter(RIGHT).position.x, distance(&ring)),
-        (WALL, fx!(56))
+        (WALL, fx!(66))
     );
 }
 
@@ -57,7 +57,7 @@ fn a_jump_does_not_steal_the_corner() {
 fn a_blow_in_the_corner_pushes_the_attacker_out_instead() {
     let after_a_jab = |left| {
         let mut ring = Ring::close();
-        ring.place(left, left + 60);
+        ring.place(left, left + 70);
         ring.plays(LEFT, "A");
         ring.settle();
         (
@@ -66,7 +66,7 @@ fn a_blow_in_the_corner_pushes_the_attacker_out_instead() {
         )
     };
     let (moved_in_the_open, gap_in_the_open) = after_a_jab(0);
-    let (moved_in_the_corner, gap_in_the_corner) = after_a_jab(360);
+    let (moved_in_the_corner, gap_in_the_corner) = after_a_jab(350);
     assert_eq!(moved_in_the_open, Fx::ZERO);
     assert!(moved_in_the_corner < fx!(-20));
     assert_eq!(gap_in_the_corner, gap_in_the_open);

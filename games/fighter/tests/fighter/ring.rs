@@ -40,7 +40,7 @@ impl Ring {
     }
 
     pub fn close() -> Self {
-        Self::apart(60)
+        Self::apart(70)
     }
 
     pub fn place(&mut self, left: i32, right: i32) {

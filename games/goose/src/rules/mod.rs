@@ -33,8 +33,7 @@ impl Game for Goose {
     type Player = Player;
 
     fn start(cx: &mut Hook<'_, Self>) {
-        let table = Table::new(cx.seed());
-        cx.spawn(table);
+        cx.spawn(Table::new(cx.seed()));
     }
 
     fn joined(seat: Seat, cx: &mut Hook<'_, Self>) {

@@ -152,7 +152,7 @@ fn draw_meadow() {
 
 fn draw_pond(time: f32) {
     let pen = Pen::new(POND, 1.0);
-    pen.oval((0.0, 0.0), (200.0, 110.0), Color::from_hex(0x3c8fb0));
+    pen.oval((-10.0, -30.0), (260.0, 160.0), Color::from_hex(0x3c8fb0));
     glow(POND, 150.0, Color::from_hex(0xa8e4ee).with_alpha(0.8));
     for ripple in 0..3_u8 {
         let age = (time * 0.2 + f32::from(ripple) / 3.0).fract();

@@ -3,6 +3,7 @@
 use instep::view::*;
 
 use super::pictures::{self, Pen};
+use super::spiral::POND;
 use super::story::Story;
 use super::{BRASS, INK, PAPER, local_act, name_of};
 use crate::rules::{Act, Goose, Hold, Pawn, Table};
@@ -115,7 +116,7 @@ fn draw_prompt(story: &Story, frame: &Frame<'_, Goose>) {
             .color(seat_color(winner))
             .centered()
             .outlined()
-            .draw(point(474.0, 240.0));
+            .draw(POND - point(0.0, 120.0));
     }
     let at = point(MIDDLE, 516.0);
     let Some((seat, act)) = local_act(frame) else {

@@ -9,9 +9,9 @@ use crate::rules::Square;
 /// Half the width of the track.
 pub const HALF_WIDTH: f32 = 38.0;
 /// The middle of the pond, which is the goal.
-pub const POND: Point = point(474.0, 362.0);
-const MIDDLE: Point = point(474.0, 338.0);
-const OUTER: Point = point(420.0, 322.0);
+pub const POND: Point = point(452.0, 362.0);
+const MIDDLE: Point = point(452.0, 346.0);
+const OUTER: Point = point(440.0, 322.0);
 const PITCH: f32 = 86.0;
 const TURNS: f32 = 2.6;
 /// The start is this many squares longer than the rest, to hold every pawn.

@@ -1,4 +1,5 @@
 //! The rules of the Game of the Goose.
 
+mod online;
 mod squares;
 mod turns;
