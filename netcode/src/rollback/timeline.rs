@@ -140,7 +140,7 @@ impl Timeline {
         let present = goal.present.clamp(shown, shown + slice);
         let confirmable = goal.confirmable.min(present);
 
-        let wrong = self.first_wrong_guess(goal.revised_from, feed);
+        let wrong = self.first_wrong_guess(confirmable, goal.revised_from, feed);
         let recut = self.wants_fresh_cut(confirmable, present, goal.due);
         if let Some(wrong) = wrong {
             report.rollbacks += 1;
@@ -180,14 +180,20 @@ impl Timeline {
         cues.settle(present);
     }
 
-    fn first_wrong_guess(&mut self, revised_from: Tick, feed: &impl Feed) -> Option<Tick> {
-        let first = self.confirmed.tick().next();
-        let mut revised = (0..)
+    fn first_wrong_guess(
+        &mut self,
+        confirmable: Tick,
+        revised_from: Tick,
+        feed: &impl Feed,
+    ) -> Option<Tick> {
+        let ticks = (1..).map(|offset| self.confirmed.tick() + offset);
+        // What is about to be confirmed is always checked, so agreement never rests on the hint.
+        let mut doubtful = ticks
             .zip(&self.steps)
-            .skip(revised_from.since(first) as usize);
-        revised.find_map(|(offset, step)| {
-            feed.fill(first + offset, &mut self.input);
-            (self.input != step.input).then_some(first + offset)
+            .filter(|&(tick, _)| tick <= confirmable || tick >= revised_from);
+        doubtful.find_map(|(tick, step)| {
+            feed.fill(tick, &mut self.input);
+            (self.input != step.input).then_some(tick)
         })
     }
 

@@ -35,7 +35,10 @@ pub struct Seeker {
     door_since: Duration,
     knocked_at: Option<Duration>,
     door_seen_at: Option<Duration>,
-    seat_in_use_since: Option<Duration>,
+    /// When the first and the latest of an unbroken run of such verdicts came.
+    seat_in_use: Option<(Duration, Duration)>,
+    /// Whether there is known to be a match to return to.
+    was_sent_on: bool,
     is_full: bool,
     /// Those who wait with this peer for its match to start.
     gathered: Vec<(Application, Duration)>,
@@ -48,6 +51,7 @@ impl Seeker {
             has_fallback,
             door,
             door_is_chosen: door.is_some(),
+            was_sent_on: door.is_some(),
             door_since: now,
             ..Self::default()
         }
@@ -63,18 +67,20 @@ impl Seeker {
     }
 
     pub fn take_verdict(&mut self, verdict: Verdict, config: &mut RoomConfig, net: &Net) {
-        match verdict {
-            Verdict::Full => self.is_full = true,
-            // After a reload the old stay falls quiet. If it does not, the token was copied, as
-            // when a tab is duplicated, and this peer is another player.
-            Verdict::SeatInUse
-                if net.now - *self.seat_in_use_since.get_or_insert(net.now)
-                    > net.pace.quiet * 2 + PATIENCE =>
-            {
-                config.token = SeatToken::derived(config.token, config.entropy);
-                (self.attempt, self.seat_in_use_since) = (self.attempt + 1, None);
-            }
-            Verdict::SeatInUse => {}
+        if let Verdict::Full = verdict {
+            self.is_full = true;
+            return;
+        }
+        let since = self
+            .seat_in_use
+            .filter(|&(_, latest)| net.now - latest < PATIENCE / 2)
+            .map_or(net.now, |(since, _)| since);
+        self.seat_in_use = Some((since, net.now));
+        // After a reload the old stay falls quiet. If it does not, the token was copied, as when a
+        // tab is duplicated, and this peer is another player.
+        if net.now - since > net.pace.quiet * 3 + PATIENCE {
+            config.token = SeatToken::derived(config.token, config.entropy);
+            (self.attempt, self.seat_in_use) = (self.attempt + 1, None);
         }
     }
 
@@ -181,7 +187,8 @@ impl Seeker {
     /// Whether waiting is pointless: this peer has a world to go on from, or is the first of
     /// several that all wait.
     fn is_stranded(&self, config: &RoomConfig, net: &Net, unanswered_for: Duration) -> bool {
-        let waits_for_carrier = config.rules.netplay().pacing() == Pacing::Turns
+        let waits_for_carrier = self.was_sent_on
+            && config.rules.netplay().pacing() == Pacing::Turns
             && !net.links.iter().any(|link| link.is_alive);
         let mut others = net
             .links

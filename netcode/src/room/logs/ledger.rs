@@ -136,7 +136,8 @@ impl Ledger {
         self.tracks.extend(
             admitted.map(|member| Track::new(&self.rules, member.clone(), Tick::ZERO, now)),
         );
-        self.revised_from = self.revised_from.min(change.last_unchanged().next());
+        let tails = change.seals.iter().map(|seal| seal.tail.base().next());
+        self.revised_from = tails.fold(self.revised_from.min(change.at), Tick::min);
         self.changes += 1;
         self.lineage.push(change.clone(), next);
         true
