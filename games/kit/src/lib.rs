@@ -34,10 +34,10 @@ pub mod prelude;
 #[cfg(not(target_arch = "wasm32"))]
 mod recording;
 mod rerun;
-#[cfg(test)]
-mod test_game;
 #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
 mod serve;
+#[cfg(test)]
+mod test_game;
 #[cfg(feature = "window")]
 pub mod view;
 #[cfg(feature = "window")]

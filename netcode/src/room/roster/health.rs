@@ -13,6 +13,8 @@ const LISTENING: Duration = Duration::from_millis(700);
 /// A peer that hears nobody takes the fault for its own for this long.
 const DEAFNESS: Duration = Duration::from_millis(2500);
 
+const DEADLOCK: Duration = Duration::from_secs(5);
+
 pub struct Health {
     now: Duration,
     clock: Tick,
@@ -73,9 +75,12 @@ impl Health {
         !self.is_listening() && self.has_used(1.0, track, ledger)
     }
 
-    /// Whether `track` is late enough here to believe another member who calls it silent.
+    /// Whether to believe another member who calls `track` silent. In a room that has long stood
+    /// still, any change is better than objections without end.
     pub fn is_doubtful(&self, track: &Track, ledger: &Ledger) -> bool {
-        self.has_used(0.5, track, ledger)
+        let is_deadlocked =
+            ledger.rules.netplay().outage() == Outage::PlayOn && self.waited() > DEADLOCK;
+        is_deadlocked || self.has_used(0.5, track, ledger)
     }
 
     /// Whether `track` has used this share of the patience that the game has for it.

@@ -44,6 +44,11 @@ impl Pedigree {
         self.ancestors.len() <= KEPT_ANCESTORS
     }
 
+    /// A tick that all members had confirmed when this roster was agreed.
+    pub fn settled(&self) -> Option<Tick> {
+        self.ancestors.first().map(|&(_, settled)| settled)
+    }
+
     pub fn is_ancestor_of(&self, other: &Self) -> bool {
         other.ancestors.iter().any(|&(id, _)| id == self.id)
     }
@@ -61,10 +66,7 @@ impl Pedigree {
         match self.fork_with(other) {
             Some((_, settled)) => settled,
             // Too much has changed to tell. The likely story is a long absence, alone since the last change.
-            None if self.root == other.root => self
-                .ancestors
-                .first()
-                .map_or(Tick::ZERO, |&(_, settled)| settled),
+            None if self.root == other.root => self.settled().unwrap_or_default(),
             None => Tick::ZERO,
         }
     }
