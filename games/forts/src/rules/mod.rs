@@ -7,6 +7,8 @@ mod fort;
 mod paths;
 mod referee;
 mod relic;
+#[cfg(test)]
+mod room_tests;
 mod soldier;
 mod terrain;
 #[cfg(test)]

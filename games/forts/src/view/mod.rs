@@ -10,7 +10,7 @@ use instep::view::*;
 
 use self::orders::Orders;
 use self::scroll::Scroll;
-use crate::rules::{Command, Cue, Fort, Forts, Keeper, Relic, Soldier, Terrain};
+use crate::rules::{Command, Cue, Fort, Forts, Keeper, Relic, SEATS, Soldier, Terrain};
 
 const GOLD: Color = Color::from_hex(0xffd24a);
 const SHADOW: Color = Color::new(0.05, 0.14, 0.08, 0.3);
@@ -169,7 +169,7 @@ fn draw_standing(frame: &Frame<Forts>, terrain: &Terrain, visible: Area) {
     let trees = terrain
         .trees()
         .map(|tile| (tile.centre().point(), Standing::Tree));
-    let forts = (0..crate::rules::SEATS)
+    let forts = (0..SEATS)
         .map(Seat::new)
         .map(|seat| (Terrain::fort_site(seat).point(), Standing::Fort(seat)));
     let soldiers = frame

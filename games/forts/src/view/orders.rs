@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use instep::view::*;
 
 use super::{GOLD, hud};
-use crate::rules::{Aim, Badge, Command, Fort, Forts, Relic, Soldier, Tile, nearest};
+use crate::rules::{Aim, Badge, Command, Fort, Forts, Keeper, Relic, Soldier, Tile, nearest};
 
 /// A press that moves less than this on the screen is a click.
 const CLICK: f32 = 8.0;
@@ -186,7 +186,7 @@ fn aim_at(pointer: Point, seat: Seat, world: &World<Forts>) -> (Aim, Vec2) {
         pointer,
         world
             .all::<Relic>()
-            .filter(|(_, relic)| relic.keeper != crate::rules::Keeper::Fort(seat)),
+            .filter(|(_, relic)| relic.keeper != Keeper::Fort(seat)),
     ) {
         (Aim::Fetch(id), relic.at)
     } else if let Some(fort) = world.all::<Fort>().map(|(_, fort)| fort).find(besieged) {

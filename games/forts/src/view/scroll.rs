@@ -3,7 +3,7 @@
 use instep::view::*;
 
 use super::hud;
-use crate::rules::{Forts, Soldier, Terrain, nearest};
+use crate::rules::{Forts, Soldier, Terrain};
 
 /// Tiles from the top of the screen to the bottom.
 const ZOOM: (f32, f32) = (14.0, 36.0);
@@ -50,7 +50,7 @@ impl Scroll {
     }
 
     pub fn update(&mut self, frame: &Frame<Forts>) -> Camera {
-        let army = heart_of_army(frame);
+        let army = heart_of_army(frame, self.centre());
         let mut centre = self.centre.unwrap_or(army) + self.stick * self.height * SPEED * frame.dt;
         if self.following {
             centre = army.lerp(centre, (-2.5 * frame.dt).exp());
@@ -81,8 +81,9 @@ impl Scroll {
     }
 }
 
-/// Where the soldier in the midst of the army is, as the mean of a split army may show nobody.
-fn heart_of_army(frame: &Frame<Forts>) -> Point {
+/// Where the army is in the thick of it. Nearness to `centre` counts too, so that the camera does
+/// not swing between two squads of one size.
+fn heart_of_army(frame: &Frame<Forts>, centre: Point) -> Point {
     let Some(seat) = frame.seat() else {
         return Point::splat(Terrain::SIZE as f32 / 2.0);
     };
@@ -90,7 +91,13 @@ fn heart_of_army(frame: &Frame<Forts>) -> Point {
         .world
         .all::<Soldier>()
         .filter(|(_, soldier)| soldier.seat == seat);
-    let mean = army.clone().map(|(_, soldier)| soldier.at).sum::<Vec2>()
-        / army.clone().count().max(1) as i32;
-    nearest(mean, army).map_or(Terrain::gate(seat).centre().point(), |(id, _)| frame.at(id))
+    let weighed = army.map(|(id, soldier)| {
+        let company = frame.world.near::<Soldier>(soldier.at, fx!(6)).count();
+        (
+            frame.at(id),
+            company as f32 - frame.at(id).distance(centre) / 8.0,
+        )
+    });
+    let heart = weighed.max_by(|a, b| a.1.total_cmp(&b.1));
+    heart.map_or(Terrain::gate(seat).centre().point(), |(at, _)| at)
 }

@@ -3,6 +3,8 @@
 mod bolt;
 mod bot;
 mod labyrinth;
+#[cfg(test)]
+mod room_tests;
 mod runner;
 #[cfg(test)]
 mod tests;

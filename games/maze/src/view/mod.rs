@@ -78,6 +78,9 @@ impl View for MazeView {
             if let Some((_, runner)) = me {
                 self.hud.draw_status(runner, frame, area);
             }
+            if area != SCREEN {
+                outline(area, 1.5, BLACK);
+            }
         }
         self.hud.draw_scores(frame);
     }

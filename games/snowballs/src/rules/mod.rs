@@ -5,6 +5,8 @@ mod bot;
 mod field;
 mod missile;
 mod referee;
+#[cfg(test)]
+mod room_tests;
 mod snowball;
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,7 @@
 //! What is herded.
 
+use std::ops::Range;
+
 use instep::prelude::*;
 
 use super::referee::Report;
@@ -15,8 +17,8 @@ const TOP_SPEED: Fx = fx!(1);
 /// The share of their closing speed that each of two snowballs takes back.
 const BOUNCE: Fx = fx!(0.85);
 const UNSTICK: Fx = fx!(0.015);
-/// A snowball that has scored falls again this near the centre, which is clear of the goals.
-const FALL_RADIUS: i32 = 17;
+/// A snowball that has scored falls again this far from the centre, as near one goal as another.
+const FALL_RING: Range<Fx> = fx!(3)..fx!(17);
 
 /// Bits of an `Fx` that a snowball does not keep.
 const PLACE_SHIFT: u32 = 16;
@@ -123,11 +125,8 @@ impl Snowball {
             seat,
             points: self.points,
         });
-        let mut coordinate = || cx.chance().int(-FALL_RADIUS..FALL_RADIUS + 1);
-        self.put(
-            Vec2::from_ints(coordinate(), coordinate()),
-            cx.chance().angle().direction() * WIND,
-        );
+        let outward = cx.chance().angle().direction();
+        self.put(outward * cx.chance().fx(FALL_RING), outward * WIND);
     }
 }
 

@@ -74,6 +74,9 @@ impl View for SnowballsView {
                     ENGINE.pitch(1.0 + me.velocity.point().length() * 2.5),
                 );
             }
+            if area != SCREEN {
+                outline(area, 1.5, BLACK);
+            }
         }
         hud::draw_scores(frame);
     }
