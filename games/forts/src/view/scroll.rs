@@ -66,11 +66,13 @@ impl Scroll {
         let moved = mouse() - std::mem::replace(&mut self.last_mouse, mouse());
         self.height =
             (self.height * (1.0 - mouse_wheel().1.clamp(-1.0, 1.0) * 0.1)).clamp(ZOOM.0, ZOOM.1);
-        if is_mouse_button_pressed(MouseButton::Left) {
+        // A quick click is over within one frame, and never counts as down.
+        let pressed = is_mouse_button_pressed(MouseButton::Left);
+        if pressed {
             self.dragging_minimap = hud::MINIMAP.contains(mouse());
             self.following &= !playing && !self.dragging_minimap;
         }
-        if self.dragging_minimap && is_mouse_button_down(MouseButton::Left) {
+        if self.dragging_minimap && (pressed || is_mouse_button_down(MouseButton::Left)) {
             hud::minimap_camera().to_world(mouse())
         } else if is_mouse_button_down(MouseButton::Middle) {
             self.following = false;

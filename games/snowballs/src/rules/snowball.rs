@@ -16,6 +16,9 @@ const STANDSTILL: Fx = fx!(0.01);
 const TOP_SPEED: Fx = fx!(1);
 /// The share of their closing speed that each of two snowballs takes back.
 const BOUNCE: Fx = fx!(0.85);
+/// A snowball below this speed looks for collisions on one tick in `TURNS`.
+const SLOW: Fx = fx!(0.07);
+const TURNS: u64 = 4;
 const UNSTICK: Fx = fx!(0.015);
 /// A snowball that has scored falls again this far from the centre, as near one goal as another.
 const FALL_RING: Range<Fx> = fx!(3)..fx!(17);
@@ -84,16 +87,26 @@ impl Snowball {
             [velocity.x, velocity.y].map(|part| (part.to_bits() / (1 << SPEED_SHIFT)) as i16);
     }
 
-    /// What the snowballs that it touches do to its velocity. One at rest does not run, so it is
+    /// Whether it looks for snowballs that it touches on this tick. Looking is most of the cost of
+    /// a large field, so the slow ones take turns.
+    fn looks(&self, id: Id<Self>, tick: Tick) -> bool {
+        let its_turn = id.any().to_bits() % TURNS == u64::from(tick.get()) % TURNS;
+        !self.resting() && (its_turn || !self.velocity().is_within(Vec2::ZERO, SLOW))
+    }
+
+    /// What the snowballs that it touches do to its velocity. One that does not look for itself is
     /// sent its half of the blow.
     fn collide(&self, cx: &mut Cx<Snowballs>) -> Vec2 {
+        if !self.looks(cx.id_of(self), cx.tick()) {
+            return Vec2::ZERO;
+        }
         let mut change = Vec2::ZERO;
         for (id, other) in cx.near::<Snowball>(self.at(), Self::RADIUS * 2) {
             let toward = (other.at() - self.at()).normalize_or_zero();
             let closing = (self.velocity() - other.velocity()).dot(toward);
             let blow = toward * (closing.max(Fx::ZERO) * BOUNCE + UNSTICK);
             change -= blow;
-            if other.resting() {
+            if !other.looks(id, cx.tick()) {
                 cx.send(id, blow);
             }
         }
