@@ -102,7 +102,6 @@ impl Files {
                 "name": game.name,
                 "title": game.title,
                 "about": game.about,
-                "min_players": game.players,
                 "max_players": game.seats,
             })
         });

@@ -42,8 +42,7 @@ function createRoom(game) {
 
 function gameCard(game, index) {
   const card = fill("#game", game, game.title, game.about);
-  const { min_players: least, max_players: most } = game;
-  $(".seats", card).textContent = least === most ? plural(most, "player") : `${least}–${most} players`;
+  $(".seats", card).textContent = game.max_players > 2 ? `up to ${game.max_players}` : plural(game.max_players, "player");
   $(".quick", card).onclick = () => quickMatch(game);
   $(".create", card).onclick = () => createRoom(game);
   $(".solo", card).href = pageFor(game.name);

@@ -1,0 +1,276 @@
+//! Headless Chromium, driven through its DevTools protocol.
+
+use std::{fs, net::TcpStream, process::Command, time::Duration};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+use tungstenite::{Message, WebSocket};
+
+use super::{PATIENCE, Process, folder, network::is_root, wait_for};
+
+const FLAGS: &str = "--headless --remote-debugging-port=0 --no-first-run --no-proxy-server --mute-audio \
+    --disable-background-networking --disable-component-update --disable-sync --disable-extensions \
+    --disable-dev-shm-usage --use-angle=swiftshader --enable-unsafe-swiftshader";
+
+/// Numbered commands and their answers on a WebSocket, as both Chromium and Firefox take them.
+pub struct Remote {
+    socket: WebSocket<TcpStream>,
+    sent: u64,
+}
+
+impl Remote {
+    pub fn connect(url: &str) -> Self {
+        let stream = TcpStream::connect(url.split('/').nth(2).unwrap()).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_nodelay(true).unwrap();
+        Self {
+            socket: tungstenite::client(url, stream).unwrap().0,
+            sent: 0,
+        }
+    }
+
+    pub fn call(&mut self, method: &str, params: Value) -> Result<Value, String> {
+        self.sent += 1;
+        let command = json!({ "id": self.sent, "method": method, "params": params });
+        self.socket
+            .send(Message::text(command.to_string()))
+            .unwrap();
+        loop {
+            let mut message: Value =
+                serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap();
+            if message["id"] == self.sent {
+                return Some(message["result"].take())
+                    .filter(|result| !result.is_null())
+                    .ok_or(message.to_string());
+            }
+            assert_ne!(
+                message["method"], "Runtime.exceptionThrown",
+                "the page threw: {:#}",
+                message["params"]
+            );
+        }
+    }
+}
+
+pub struct Chromium {
+    remote: Remote,
+    address: String,
+    _process: Process,
+    _profile: tempfile::TempDir,
+}
+
+impl Chromium {
+    pub fn start() -> Self {
+        Self::start_with(Command::new("chromium"))
+    }
+
+    /// `command` runs Chromium, with any flags or wrapper of the test's own.
+    pub fn start_with(mut command: Command) -> Self {
+        let profile = tempfile::tempdir().unwrap();
+        command
+            .args(FLAGS.split_whitespace())
+            .arg(format!("--user-data-dir={}", profile.path().display()));
+        let process = Process::start(
+            command
+                .args(is_root().then_some("--no-sandbox"))
+                .arg("about:blank"),
+        );
+        let log = process.says("/devtools/browser/").stderr();
+        let url = log
+            .split_whitespace()
+            .find(|word| word.starts_with("ws://"))
+            .unwrap();
+        let address = url.split('/').nth(2).unwrap().to_owned();
+        Self {
+            remote: Remote::connect(url),
+            address,
+            _process: process,
+            _profile: profile,
+        }
+    }
+
+    /// Opens a window. It is small, as drawing in software is most of what a test costs.
+    pub fn open(&mut self, url: &str) -> Page {
+        let target = self
+            .remote
+            .call(
+                "Target.createTarget",
+                json!({ "url": "about:blank", "newWindow": true }),
+            )
+            .unwrap();
+        let id = target["targetId"].as_str().unwrap();
+        let mut page = Page {
+            remote: Remote::connect(&format!("ws://{}/devtools/page/{id}", self.address)),
+        };
+        page.call("Runtime.enable", json!({}));
+        page.resize(400, 260, false);
+        page.go(url);
+        page
+    }
+}
+
+/// A page. An exception that it does not catch fails the test.
+pub struct Page {
+    remote: Remote,
+}
+
+impl Page {
+    /// Sends any DevTools command.
+    #[track_caller]
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
+        self.remote.call(method, params).unwrap()
+    }
+
+    pub fn go(&mut self, url: &str) {
+        self.leave_by(|page| drop(page.call("Page.navigate", json!({ "url": url }))));
+    }
+
+    pub fn reload(&mut self) {
+        self.leave_by(|page| drop(page.call("Page.reload", json!({}))));
+    }
+
+    /// Waits until the document that `action` leads to has loaded.
+    pub fn leave_by(&mut self, action: impl FnOnce(&mut Self)) {
+        self.eval("window.isOld = true");
+        action(self);
+        self.wait_until("!window.isOld && document.readyState === 'complete'");
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32, is_phone: bool) {
+        let metrics =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": is_phone });
+        self.call("Emulation.setDeviceMetricsOverride", metrics);
+        self.call(
+            "Emulation.setTouchEmulationEnabled",
+            json!({ "enabled": is_phone }),
+        );
+    }
+
+    fn try_eval(&mut self, script: &str) -> Result<Value, String> {
+        let params = json!({ "expression": script, "returnByValue": true, "awaitPromise": true });
+        let mut answer = self.remote.call("Runtime.evaluate", params)?;
+        match answer.get("exceptionDetails") {
+            Some(exception) => Err(exception.to_string()),
+            None => Ok(answer["result"]["value"].take()),
+        }
+    }
+
+    #[track_caller]
+    pub fn eval(&mut self, script: &str) -> Value {
+        self.try_eval(script).unwrap()
+    }
+
+    /// Waits for a JavaScript condition.
+    #[track_caller]
+    pub fn wait_until(&mut self, condition: &str) {
+        wait_for(condition, || {
+            match self.try_eval(&format!("!!({condition})"))? {
+                Value::Bool(true) => Ok(()),
+                _ => Err(self
+                    .try_eval("[window.instep?.status(), document.body.innerText]")?
+                    .to_string()),
+            }
+        });
+    }
+
+    /// The peer report.
+    pub fn status(&mut self) -> Value {
+        self.eval("instep.status()")
+    }
+
+    #[track_caller]
+    pub fn wait_to_play_with(&mut self, players: u32) {
+        self.wait_until(&format!(
+            "instep.status().state === 'playing' && instep.status().players === {players}"
+        ));
+    }
+
+    /// Waits until so many more ticks are confirmed.
+    #[track_caller]
+    pub fn play_ticks(&mut self, ticks: u64) {
+        let goal = self.status()["confirmed"].as_u64().unwrap() + ticks;
+        self.wait_until(&format!("instep.status().confirmed >= {goal}"));
+    }
+
+    /// Presses or releases a key, named by its DOM code: `KeyJ`, `ArrowLeft`, `Space`.
+    pub fn key(&mut self, code: &str, down: bool) {
+        self.call(
+            "Input.dispatchKeyEvent",
+            json!({ "type": if down { "keyDown" } else { "keyUp" }, "code": code }),
+        );
+    }
+
+    pub fn tap(&mut self, code: &str) {
+        self.key(code, true);
+        std::thread::sleep(Duration::from_millis(80));
+        self.key(code, false);
+    }
+
+    /// Walks right and presses buttons, as one who does not know the game would.
+    pub fn mash(&mut self) {
+        self.key("ArrowRight", true);
+        ["KeyJ", "KeyK", "Space"]
+            .into_iter()
+            .for_each(|code| self.tap(code));
+        self.key("ArrowRight", false);
+    }
+
+    /// The middle of the first element that a CSS selector finds, scrolled into view.
+    pub fn middle_of(&mut self, selector: &str) -> (f64, f64) {
+        let element = format!("document.querySelector({})", json!(selector));
+        self.wait_until(&format!("{element}.checkVisibility()"));
+        let rectangle = self.eval(&format!(
+            "{element}.scrollIntoViewIfNeeded(), {element}.getBoundingClientRect().toJSON()"
+        ));
+        let middle = |start: &str, size: &str| {
+            rectangle[start].as_f64().unwrap() + rectangle[size].as_f64().unwrap() / 2.0
+        };
+        (middle("x", "width"), middle("y", "height"))
+    }
+
+    pub fn click(&mut self, selector: &str) {
+        let at = self.middle_of(selector);
+        self.mouse("mousePressed", "left", at);
+        self.mouse("mouseReleased", "left", at);
+    }
+
+    /// Lets a frame pass between steps, so that the game sees each.
+    pub fn drag(&mut self, button: &str, from: (f64, f64), to: (f64, f64)) {
+        for (kind, at) in [
+            ("mouseMoved", from),
+            ("mousePressed", from),
+            ("mouseMoved", to),
+            ("mouseReleased", to),
+        ] {
+            self.mouse(kind, button, at);
+            self.eval("new Promise(requestAnimationFrame)");
+        }
+    }
+
+    fn mouse(&mut self, kind: &str, button: &str, (x, y): (f64, f64)) {
+        self.call(
+            "Input.dispatchMouseEvent",
+            json!({ "type": kind, "x": x, "y": y, "button": button, "clickCount": 1 }),
+        );
+    }
+
+    /// Writes the recording so far into the test's folder.
+    pub fn save_replay(&mut self, name: &str) {
+        let bytes: Vec<u8> =
+            serde_json::from_value(self.eval("Array.from(instep.replay())")).unwrap();
+        fs::write(folder().join(name), bytes).unwrap();
+    }
+
+    /// Writes `NAME.png` into the test's folder, and returns its size in bytes.
+    pub fn screenshot(&mut self, name: &str) -> usize {
+        let png = BASE64_STANDARD
+            .decode(
+                self.call("Page.captureScreenshot", json!({}))["data"]
+                    .as_str()
+                    .unwrap(),
+            )
+            .unwrap();
+        fs::write(folder().join(format!("{name}.png")), &png).unwrap();
+        png.len()
+    }
+}

@@ -1,0 +1,94 @@
+//! The front page, and the page's own controls.
+
+use serde_json::json;
+
+use crate::harness::*;
+
+const HOSTILE: &str = "<img src=x onerror=alert(1)>/\"?#";
+const HOSTILE_PATH: &str = "goose/%3Cimg%20src%3Dx%20onerror%3Dalert(1)%3E%2F%22%3F%23";
+
+#[test]
+fn the_lobby_lists_public_rooms_as_text_and_leads_into_them() {
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        assert!(server.get("chess/a").contains("no game called \"chess\""));
+        let _bot = server.bot(HOSTILE_PATH, "bot");
+        let mut page = browser.open(&server.link(""));
+        page.resize(1120, 980, false);
+        page.wait_until("games.children.length === 6 && rooms.children.length === 1");
+        assert_eq!(
+            page.eval("[rooms.querySelector('.title').textContent, rooms.querySelector('img')]"),
+            json!([HOSTILE, null])
+        );
+        page.screenshot("lobby");
+        page.resize(400, 400, false);
+
+        page.leave_by(|page| page.click("#rooms .watch"));
+        page.wait_until("instep.status().state === 'watching' && instep.replay().length");
+        assert_eq!(page.eval("room.textContent"), HOSTILE);
+
+        page.go(&server.link(""));
+        page.leave_by(|page| page.click(".game:last-child .quick"));
+        page.wait_to_play_with(2);
+
+        page.go(&server.link(""));
+        page.click(".game:last-child .create");
+        page.click("[name=secret]");
+        server.enter(|| page.leave_by(|page| page.click("[value=create]")));
+        assert_eq!(
+            page.eval("/^.goose.private-[0-9a-f]{32}$/.test(location.pathname)"),
+            true
+        );
+        assert!(!server.get("rooms.json").contains("private"));
+
+        page.go(&server.link(""));
+        page.leave_by(|page| page.click("#replays li:last-child .watch"));
+        page.wait_until("!waiting.checkVisibility() && !empty.checkVisibility()");
+        wait_for("the viewer to draw", || {
+            Some(page.screenshot("viewer"))
+                .filter(|&size| size > 20_000)
+                .ok_or("little")
+        });
+        assert_eq!(page.eval("failure.checkVisibility()"), false);
+    });
+}
+
+#[test]
+fn a_phone_plays_by_touch() {
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        let mut page = browser.open("about:blank");
+        page.resize(360, 700, true);
+        page.go(&server.link("fighter"));
+        page.wait_until("instep.status().state === 'playing'");
+        let (stick, button) = (page.middle_of("#stick"), page.middle_of("#buttons b"));
+        let fingers = [
+            json!({ "id": 0, "x": stick.0 + 60.0, "y": stick.1 }),
+            json!({ "id": 1, "x": button.0, "y": button.1 }),
+        ];
+        for down in [&fingers[..1], &fingers] {
+            page.call(
+                "Input.dispatchTouchEvent",
+                json!({ "type": "touchStart", "touchPoints": down }),
+            );
+            page.eval("new Promise(requestAnimationFrame)");
+            page.play_ticks(20);
+        }
+        page.screenshot("upright");
+        page.save_replay("page.replay");
+        assert_eq!(
+            kinds_of_input("page.replay")[0],
+            3,
+            "nothing, the stick, then the stick and a button"
+        );
+        for (width, height) in [(360, 700), (700, 340)] {
+            page.resize(width, height, true);
+            page.wait_until(&format!(
+                "[...document.querySelectorAll('nav *, canvas, #touch *')].map((part) => part.getBoundingClientRect())
+                    .every((box) => box.left >= 0 && box.top >= 0 && box.right <= {width} && box.bottom <= {height})"
+            ));
+        }
+        page.play_ticks(10);
+        page.screenshot("sideways");
+    });
+}

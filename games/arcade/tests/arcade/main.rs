@@ -1,0 +1,16 @@
+//! The `instep` binary over real transports, and its page in real browsers.
+//!
+//! Each test runs in a network namespace of its own. The long ones, and those that need coturn, nginx or Firefox,
+//! are ignored unless asked for with `-- --ignored`.
+
+#![cfg(target_os = "linux")]
+
+mod duels;
+mod errors;
+mod games;
+mod harness;
+mod internet;
+mod lobby;
+mod rooms;
+mod signalling;
+mod topologies;

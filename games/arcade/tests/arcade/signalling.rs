@@ -1,0 +1,118 @@
+//! The server's limits, and signals that make no sense, from a peer played by the test.
+
+use std::net::TcpStream;
+
+use serde_json::{Value, json};
+use tungstenite::{Message, WebSocket};
+
+use crate::harness::*;
+
+pub struct Guest(WebSocket<TcpStream>);
+
+impl Guest {
+    /// Says hello, and returns the answer too.
+    pub fn enter(address: &str, room: &str, number: u128) -> (Self, Value) {
+        let stream = TcpStream::connect(address).unwrap();
+        stream
+            .set_read_timeout(Some(std::time::Duration::from_secs(60)))
+            .unwrap();
+        let config = tungstenite::protocol::WebSocketConfig::default().read_buffer_size(1024);
+        let url = format!("ws://{address}/{room}/signal");
+        let mut guest = Self(
+            tungstenite::client::client_with_config(url, stream, Some(config))
+                .unwrap()
+                .0,
+        );
+        guest.send(
+            &json!({ "hello": { "version": 1, "key": number.to_le_bytes(), "role": "player" } }),
+        );
+        let answer = guest.read();
+        (guest, answer)
+    }
+
+    pub fn send(&mut self, request: &Value) {
+        self.0.send(Message::text(request.to_string())).ok();
+    }
+
+    fn read(&mut self) -> Value {
+        serde_json::from_slice(&self.0.read().unwrap().into_data()).unwrap()
+    }
+
+    /// The next notice of this kind.
+    pub fn next(&mut self, kind: &str) -> Value {
+        std::iter::repeat_with(|| self.read())
+            .find_map(|notice| notice.get(kind).cloned())
+            .unwrap()
+    }
+}
+
+#[test]
+fn each_limit_refuses_with_its_reason() {
+    isolated(Needs::NETWORK, || {
+        let server = Server::bare(
+            "--max-rooms 1 --max-room-peers 1 --max-peers 2 --max-message 1000 --max-rate 2",
+        );
+        assert_eq!(server.get("health"), "ok\n");
+        let refusal = |room| {
+            let cause = Guest::enter(&server.address, room, 2).1["refused"]["cause"].to_string();
+            server.wait_for_peers(1);
+            cause
+        };
+        let (mut guest, _) = Guest::enter(&server.address, "maze/a", 1);
+        assert!(refusal("maze/a").contains("the room is full"));
+        assert!(refusal("maze/b").contains("the server is full, with 1 rooms"));
+        assert!(refusal("chess/a").contains("no game called"));
+        assert!(refusal(&format!("maze/{}", "a".repeat(65))).contains("1 to 64"));
+        instep(&format!("bot {}", server.link("maze/a")))
+            .ends_with(1)
+            .says("step 3 of 5")
+            .says("the room is full");
+
+        (0..50).for_each(|_| guest.send(&json!("ping")));
+        assert_eq!(
+            guest.next("refused")["cause"],
+            "this peer sent over 2 messages a second"
+        );
+        for (request, cause) in [
+            (json!("x".repeat(1000)), "over 1000 bytes"),
+            (json!([1]), "not one of this protocol"),
+        ] {
+            server.wait_for_peers(0);
+            let (mut guest, _) = Guest::enter(&server.address, "maze/a", 1);
+            guest.send(&request);
+            assert!(guest.next("refused")["cause"].to_string().contains(cause));
+        }
+        server.wait_for_peers(0);
+        assert_eq!(
+            (server.metric("refused_total"), server.metric("rooms")),
+            (8, 0)
+        );
+    });
+}
+
+#[test]
+fn a_malformed_offer_disturbs_neither_a_page_nor_a_bot() {
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        let bot = server.bot("goose/a", "bot");
+        let mut page = browser.open(&server.link("goose/a"));
+        page.wait_to_play_with(2);
+        let (mut guest, answer) = Guest::enter(&server.address, "goose/a", 1);
+        for member in &answer["welcome"]["members"].as_array().unwrap()[..2] {
+            for signal in [
+                json!({ "offer": "not SDP" }),
+                json!({ "candidate": "{\"candidate\":\"x\"}" }),
+            ] {
+                guest.send(
+                    &json!({ "signal": { "to": member["id"], "call": 1, "signal": signal } }),
+                );
+            }
+        }
+        guest.send(&json!("ping"));
+        guest.next("ice");
+        drop(guest);
+        let _late = server.bot("goose/a", "late");
+        page.wait_to_play_with(3);
+        assert_eq!(bot.stop()["players"], 3);
+    });
+}
