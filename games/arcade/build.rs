@@ -84,7 +84,7 @@ fn packages(here: &Path, out: &Path) -> Vec<Carried> {
 fn files_under(root: &Path, part: &str) -> Vec<Carried> {
     let is_source = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        !name.starts_with('.') && !["target", "tests", "golden", "fuzz"].contains(&&*name)
+        !name.starts_with('.') && !["target", "tests", "fuzz"].contains(&&*name)
     };
     let entries = WalkDir::new(root.join(part))
         .sort_by_file_name()

@@ -8,4 +8,5 @@
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/determinism.md")]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/replay-format.md")]
 struct Manual;

@@ -4,12 +4,14 @@
 //! |---|---|
 //! | `duels`, `baseline` | the same two-player match on rooms and on ggrs: frame times and bytes |
 //! | `swarm`, `ticks` | a large game, and what a tick of it costs |
+//! | `replays` | the size of a recording, a seek in it, and verifying it |
 //! | `worlds` | simulated joins, and how wrong a culled picture is |
 //! | `in_wasm` | running all this in the page's own wasm |
 
 mod baseline;
 mod duels;
 pub(crate) mod in_wasm;
+mod replays;
 mod swarm;
 mod ticks;
 #[cfg(not(target_arch = "wasm32"))]
@@ -208,6 +210,21 @@ fn offered(app: &App) -> anyhow::Result<Vec<(String, Measure)>> {
         let [joined, culled] = [(); 2].map(|()| rules.clone());
         offer("join", Box::new(move |_| worlds::joins(&joined)));
         offer("culling", Box::new(move |_| worlds::culling(&culled)));
+    }
+    if let Some(rules) = games.first() {
+        let [sized, sought, verified] = [(); 3].map(|()| rules.clone());
+        offer(
+            "replay-size",
+            Box::new(move |bench| Ok(vec![replays::size(&sized, bench)?])),
+        );
+        offer(
+            "replay-seek",
+            Box::new(move |bench| Ok(vec![replays::seek(&sought, bench)?])),
+        );
+        offer(
+            "replay-verify",
+            Box::new(move |bench| Ok(vec![replays::verify(&verified, bench)?])),
+        );
     }
     Ok(list)
 }

@@ -1,8 +1,8 @@
 //! A small game with two real bugs, to try the tools on. `docs/debugging.md` hunts the first.
 //!
 //! ```text
-//! cargo run --example orchard -- check --wasm
-//! cargo run --example orchard -- check --set cached=true
+//! cargo run -p instep-arcade --example orchard -- check --wasm
+//! cargo run -p instep-arcade --example orchard -- check --set cached=true
 //! ```
 
 use std::process::ExitCode;
