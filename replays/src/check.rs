@@ -171,7 +171,8 @@ impl Trial {
     /// guess, and in a world restored from bytes. Then a player goes away, returns, leaves and is
     /// replaced, and at last the whole is played once more.
     pub fn check(&self, progress: Progress<'_>) -> Result<Checked, SettingsError> {
-        let (world, recorder) = self.start()?;
+        let world = self.first_world()?;
+        let recorder = self.recorder(&*world);
         let (before, scratch) = (world.duplicate(), world.duplicate());
         let mut checker = Checker {
             trial: self,

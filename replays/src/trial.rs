@@ -63,7 +63,8 @@ impl Trial {
 
     /// Plays the match, and returns its replay file.
     pub fn record(&self) -> Result<Vec<u8>, SettingsError> {
-        let (mut world, mut recorder) = self.start()?;
+        let mut world = self.first_world()?;
+        let mut recorder = self.recorder(&*world);
         let (mut input, mut output) = (TickInput::default(), TickOutput::default());
         for _ in 0..self.ticks {
             self.fill(&mut input, &*world);
@@ -77,11 +78,10 @@ impl Trial {
         Ok(recorder.bytes())
     }
 
-    pub(crate) fn start(&self) -> Result<(Box<dyn AnyWorld>, Recorder<Vec<u8>>), SettingsError> {
-        let world = self.first_world()?;
+    pub(crate) fn recorder(&self, first: &dyn AnyWorld) -> Recorder<Vec<u8>> {
         let mut recorder = Recorder::in_memory(&self.rules);
-        recorder.begin(&*world, Origin::Founded);
-        Ok((world, recorder))
+        recorder.begin(first, Origin::Founded);
+        recorder
     }
 
     pub(crate) fn first_world(&self) -> Result<Box<dyn AnyWorld>, SettingsError> {

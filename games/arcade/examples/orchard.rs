@@ -69,8 +69,8 @@ impl Entity<Orchard> for Tree {
     type Message = ();
 
     fn tick(&mut self, cx: &mut Cx<'_, Orchard>) {
-        if self.growing.rings() {
-            self.growing = cx.timer(30);
+        if cx.world().seats().count() >= 2 && self.growing.rings() {
+            self.growing = cx.timer(10);
             for (picker, _) in cx.all::<Picker>() {
                 let luck = cx.chance().bits();
                 cx.send(picker, Windfall { luck });

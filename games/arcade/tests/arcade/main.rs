@@ -5,12 +5,14 @@
 
 #![cfg(target_os = "linux")]
 
+mod desyncs;
 mod duels;
 mod errors;
 mod games;
 mod harness;
 mod internet;
 mod lobby;
+mod replays;
 mod rooms;
 mod signalling;
 mod topologies;

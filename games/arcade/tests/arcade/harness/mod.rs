@@ -11,7 +11,7 @@ use std::{
 };
 
 pub use browser::{Chromium, Page, Remote};
-pub use network::{Needs, add_machine, isolated, sh};
+pub use network::{Needs, add_machine, isolated, isolated_after, sh};
 pub use process::{Process, Server, instep, instep_on};
 pub use recordings::{assert_same_hashes, kinds_of_input, open_replay, wait_for_ticks};
 

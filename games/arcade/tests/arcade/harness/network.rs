@@ -34,6 +34,11 @@ impl Needs {
 
 /// Runs the calling test again, in a new process with a network of its own, and there runs `test`.
 pub fn isolated(needs: Needs, test: impl FnOnce()) {
+    isolated_after(needs, || {}, test);
+}
+
+/// As [`isolated`], but first runs `prepare` outside the namespace, where cargo can build.
+pub fn isolated_after(needs: Needs, prepare: impl FnOnce(), test: impl FnOnce()) {
     if env::var_os(INSIDE).is_some() {
         sh(NETWORK);
         return test();
@@ -57,6 +62,7 @@ pub fn isolated(needs: Needs, test: impl FnOnce()) {
     });
     fs::remove_dir_all(folder()).ok();
     fs::create_dir_all(folder()).unwrap();
+    prepare();
     let mut again = unshare();
     again.arg(env::current_exe().unwrap()).args([
         &test_name(),

@@ -141,7 +141,8 @@ impl Server {
         Self::ready(instep(format!("serve --no-page {arguments}").trim_end()))
     }
 
-    fn ready(process: Process) -> Self {
+    /// Waits until a `serve` that was just started listens.
+    pub fn ready(process: Process) -> Self {
         let url = wait_for("serve's address", || {
             Some(process.stdout())
                 .filter(|out| out.ends_with('\n'))
