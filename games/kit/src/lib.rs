@@ -10,6 +10,24 @@
 //! | [`net`] | driving a match from a loop of your own | `online` adds WebRTC |
 //! | [`replay`] | recording, playing and checking matches, also in tests | |
 
+// With fewer features, or in the page, parts of the shared wiring go unused.
+#![cfg_attr(
+    any(
+        target_arch = "wasm32",
+        not(all(feature = "window", feature = "server"))
+    ),
+    allow(dead_code, unused_imports)
+)]
+
+/// Stands in for the standard macro, which panics once nobody reads the output: a host must outlive
+/// its terminal.
+macro_rules! eprintln {
+    ($($line:tt)*) => {{
+        use std::io::Write as _;
+        writeln!(std::io::stderr(), $($line)*).ok();
+    }};
+}
+
 mod app;
 #[cfg(all(
     feature = "bench",

@@ -35,6 +35,7 @@ impl Recording {
     /// Copies the file so far into the current folder, and tells the copy's name.
     #[cfg(feature = "window")]
     pub fn keep(&self, tick: Tick) -> anyhow::Result<PathBuf> {
+        anyhow::ensure!(self.recorder.is_some(), "Nothing is recorded yet");
         let stem = self.path.file_stem().unwrap_or_default().display();
         let copy = std::path::absolute(format!("{stem}-tick-{tick}.replay"))?;
         fs::copy(&self.path, &copy).with_context(|| format!("cannot save {}", copy.display()))?;

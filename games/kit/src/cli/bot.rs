@@ -20,7 +20,7 @@ const LINGER: Duration = Duration::from_millis(500);
 #[derive(clap::Args)]
 pub struct BotArgs {
     /// The link of a room
-    link: Option<String>,
+    link: String,
     /// Play this inputs file, and not the game's own bot: once, or over and over with --seconds
     #[arg(long, value_name = "CSV", conflicts_with = "watch")]
     inputs: Option<PathBuf>,
@@ -64,7 +64,7 @@ impl Controller for Script {
 }
 
 pub fn run(args: BotArgs, app: &App) -> anyhow::Result<Verdict> {
-    let place = Place::find(app, args.link.as_deref(), args.options.clone())?;
+    let place = Place::find(app, Some(&args.link), args.options.clone())?;
     let (link, rules) = (place.room()?, place.entry.rules()?);
     let mut script = Script {
         rules: rules.clone(),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use instep_core::Journal;
-use instep_netcode::{Controller, Ending, Notice, PeerReport};
+use instep_netcode::{Controller, Ending, Notice, PeerReport, PeerState};
 
 use super::Verdict;
 use crate::peer::Peer;
@@ -84,6 +84,9 @@ pub fn rest() {
 /// A peer report for people.
 pub fn describe(report: &PeerReport) -> String {
     let state = format!("{:?}", report.state).to_lowercase();
+    if report.state == PeerState::Connecting {
+        return "This peer never got into a match".to_owned();
+    }
     format!(
         "peer {}, {state}: tick {} confirmed, {} playing, {} desyncs\n\
          {} of {} frames stalled, at most for {} ms\n\

@@ -87,8 +87,6 @@ pub(crate) fn run(app: App) -> ExitCode {
     match dispatch(Call::parse().command, &app) {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
         Ok(Verdict::Failed) => ExitCode::from(1),
-        // Whoever reads the output, such as `head`, has seen enough.
-        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::from(2)
@@ -126,15 +124,14 @@ fn list_games(app: &App) -> anyhow::Result<Verdict> {
     Ok(Verdict::Passed)
 }
 
-fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    let io = error.downcast_ref::<std::io::Error>();
-    io.is_some_and(|io| io.kind() == std::io::ErrorKind::BrokenPipe)
-}
-
 /// Prints a line of results. Unlike `println!`, it does not panic when the output is closed.
 pub(crate) fn say(line: impl std::fmt::Display) -> std::io::Result<()> {
     use std::io::Write;
-    writeln!(std::io::stdout(), "{line}")
+    match writeln!(std::io::stdout(), "{line}") {
+        // The command goes on, so that its exit status still tells its verdict.
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// Prints the one JSON object of a command run with `--json`.

@@ -11,10 +11,6 @@ pub(crate) struct Ghost {
 }
 
 impl Ghost {
-    #[cfg_attr(
-        target_arch = "wasm32",
-        expect(dead_code, reason = "a ghost comes from a file")
-    )]
     pub fn new(replay: &Replay, rules: &Rules) -> anyhow::Result<Self> {
         let playback = Playback::new(replay, rules)?;
         Ok(Self {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::ensure;
-use instep_core::{Lag, Rules};
+use instep_core::{Lag, Rules, Seat};
 use instep_netcode::transport::Failure;
 use instep_netcode::{Controller, CueEvent, Notice, PeerReport, Picture};
 
@@ -106,6 +106,12 @@ impl Match {
             Self::Local(practice, _) => Some(practice.picture()),
             Self::Room(peer, _) => peer.driver.session().picture(),
         }
+    }
+
+    /// Whether one of this peer's own players sits in `seat`.
+    pub fn has_seat(&self, seat: Seat) -> bool {
+        self.picture()
+            .is_some_and(|picture| picture.seats.contains(&seat))
     }
 
     pub fn poll_cue(&mut self) -> Option<CueEvent> {

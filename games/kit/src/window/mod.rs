@@ -64,7 +64,9 @@ pub(crate) fn open<T: 'static>(
     let (hook_inside, outcome_inside) = (Rc::clone(&hook), Rc::clone(&outcome));
     let ran = panic::catch_unwind(panic::AssertUnwindSafe(|| {
         macroquad::Window::from_config(conf(title), async move {
-            hook_inside.take().map(panic::set_hook);
+            if let Some(hook) = hook_inside.take() {
+                panic::set_hook(hook);
+            }
             outcome_inside.set(Some(frames.await));
         });
     }));

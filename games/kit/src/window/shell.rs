@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use instep_core::{AnyWorld, Encoded, Presence, Seat, Tick};
+use instep_core::{AnyWorld, Encoded, Presence, Seat, SeatChange, Tick};
 use instep_netcode::{Controller, CueEvent, Ending, Notice};
 use macroquad::window::clear_background;
 
@@ -67,12 +67,10 @@ impl Shell {
         game: Match,
         ghost: Option<Ghost>,
     ) -> anyhow::Result<Self> {
-        let mut overlay = Overlay::default();
-        overlay.tell("Esc shows the controls");
         Ok(Self {
             game,
             ending: None,
-            overlay,
+            overlay: Overlay::default(),
             title: entry.title,
             players: Players {
                 people: options.people(),
@@ -99,7 +97,6 @@ impl Shell {
     pub fn autopilot(&mut self) {
         self.players.autopilot = true;
         self.menu.is_muted = true;
-        self.overlay = Overlay::default();
     }
 
     /// Reads the devices, plays the ticks that are due by `now`, and draws.
@@ -116,7 +113,7 @@ impl Shell {
         let frozen = self.game.is_paused();
         self.show(if frozen { 0.0 } else { dt }, true);
         screen::begin(screen::window());
-        self.draw_over(now, dt);
+        self.draw_over(now, elapsed.as_secs_f32());
         let sounds = self.players.outbox.take_sounds();
         match (self.menu.is_muted, &mut self.speaker) {
             (false, speaker) => speaker.get_or_insert_with(Speaker::new).play(sounds),
@@ -170,6 +167,7 @@ impl Shell {
             self.restored |= matches!(notice, Notice::Restored(_));
             match notice {
                 Notice::Ended(Ending::Left) => {}
+                Notice::Seat(seat, SeatChange::Joined { .. }) if self.game.has_seat(seat) => {}
                 Notice::Ended(ending) => self.ending = Some(ending.to_string()),
                 Notice::Desync(_) => self
                     .overlay
@@ -190,6 +188,7 @@ impl Shell {
             kind,
             view,
             outbox,
+            autopilot,
             ..
         } = &mut self.players;
         let view = view.get_or_insert_with(|| (kind.make)(picture.current));
@@ -200,6 +199,9 @@ impl Shell {
             0 => follow(&mut self.followed, picture.current, draw),
             _ => &picture.seats[..picture.seats.len().min(*people)],
         };
+        if self.time == 0.0 && dt > 0.0 && !*autopilot {
+            self.overlay.tell("Esc shows the controls");
+        }
         self.time += dt;
         let ghost = self.ghost.as_mut();
         let scene = Scene {
@@ -228,7 +230,7 @@ impl Shell {
                 if self.game.picture().is_some() {
                     self.overlay
                         .draw_link_state(&report, peer.driver.is_joinable(), dt);
-                } else {
+                } else if self.ending.is_none() {
                     let status = waiting.insert(peer.driver.progress().to_string());
                     overlay::draw_waiting(
                         self.title,

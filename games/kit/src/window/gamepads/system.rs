@@ -24,12 +24,12 @@ impl Gamepads {
         let gilrs = self.0.as_mut()?;
         while gilrs.next_event().is_some() {}
         let (_, gamepad) = gilrs.gamepads().nth(index)?;
-        let pull = |trigger| {
+        let pull = |trigger: Button| {
             gamepad
                 .button_data(trigger)
                 .map_or(0.0, |data| data.value())
         };
-        let bit = |(button, at)| u32::from(gamepad.is_pressed(button)) << at;
+        let bit = |(button, at): (Button, u32)| u32::from(gamepad.is_pressed(button)) << at;
         Some(Reading {
             stick: [Axis::LeftStickX, Axis::LeftStickY].map(|axis| gamepad.value(axis)),
             triggers: [Button::LeftTrigger2, Button::RightTrigger2].map(pull),
