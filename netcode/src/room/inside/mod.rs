@@ -20,14 +20,14 @@ use super::replica::Replica;
 use super::roster::{Cause, Council, Health, Pedigree, Petition, Roster, Seats, Stay};
 use super::snapshot::Uploads;
 use super::{RoomConfig, Tally};
-use crate::transport::Role;
+
 use crate::{Controller, Ending, LinkId, Misconduct};
 
 /// How long a leaving peer keeps saying so, if it does not hear that it was heard.
 const FAREWELL: Duration = Duration::from_millis(700);
 
 /// Less than the members keep of their logs.
-const HOST_BACKLOG: Duration = Duration::from_secs(10);
+const BACKLOG: Duration = Duration::from_secs(10);
 
 /// Why a peer is no longer inside its match.
 pub enum Exit {
@@ -90,13 +90,11 @@ impl Inside {
             link.feeding.wake(now);
         }
         peer.net.announce();
-        // A new host may be the only way between members who still lack each other's older entries.
-        let relayed_after = roster
-            .pedigree()
-            .settled()
-            .filter(|_| peer.config.role == Role::Host);
+        // A newcomer may be the only way between members who still lack each other's older entries,
+        // and a seal can use its copy of a log only if that joins up with theirs.
+        let relayed_after = roster.pedigree().settled().filter(|_| me.is_some());
         let logs_after = relayed_after.map_or(base, |settled| {
-            settled.clamp(base - rules.ticks_in(HOST_BACKLOG), base)
+            settled.clamp(base - rules.ticks_in(BACKLOG), base)
         });
         let membership = me.as_ref().map(|me| Membership {
             writer: Writer::new(me.stay),
