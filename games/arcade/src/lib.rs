@@ -7,6 +7,7 @@
 #[doc = include_str!("../../../docs/views.md")]
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/determinism.md")]
+#[doc = include_str!("../../../docs/simulator.md")]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/replay-format.md")]
 struct Manual;

@@ -114,7 +114,8 @@ impl Sim {
         let picks = [(); CORRUPTION_TRIES].map(|()| self.rng.u64(..));
         let victim = self.peer(peer);
         let has_world = matches!(victim.state(), PeerState::Playing | PeerState::Watching)
-            && !victim.is_receiving_snapshot();
+            && !victim.is_receiving_snapshot()
+            && self.checker.confirmed(peer).is_some();
         let picture = victim.picture().filter(|_| has_world);
         let Some(world) =
             picture.and_then(|picture| lasting_corruption(self.rules(), picture.confirmed, &picks))

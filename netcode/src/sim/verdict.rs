@@ -34,6 +34,20 @@ impl Sim {
         problems
     }
 
+    /// Whether some peers have gone on apart from others, as the sides of a cut may.
+    pub fn is_split(&self) -> bool {
+        let mut members = self.honest().filter(|peer| is_in(peer));
+        let first = members.next();
+        first.is_some_and(|first| {
+            members.any(|other| {
+                matches!(
+                    self.checker.relation(first.id, other.id),
+                    Relation::Forked(_)
+                )
+            })
+        })
+    }
+
     /// # Panics
     /// If there are any [`problems`](Self::problems).
     #[track_caller]

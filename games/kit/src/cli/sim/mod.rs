@@ -138,6 +138,22 @@ fn timed_event(text: &str) -> Result<(Duration, Event), String> {
 
 pub(crate) fn run(args: &SimArgs, app: &App) -> anyhow::Result<Verdict> {
     let rules = app.pick(args.game.as_deref())?.rules()?;
+    let (seats, anybody_joins) = (
+        rules.netplay().seats(),
+        args.chaos || args.at.iter().any(|(_, event)| *event == Event::Join),
+    );
+    match args.peers {
+        Some(0) => ensure!(
+            anybody_joins,
+            "with --peers 0 nobody plays; add --at 0:join"
+        ),
+        Some(peers) => ensure!(
+            peers <= seats,
+            "--peers is {peers}, and {} has {seats} seats",
+            rules.name()
+        ),
+        None => {}
+    }
     let (settings, scripts) = (
         args.set.settings(&rules)?,
         Scripts::read(&args.inputs, &rules)?,
@@ -292,7 +308,7 @@ fn apply(sim: &mut Sim, event: Event) -> anyhow::Result<()> {
     match event {
         Event::Corrupt(peer) => ensure!(
             sim.corrupt(peer),
-            "peer {peer} has no entity to alter at that time"
+            "peer {peer} has no confirmed entity to alter at that time"
         ),
         event => sim.apply(event),
     }

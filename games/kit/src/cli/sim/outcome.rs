@@ -43,6 +43,7 @@ pub(super) struct Outcome {
     tick_rate: u32,
     seconds: f64,
     agreed: bool,
+    split: bool,
     desyncs: Vec<Desync>,
     problems: Vec<String>,
     peers: Vec<PeerOutcome>,
@@ -76,6 +77,7 @@ impl Outcome {
             tick_rate: sim.rules().tick_rate(),
             seconds: sim.now().as_secs_f64(),
             agreed: problems.is_empty(),
+            split: sim.is_split(),
             desyncs: sim.desyncs().to_vec(),
             problems: problems.iter().map(Problem::to_string).collect(),
             peers: sim.peers().map(peer).collect(),
@@ -153,6 +155,7 @@ impl fmt::Display for Outcome {
             .iter()
             .try_for_each(|problem| writeln!(f, "{problem}"))?;
         let verdict = match (self.agreed, self.desyncs.is_empty()) {
+            (true, _) if self.split => "the room ends split, and the peers on each side agree",
             (true, true) => "the peers agree on every confirmed tick",
             (true, false) => "the peers agree again after the desync",
             (false, _) => "FAILED",
