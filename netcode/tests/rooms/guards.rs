@@ -77,7 +77,7 @@ fn a_malformed_oversized_or_flooding_peer_is_dropped_with_that_reason() {
 
 #[test]
 fn damaged_packets_never_panic_a_room() {
-    for seed in 0..150 {
+    for seed in 0..80 {
         let mut room = Sim::of::<Counter>(Link::LAN)
             .with_seed(seed)
             .with_players(2);

@@ -21,7 +21,7 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::bail;
-use instep_core::{Pad, Rules, State};
+use instep_core::{Pad, State};
 use serde::{Deserialize, Serialize};
 
 use self::duels::Match;
