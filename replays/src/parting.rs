@@ -10,7 +10,7 @@ use crate::error::contained;
 use crate::{Playback, Replay};
 
 /// How many ticks of input before a parting are reported.
-const LEAD_UP: u32 = 8;
+const LEAD_UP: u32 = 4;
 
 /// Where two runs of a match part, and what led there.
 #[derive(Clone, Debug, Serialize)]

@@ -1,4 +1,4 @@
-//! A small game with two real bugs, to try the tools on. `docs/debugging.md` hunts the first.
+//! A small game with two real bugs, to try the tools on. `docs/debugging.md` hunts the second.
 //!
 //! ```text
 //! cargo run -p instep-arcade --example orchard -- check --wasm

@@ -9,5 +9,6 @@
 #[doc = include_str!("../../../docs/determinism.md")]
 #[doc = include_str!("../../../docs/simulator.md")]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/debugging.md")]
 #[doc = include_str!("../../../docs/replay-format.md")]
 struct Manual;
