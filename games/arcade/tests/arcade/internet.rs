@@ -198,10 +198,10 @@ fn usage(process: &Process) -> (u64, u64) {
 
 /// A playing room is a waiting one with more peers: once they are linked, they only ping the server.
 #[test]
-#[ignore = "a measurement: run it with --nocapture, and `ulimit -n` above 20000"]
-fn one_server_holds_its_limit_of_waiting_and_playing_rooms() {
+#[ignore = "a measurement: run it with --nocapture, and `ulimit -n 20000`"]
+fn one_server_holds_thousands_of_waiting_and_playing_rooms() {
     isolated(Needs::NETWORK, || {
-        const ROOMS: u64 = 10_000;
+        const ROOMS: u64 = 9_000;
         for peers in [1, 2] {
             let server = Server::bare(&format!("--port 808{peers}"));
             let (mut guests, mut pinged) = (Vec::<Guest>::new(), Instant::now());

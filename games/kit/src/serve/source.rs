@@ -41,7 +41,15 @@ pub fn locate(bundle: &Bundle) -> Result<Program> {
             "cannot find the source of {name}, to build its page.\n\
                  Run it in its crate's folder, or run `export DIR` there and give `serve` --page DIR."
         ),
-        None => find_program(&unpack(bundle)?, "instep").context(super::wasm::NEEDS_CARGO),
+        None => {
+            let root = unpack(bundle)?;
+            cargo(&root)
+                .arg("--version")
+                .output()
+                .context(super::wasm::NEEDS_CARGO)?;
+            find_program(&root, "instep")
+                .with_context(|| format!("`cargo metadata` fails in {}", root.display()))
+        }
     }
 }
 
