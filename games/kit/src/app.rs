@@ -78,7 +78,9 @@ impl App {
         }
         #[cfg(all(feature = "window", target_arch = "wasm32"))]
         return crate::window::outside::run(self);
-        #[cfg(not(all(feature = "window", target_arch = "wasm32")))]
+        #[cfg(all(not(feature = "window"), target_arch = "wasm32"))]
+        return ExitCode::FAILURE;
+        #[cfg(not(target_arch = "wasm32"))]
         crate::cli::run(self)
     }
 

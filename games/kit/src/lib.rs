@@ -10,6 +10,8 @@
 //! | [`net`] | driving a match from a loop of your own | `online` adds WebRTC |
 //! | [`replay`] | recording, playing and checking matches, also in tests | |
 
+// A page has no command line, which is the only user of some shared code.
+#![cfg_attr(target_arch = "wasm32", allow(dead_code))]
 // With fewer features, or in the page, parts of the shared wiring go unused.
 #![cfg_attr(
     any(
@@ -34,6 +36,7 @@ mod app;
     any(feature = "window", not(target_arch = "wasm32"))
 ))]
 mod bench;
+#[cfg(not(target_arch = "wasm32"))]
 mod cli;
 mod driver;
 mod inputs;
@@ -54,6 +57,8 @@ mod recording;
 mod rerun;
 #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
 mod serve;
+#[cfg(any(feature = "window", not(target_arch = "wasm32")))]
+mod set;
 #[cfg(test)]
 mod test_game;
 #[cfg(feature = "window")]

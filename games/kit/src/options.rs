@@ -10,7 +10,7 @@ use instep_core::{Interest, Lag, Rules};
 use instep_netcode::transport::Impairment;
 
 use crate::Link;
-use crate::cli::{SetArgs, assign};
+use crate::set::{SetArgs, assign};
 
 const MAX_DELAY_MS: u32 = 10_000;
 /// Options that describe one peer, and so do not belong in a link for a friend.

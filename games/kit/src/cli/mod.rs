@@ -1,36 +1,27 @@
 //! The command line: each command's arguments and work are in a module of its own.
 
-#[cfg(all(feature = "bench", not(target_arch = "wasm32")))]
+#[cfg(feature = "bench")]
 mod bench;
-#[cfg(not(target_arch = "wasm32"))]
 mod bot;
 mod check;
-#[cfg(not(target_arch = "wasm32"))]
 mod headless;
-#[cfg(not(target_arch = "wasm32"))]
 mod host;
-#[cfg(not(target_arch = "wasm32"))]
 mod new;
-#[cfg(not(target_arch = "wasm32"))]
 mod place;
-#[cfg(all(feature = "window", not(target_arch = "wasm32")))]
+#[cfg(feature = "window")]
 mod play;
 mod progress;
 pub(crate) mod replay;
-#[cfg(not(target_arch = "wasm32"))]
 mod sim;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Context;
-use clap::{Args, Parser, Subcommand};
-use instep_core::Rules;
-use instep_core::state::{Layout, set_field};
+use clap::{Parser, Subcommand};
 
-#[cfg(not(target_arch = "wasm32"))]
 pub(crate) use self::place::{Place, is_interrupted};
 use crate::App;
+use crate::set::SetArgs;
 
 /// Deterministic multiplayer games with rollback, in the browser and native.
 #[derive(Parser)]
@@ -43,28 +34,24 @@ struct Call {
 #[derive(Subcommand)]
 enum Command {
     /// Serve the page, its lobby and signalling, and print the address
-    #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+    #[cfg(feature = "server")]
     Serve(crate::serve::ServeArgs),
     /// Open a window: alone, against bots, on one keyboard, or in the room of a link
-    #[cfg(all(feature = "window", not(target_arch = "wasm32")))]
+    #[cfg(feature = "window")]
     Play(play::PlayArgs),
     /// Play in a room with no window, and print a peer report
-    #[cfg(not(target_arch = "wasm32"))]
     Bot(bot::BotArgs),
     /// Keep rooms alive with no seat, and forward for their players
-    #[cfg(not(target_arch = "wasm32"))]
     Host(host::HostArgs),
     /// Write a small game that builds and plays
-    #[cfg(not(target_arch = "wasm32"))]
     New(new::NewArgs),
     /// Play a whole room in one process, on a simulated clock and network
-    #[cfg(not(target_arch = "wasm32"))]
     Sim(Box<sim::SimArgs>),
     /// Measure instep beside a baseline, in one run
-    #[cfg(all(feature = "bench", not(target_arch = "wasm32")))]
+    #[cfg(feature = "bench")]
     Bench(bench::BenchArgs),
     /// Write the page and its lobby as plain files, for any web host
-    #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+    #[cfg(feature = "server")]
     Export(crate::serve::ExportArgs),
     /// List the games in this program
     Games,
@@ -96,20 +83,17 @@ pub(crate) fn run(app: App) -> ExitCode {
 
 fn dispatch(command: Command, app: &App) -> anyhow::Result<Verdict> {
     match command {
-        #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+        #[cfg(feature = "server")]
         Command::Serve(args) => crate::serve::run(args, app),
-        #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
+        #[cfg(feature = "server")]
         Command::Export(args) => crate::serve::export(args, app),
-        #[cfg(all(feature = "window", not(target_arch = "wasm32")))]
+        #[cfg(feature = "window")]
         Command::Play(args) => play::run(args, app),
-        #[cfg(not(target_arch = "wasm32"))]
         Command::Bot(args) => bot::run(args, app),
-        #[cfg(not(target_arch = "wasm32"))]
         Command::Host(args) => host::run(args, app),
-        #[cfg(not(target_arch = "wasm32"))]
         Command::New(args) => new::run(&args),
         Command::Sim(args) => sim::run(&args, app),
-        #[cfg(all(feature = "bench", not(target_arch = "wasm32")))]
+        #[cfg(feature = "bench")]
         Command::Bench(args) => bench::run(&args, app),
         Command::Games => list_games(app),
         Command::Check(args) => check::run(&args, app),
@@ -149,35 +133,4 @@ pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds
         .map(Duration::from_secs_f64)
         .ok_or("it is a number of seconds, from 0 to 1e9")
-}
-
-/// The `--set` option.
-#[derive(Args, Clone, Debug, Default)]
-pub(crate) struct SetArgs {
-    /// A setting of the game, such as snowballs=10000; repeatable
-    #[arg(long, value_name = "KEY=VALUE")]
-    pub set: Vec<String>,
-}
-
-impl SetArgs {
-    /// The encoded settings, which the game has accepted.
-    pub fn settings(&self, rules: &Rules) -> anyhow::Result<Vec<u8>> {
-        let settings = assign(
-            &rules.layout().settings,
-            rules.default_settings(),
-            &self.set,
-        )?;
-        rules.check_settings(&settings)?;
-        Ok(settings)
-    }
-}
-
-/// `bytes`, a struct of this layout, with each `KEY=VALUE` applied in turn.
-pub(crate) fn assign(layout: &Layout, bytes: &[u8], pairs: &[String]) -> anyhow::Result<Vec<u8>> {
-    pairs.iter().try_fold(bytes.to_vec(), |bytes, pair| {
-        let (key, value) = pair
-            .split_once('=')
-            .with_context(|| format!("{pair:?} is not of the form KEY=VALUE"))?;
-        Ok(set_field(layout, &bytes, key, value)?)
-    })
 }

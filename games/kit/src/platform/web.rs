@@ -3,7 +3,7 @@
 use instep_netcode::SeatToken;
 
 use crate::page;
-pub use crate::page::{now, setting};
+pub use crate::page::setting;
 
 pub fn random() -> anyhow::Result<[u8; 16]> {
     Ok(page::random())
