@@ -9,7 +9,7 @@ use crate::games::{Counter, Field, Stones};
 #[test]
 fn memory_is_flat_while_peers_come_and_go() {
     let minutes =
-        std::env::var("SIM_HOURS").map_or(15, |hours| 60 * hours.parse::<usize>().unwrap());
+        std::env::var("SIM_HOURS").map_or(24, |hours| 60 * hours.parse::<usize>().unwrap());
     let mut room = Sim::of::<Counter>(Link::DSL).with_players(3);
     let [founder, leaver, crasher] = room.first();
     let spectator = room.watch();
