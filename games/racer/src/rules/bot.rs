@@ -20,7 +20,7 @@ pub(super) fn drive(car: &Car, track: &Track, world: &World<Racer>) -> Pad {
         speed > fx!(24) && wanted.abs() > fx!(0.6) && worth(speed / 5) && worth(speed * fx!(0.6))
     } else {
         // A daring driver holds on for the long boost.
-        let content = car.drive.charge() == Charge::Hot && car.seat.get() % 3 == 0;
+        let content = car.drive.charge() == Charge::Hot && car.seat.get().is_multiple_of(3);
         bend(speed / 4) * side > KEEP_BEND && wanted * side > fx!(0.1) && !content
     };
     let steer = if drifts && side != 0 {
@@ -39,7 +39,7 @@ pub(super) fn drive(car: &Car, track: &Track, world: &World<Racer>) -> Pad {
         .with_button(Button::B, too_fast)
         .with_button(
             Button::C,
-            straight && speed > fx!(20) && car.seat.get() % 2 == 0,
+            straight && speed > fx!(20) && car.seat.get().is_multiple_of(2),
         )
         .with_button(Button::D, drifts)
 }

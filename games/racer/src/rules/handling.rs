@@ -198,7 +198,7 @@ impl Drive {
             self.drift_ticks = self.drift_ticks.saturating_add(1);
             self.tank = self
                 .tank
-                .saturating_add(u16::from(self.drift_ticks % 3 == 0))
+                .saturating_add(u16::from(self.drift_ticks.is_multiple_of(3)))
                 .min(TANK);
         }
     }

@@ -54,11 +54,11 @@ impl View for RacerView {
     const TITLE: &'static str = "Racer";
     const ABOUT: &'static str = "Drift, boost and bump through four laps, with up to eight cars.";
     const HELP: &'static str = "Left, right: steer\n\
-        Up, A or right trigger: gas\n\
-        Down, B or left trigger: brake and reverse\n\
-        Hold D or R in a bend: drift; let go for a boost\n\
-        C: burn the boost tank, which drifting fills\n\
-        Start: back onto the road";
+        Up, J or the right trigger: gas\n\
+        Down, K or the left trigger: brake and reverse\n\
+        Hold Space or the right shoulder in a bend: drift; let go for a boost\n\
+        L: burn the boost tank, which drifting fills\n\
+        Enter: back onto the road";
     const PLAYERS: u8 = 6;
     const JUMP: f32 = 4.5;
 
