@@ -10,8 +10,6 @@
 //! | [`net`] | driving a match from a loop of your own | `online` adds WebRTC |
 //! | [`replay`] | recording, playing and checking matches, also in tests | |
 
-// A page has no command line, which is the only user of some shared code.
-#![cfg_attr(target_arch = "wasm32", allow(dead_code))]
 // With fewer features, or in the page, parts of the shared wiring go unused.
 #![cfg_attr(
     any(

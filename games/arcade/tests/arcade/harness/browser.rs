@@ -10,7 +10,9 @@ use super::{PATIENCE, Process, folder, network::is_root, wait_for};
 
 const FLAGS: &str = "--headless --remote-debugging-port=0 --no-first-run --no-proxy-server --mute-audio \
     --disable-background-networking --disable-component-update --disable-sync --disable-extensions \
-    --disable-dev-shm-usage --use-angle=swiftshader --enable-unsafe-swiftshader";
+    --disable-dev-shm-usage --disable-gpu-compositing --window-size=500,400 \
+    --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup \
+    --use-angle=swiftshader --enable-unsafe-swiftshader";
 
 /// Numbered commands and their answers on a WebSocket, as both Chromium and Firefox take them.
 pub struct Remote {
