@@ -86,7 +86,7 @@ impl Runner {
             |buttons: [Button; 2]| i32::from(buttons.into_iter().any(|button| pad.down(button)));
         let leftward = held([Button::B, Button::L]) - held([Button::C, Button::R]);
         let stick = pad.stick();
-        self.heading = self.heading - TURN * stick.x;
+        self.heading -= TURN * stick.x;
         let pace = if leftward == 0 {
             SPEED
         } else {

@@ -142,7 +142,7 @@ impl Entity<Snowballs> for Aircraft {
             timer.counting();
         }
         if self.numb.counting() {
-            self.heading = self.heading + NUMB_SPIN;
+            self.heading += NUMB_SPIN;
         } else {
             self.obey(cx.input(self.seat), cx);
         }

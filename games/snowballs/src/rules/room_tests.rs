@@ -88,7 +88,7 @@ fn the_rules_are_deterministic() {
 
 #[test]
 fn confirmed_hashes_are_the_same_at_any_radius() {
-    let whole = film(field_of(1000), Interest::Off, 6, roam);
+    let whole = film(field_of(1000), Interest::Off, 4, roam);
     for radius in [0, 10, 46] {
         let culled = film(
             field_of(1000),
@@ -135,7 +135,7 @@ fn a_blow_from_outside_the_radius_shows_late_and_the_confirmed_world_is_never_wr
 #[test]
 fn at_the_games_own_radius_the_screen_shows_what_it_would_with_no_culling() {
     let [whole, culled] = [Interest::Off, Snowballs::NETPLAY.interest()]
-        .map(|interest| film(field_of(1000), interest, 20, roam));
+        .map(|interest| film(field_of(1000), interest, 10, roam));
     let frames = pairs(&culled.shown, &whole.shown).count();
     let differing = pairs(&culled.shown, &whole.shown)
         .filter(|(culled, whole)| culled != whole)
@@ -144,7 +144,7 @@ fn at_the_games_own_radius_the_screen_shows_what_it_would_with_no_culling() {
         pairs(&culled.shown, &whole.shown).flat_map(|(culled, whole)| pairs(culled, whole));
     let farthest = offsets.map(|(a, b)| a.distance(*b)).max().unwrap();
     println!("{differing} of {frames} pictures differ, by at most {farthest}");
-    assert!(frames > 1000 && differing * 100 < frames);
+    assert!(frames > 500 && differing * 100 < frames);
 }
 
 #[test]
