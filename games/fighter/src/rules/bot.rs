@@ -58,7 +58,11 @@ pub fn play(world: &World<Fight>, seat: Seat, tick: Tick) -> Option<Pad> {
     let favourite = roster.characters.cycle(Handle::FIRST, seat.get().into());
     Some(match Stage::of(world) {
         Stage::Select if me.character != favourite && !me.ready => {
-            bot.hold(if time % 32 == 0 { FORWARD } else { REST })
+            bot.hold(if time.is_multiple_of(32) {
+                FORWARD
+            } else {
+                REST
+            })
         }
         Stage::Select | Stage::Result(_) if whim < 40 => bot.tap(REST, Button::A),
         stage if stage.is_live() => bot
