@@ -105,6 +105,11 @@ impl Chromium {
             remote: Remote::connect(&format!("ws://{}/devtools/page/{id}", self.address)),
         };
         page.call("Runtime.enable", json!({}));
+        page.call("Page.enable", json!({}));
+        page.call(
+            "Page.addScriptToEvaluateOnNewDocument",
+            json!({ "source": include_str!("undrawn.js") }),
+        );
         page.resize(400, 260, false);
         page.go(url);
         page
@@ -265,6 +270,7 @@ impl Page {
 
     /// Writes `NAME.png` into the test's folder, and returns its size in bytes.
     pub fn screenshot(&mut self, name: &str) -> usize {
+        self.eval("isDrawn = true, new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))");
         let png = BASE64_STANDARD
             .decode(
                 self.call("Page.captureScreenshot", json!({}))["data"]
@@ -273,6 +279,7 @@ impl Page {
             )
             .unwrap();
         fs::write(folder().join(format!("{name}.png")), &png).unwrap();
+        self.eval("isDrawn = false");
         png.len()
     }
 }
