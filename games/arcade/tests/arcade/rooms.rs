@@ -17,13 +17,22 @@ fn a_page_joins_two_bots_reloads_into_its_seat_and_outlives_the_first_bot() {
         wait_for_ticks("second.replay", 30);
         let mut page = browser.open(&server.link("maze/a"));
         page.wait_to_play_with(3);
-        page.play_ticks(90);
+        wait_for("the page to record a few hashes", || {
+            page.save_replay("before.replay");
+            let hashes = instep::replay::Replay::open("before.replay")
+                .map_or(0, |replay| replay.hashes().count());
+            (hashes >= 3).then_some(()).ok_or(hashes)
+        });
 
         page.reload();
         page.wait_to_play_with(3);
         let earlier: Vec<u8> =
             serde_json::from_value(page.eval("Array.from(instep.earlierReplay())")).unwrap();
         std::fs::write("earlier.replay", earlier).unwrap();
+
+        assert!(
+            open_replay("earlier.replay").last_tick() >= open_replay("before.replay").last_tick()
+        );
 
         drop(first);
         page.wait_to_play_with(2);

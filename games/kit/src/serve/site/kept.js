@@ -1,6 +1,9 @@
 // Recordings kept in the browser, so that a reload or a closed tab loses none.
 
+import { tabStore } from "./site.js";
+
 const MOST = 20;
+const MOST_PARTING_BYTES = 2_000_000;
 
 const finished = (request) =>
   new Promise((resolve, reject) => {
@@ -26,10 +29,20 @@ export function keep(replay) {
   return stored.catch((error) => console.warn("the recording could not be kept:", error));
 }
 
+// A write that a page begins as it closes may be dropped, so the next page of the tab gets a copy to store.
+export function keepOnParting(replay) {
+  if (replay.bytes.length === 0 || replay.bytes.length > MOST_PARTING_BYTES) return;
+  const bytes = btoa(Array.from(replay.bytes, (byte) => String.fromCharCode(byte)).join(""));
+  tabStore.set("parting", JSON.stringify({ ...replay, bytes }));
+}
+
 // Newest first. Older ones are forgotten here.
 export async function kept() {
   await opened;
   if (!database) return [];
+  const parting = JSON.parse(tabStore.get("parting") ?? "null");
+  if (parting) await keep({ ...parting, bytes: Uint8Array.from(atob(parting.bytes), (byte) => byte.charCodeAt(0)) });
+  tabStore.remove("parting");
   const replays = (await finished(table("readonly").getAll())).sort((a, b) => b.time - a.time);
   for (const { id } of replays.splice(MOST)) table("readwrite").delete(id);
   return replays;

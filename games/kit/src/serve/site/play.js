@@ -1,6 +1,6 @@
 // The page around a game: it starts the wasm, and is the other side of the kit's `page` module.
 
-import { download, keep, keepFiles, kept } from "./kept.js";
+import { download, keep, keepFiles, keepOnParting, kept } from "./kept.js";
 import { $, gameNamed, onDrop, pageFor, randomHex, readAddress, roomLink, settings, tabStore } from "./site.js";
 import { loadSound, playSound, setLoop } from "./sound.js";
 import { gamepad } from "./touch.js";
@@ -177,7 +177,10 @@ try {
   await startWasm();
   tickWhileFramesStop();
   keepRecordingOften();
-  addEventListener("pagehide", keepRecording);
+  addEventListener("pagehide", () => {
+    keepRecording();
+    keepOnParting(recording);
+  });
 } catch (cause) {
   fail(`the game could not start: ${cause.message}`);
 }
