@@ -76,6 +76,8 @@ impl Pacing {
             .take()
             .map(|quickest| quickest.saturating_sub(self.idle_round_trip));
         let is_used = f64::from(self.sent) * 2.0 >= self.window;
+        // The quickest answer of a round is a round late, which is too late while doubling.
+        self.doubling &= self.round_trip < self.idle_round_trip + QUEUEING.0;
         let factor = match queueing {
             Some(queueing) if queueing <= QUEUEING.1 && self.lost * 3 <= self.sent.max(6) => {
                 match queueing < QUEUEING.0 && is_used {
@@ -89,6 +91,11 @@ impl Pacing {
         self.doubling &= queueing.is_some_and(|queueing| queueing < QUEUEING.0) && factor >= 1.0;
         self.window = (self.window * factor).clamp(LEAST_WINDOW, f64::from(MOST_CHUNKS_AHEAD / 2));
         (self.round_began, self.sent, self.lost) = (now, 0, 0);
+    }
+
+    /// How many chunks may be unacknowledged. Past that, more would only lengthen a queue.
+    pub fn most_in_flight(&self) -> usize {
+        (self.window * 1.5) as usize
     }
 
     /// Takes leave to send one chunk, if there is any.

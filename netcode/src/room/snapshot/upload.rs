@@ -221,10 +221,16 @@ impl Stream {
                 send(number, &sent.bytes);
             }
         }
-        while self.has_more()
+        let mut room = self
+            .pacing
+            .most_in_flight()
+            .saturating_sub(self.in_flight.iter().flatten().count());
+        while room > 0
+            && self.has_more()
             && self.in_flight.len() < MOST_CHUNKS_AHEAD as usize
             && self.pacing.send(false)
         {
+            room -= 1;
             let bytes = self.next_chunk();
             send(self.first + self.in_flight.len() as u32, &bytes);
             self.in_flight.push_back(Some(Sent {
