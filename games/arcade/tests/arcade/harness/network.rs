@@ -50,7 +50,8 @@ pub fn isolated_after(needs: Needs, prepare: impl FnOnce(), test: impl FnOnce())
             "{message}, and CI may skip nothing"
         );
         // Not through `eprintln!`, which the test runner would hide.
-        return writeln!(std::io::stderr(), "\n*** {message} ***").unwrap();
+        let banner = format!("\n*** {message} ***\n");
+        return std::io::stderr().write_all(banner.as_bytes()).unwrap();
     }
     // Browsers draw in software here, and two tests of them at once would starve each other.
     static ONE_BROWSER_TEST: Mutex<()> = Mutex::new(());
