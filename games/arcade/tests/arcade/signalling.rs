@@ -113,6 +113,7 @@ fn a_malformed_offer_disturbs_neither_a_page_nor_a_bot() {
         drop(guest);
         let _late = server.bot("goose/a", "late");
         page.wait_to_play_with(3);
+        bot.says("Player 3 joined");
         assert_eq!(bot.stop()["players"], 3);
     });
 }

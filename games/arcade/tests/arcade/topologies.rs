@@ -114,6 +114,7 @@ fn on_a_lan_two_goose_players_who_never_meet_play_through_a_third() {
         };
         let bots = ["cat", "ann", "bob"].map(join);
         wait_for_ticks("bob.replay", 60);
+        bots[0].says("Player 3 joined");
         let [cat, ..] = bots.map(Process::stop);
         assert_eq!(cat["players"], 3);
         assert_same_hashes(&["cat.replay", "ann.replay", "bob.replay"], 3);
