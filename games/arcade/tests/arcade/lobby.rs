@@ -43,14 +43,29 @@ fn the_lobby_lists_public_rooms_as_text_and_leads_into_them() {
 
         page.go(&server.link(""));
         page.leave_by(|page| page.click("#replays li:last-child .watch"));
-        page.wait_until("!waiting.checkVisibility() && !empty.checkVisibility()");
-        wait_for("the viewer to draw", || {
-            Some(page.screenshot("viewer"))
-                .filter(|&size| size > 20_000)
-                .ok_or("little")
-        });
-        assert_eq!(page.eval("failure.checkVisibility()"), false);
+        assert_shows_viewer(&mut page, "viewer");
+
+        page.go(&server.link(""));
+        page.wait_until("replays.children.length");
+        let bytes = json!(std::fs::read("bot.replay").unwrap());
+        let drop_file = format!(
+            "const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([new Uint8Array({bytes})], 'bot.replay'));
+            dispatchEvent(new DragEvent('drop', {{ dataTransfer }}))"
+        );
+        page.leave_by(|page| _ = page.eval(&drop_file));
+        assert_shows_viewer(&mut page, "dropped");
     });
+}
+
+fn assert_shows_viewer(page: &mut Page, screenshot: &str) {
+    page.wait_until("!waiting.checkVisibility() && !empty.checkVisibility()");
+    wait_for("the viewer to draw", || {
+        Some(page.screenshot(screenshot))
+            .filter(|&size| size > 20_000)
+            .ok_or("little")
+    });
+    assert_eq!(page.eval("failure.checkVisibility()"), false);
 }
 
 #[test]
