@@ -81,7 +81,7 @@ fn what_differs_in_wasm_is_found_by_check_and_traced_between_a_page_and_a_bot() 
         let serve = ["serve", "--no-open", "--port", "8080", "--page"];
         let server = Server::ready(Process::start(program().args(serve).arg(orchard_page())));
         let (link, mut browser) = (server.link("orchard/a"), Chromium::start());
-        let bot = server.enter(|| orchard(&format!("bot {link} --json --record bot.replay")));
+        let mut bot = server.enter(|| orchard(&format!("bot {link} --json --record bot.replay")));
         let mut page = browser.open(&link);
         page.wait_to_play_with(2);
         wait_for("the page to be repaired", || {
@@ -97,7 +97,8 @@ fn what_differs_in_wasm_is_found_by_check_and_traced_between_a_page_and_a_bot() 
         });
         page.wait_to_play_with(2);
         bot.says("games differed at tick");
-        bot.stop();
+        bot.interrupt();
+        bot.ends_with(1);
 
         let replay = open_replay("bot.replay");
         let is_join =

@@ -5,6 +5,7 @@ use std::time::Duration;
 use instep_core::{Origin, Tick};
 
 use super::{Exit, Inside, Peer};
+use crate::room::logs::Track;
 use crate::room::net::{FEW_LINKS, Message};
 use crate::room::probe::Mark;
 use crate::room::roster::{Branch, Cause, Change};
@@ -149,6 +150,9 @@ impl Inside {
             .iter_mut()
             .for_each(|membership| membership.council.roster_changed());
         (self.vouched, self.behind_since) = (self.vouched.min(change.last_unchanged()), None);
+        if self.membership.is_some() {
+            self.skip_settled_gaps(change, peer);
+        }
         if peer.replica.has_gone_past(change.last_unchanged()) {
             peer.replica.abandon_after(change.settled, &mut peer.net);
             peer.replica.distrust(Origin::Rejoined);
@@ -158,6 +162,19 @@ impl Inside {
         self.spread(change, heard_by, peer);
         self.welcome_admitted(peer);
         peer.net.announce();
+    }
+
+    /// A member can lack only entries from before the settled tick, and no world of the room is that old.
+    fn skip_settled_gaps(&mut self, change: &Change, peer: &Peer) {
+        for seal in &change.seals {
+            let skipped = self
+                .ledger
+                .track_mut(seal.stay)
+                .is_some_and(Track::skip_to_tail);
+            if skipped && peer.replica.confirmed().is_none() {
+                self.recovery.restart(change.settled, None);
+            }
+        }
     }
 
     fn mark_seals(&self, change: &Change, peer: &mut Peer) {

@@ -115,6 +115,15 @@ impl Track {
         self.tail = Some(tail.clone());
     }
 
+    /// Gives up on the entries that are missing before a sealed log's tail. Returns whether any were.
+    pub fn skip_to_tail(&mut self) -> bool {
+        let tail = self
+            .tail
+            .as_ref()
+            .filter(|tail| tail.base() > self.log.end());
+        tail.map(|tail| self.log = tail.clone()).is_some()
+    }
+
     /// Goes on from the end of `log` through `last` as the guess would, so that sealing a silent
     /// stay rolls nobody back.
     pub fn pad_as_guessed(&self, rules: &Rules, log: &mut InputLog, last: Tick) {

@@ -93,7 +93,7 @@ impl Roster {
         let id = id_of(&founders);
         let pedigree = before.map_or_else(
             || Pedigree::root(id),
-            |(before, settled)| before.child(id, settled),
+            |(before, settled)| before.resumed(id, settled),
         );
         let mut roster = Self {
             pedigree,

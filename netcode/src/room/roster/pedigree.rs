@@ -44,6 +44,15 @@ impl Pedigree {
         self.ancestors.len() <= KEPT_ANCESTORS
     }
 
+    /// The roster of a match that goes on from an older world, and so unsettles what came after `tick`.
+    pub fn resumed(&self, id: RosterId, tick: Tick) -> Self {
+        let mut resumed = self.child(id, tick);
+        for (_, settled) in &mut resumed.ancestors {
+            *settled = tick.min(*settled);
+        }
+        resumed
+    }
+
     /// A tick that all members had confirmed when this roster was agreed.
     pub fn settled(&self) -> Option<Tick> {
         self.ancestors.first().map(|&(_, settled)| settled)

@@ -78,8 +78,9 @@ impl Round {
         now: Duration,
     ) {
         let confirmed = self.promises.iter().filter_map(|promise| promise.confirmed);
+        let settled = confirmed.clone().min().unwrap_or(Tick::ZERO);
         let copies: Vec<_> = (0..self.call.ending.len())
-            .map(|ending| self.longest_copy(ending, at_shortest))
+            .map(|ending| self.longest_copy(ending, settled, at_shortest))
             .collect();
         // Under `Pause` the change comes right after what was written, and nobody's inputs are made up.
         let keeps_all = ledger.rules.netplay().outage() != Outage::PlayOn;
@@ -119,7 +120,7 @@ impl Round {
             parent: ledger.roster().id(),
             ballot: self.call.ballot,
             at: through.next(),
-            settled: confirmed.min().unwrap_or(Tick::ZERO),
+            settled,
             seals: seals.collect(),
             released,
             admitted,
@@ -128,7 +129,7 @@ impl Round {
     }
 
     /// The end of the shortest copy of a log, and that copy extended by all that join up with it.
-    fn longest_copy(&self, ending: usize, at_shortest: bool) -> (Tick, InputLog) {
+    fn longest_copy(&self, ending: usize, settled: Tick, at_shortest: bool) -> (Tick, InputLog) {
         let mut copies: Vec<&InputLog> = self
             .promises
             .iter()
@@ -138,6 +139,10 @@ impl Round {
         let shortest = copies.iter().min_by_key(|copy| copy.end());
         let mut log = InputLog::after(shortest.map_or(Tick::ZERO, |copy| copy.base()));
         shortest.iter().for_each(|copy| log.absorb(copy));
+        // Members who came by snapshot may have confirmed ticks that are in nobody's copy.
+        if log.end() < settled {
+            log = InputLog::after(settled);
+        }
         let shortest_end = log.end();
         copies
             .iter()

@@ -85,8 +85,13 @@ impl Process {
     /// Asks a bot or a host to leave, as Ctrl-C does, and returns its report.
     #[track_caller]
     pub fn stop(self) -> Value {
-        super::sh(&format!("kill -INT {}", self.id()));
+        self.interrupt();
         self.report()
+    }
+
+    #[track_caller]
+    pub fn interrupt(&self) {
+        super::sh(&format!("kill -INT {}", self.id()));
     }
 
     /// Waits for it to succeed, and reads what it printed as JSON.
