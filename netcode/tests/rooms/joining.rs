@@ -95,6 +95,17 @@ fn a_transfer_starts_again_when_its_sender_dies() {
 }
 
 #[test]
+fn a_spectator_of_a_long_match_watches_its_present() {
+    let mut room = Sim::of::<Counter>(Link::DSL).with_players(1);
+    let [player] = room.first();
+    room.run(seconds(300));
+    let spectator = room.watch();
+    room.run(seconds(3));
+    let [played, watched] = [player, spectator].map(|peer| room.peer(peer).report().confirmed);
+    assert!(played.since(watched) < 30, "{room}");
+}
+
+#[test]
 fn a_spectator_comes_and_freezes_and_holds_nobody_up() {
     let mut room = Sim::of::<Counter>(Link::DSL).with_players(2);
     let [ann, _] = room.first();

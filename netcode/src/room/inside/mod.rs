@@ -111,7 +111,7 @@ impl Inside {
             health: Health::new(now),
             membership,
             uploads: Uploads::default(),
-            vouched: Tick::ZERO,
+            vouched: base,
             trailing: 0.0,
             knocking: Vec::new(),
             behind_since: None,

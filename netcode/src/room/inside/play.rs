@@ -18,6 +18,7 @@ const WINDOW_BEFORE_PAUSE: Duration = Duration::from_millis(250);
 const HOST_LAG: u32 = 12;
 /// How fast a spectator closes up again after a delay, in ticks a tick.
 const CLOSING_UP: f32 = 0.03;
+const MOST_TRAILING: Duration = Duration::from_secs(2);
 
 /// How many ticks the clock may run past the inputs that are final.
 fn window(rules: &Rules) -> u32 {
@@ -173,7 +174,8 @@ impl Inside {
             // Trailing by the worst recent delay turns bursts of confirmed ticks into steady motion.
             (Role::Spectator, Pacing::Rollback | Pacing::Lockstep) => {
                 let closing = CLOSING_UP * (1.0 + self.trailing / 16.0) * due as f32;
-                self.trailing = (self.trailing - closing).max(clock.since(confirmable) as f32);
+                let behind = clock.since(confirmable).min(rules.ticks_in(MOST_TRAILING));
+                self.trailing = (self.trailing - closing).max(behind as f32);
                 confirmable.min(clock - self.trailing.ceil() as u32)
             }
             _ => clock.min(confirmable),
