@@ -9,6 +9,9 @@
 //! | `main`, [`App`] | the command line and the page | `online` and `server` add commands |
 //! | [`net`] | driving a match from a loop of your own | `online` adds WebRTC |
 //! | [`replay`] | recording, playing and checking matches, also in tests | |
+//!
+//! What this crate shows is instep's whole API. The crates behind it, `instep-core` and the rest,
+//! have none of their own, and neither have items that are hidden from these pages.
 
 // With fewer features, or in the page, parts of the shared wiring go unused.
 #![cfg_attr(
@@ -39,6 +42,7 @@ mod cli;
 mod driver;
 mod inputs;
 mod link;
+pub mod net;
 #[cfg(any(feature = "window", not(target_arch = "wasm32")))]
 mod options;
 #[cfg(all(feature = "window", target_arch = "wasm32"))]
@@ -52,6 +56,7 @@ mod practice;
 pub mod prelude;
 #[cfg(not(target_arch = "wasm32"))]
 mod recording;
+pub mod replay;
 mod rerun;
 #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
 mod serve;
@@ -70,9 +75,15 @@ pub use app::App;
 #[cfg(feature = "window")]
 pub use app::main;
 pub use driver::Driver;
-pub use instep_core::*;
-pub use instep_netcode as net;
+#[doc(hidden)]
+pub use instep_core::num;
+pub use instep_core::num::ParseFxError;
+pub use instep_core::{
+    AnyWorld, Encoded, Identity, Journal, Kinds, MAX_INPUT_BYTES, Mismatch, Origin, Rules,
+    SeatChange, SeatKey, SettingsError, TickInput, TickOutput, WorldHash, encode, state,
+};
 #[cfg(feature = "physics")]
 pub use instep_physics as physics;
-pub use instep_replay as replay;
 pub use link::{Link, LinkError};
+#[doc(inline)]
+pub use prelude::*;
