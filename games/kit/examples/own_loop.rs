@@ -11,6 +11,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use instep::net::transport::{Role, WebRtc};
 use instep::net::{PeerState, Room, RoomConfig};
 use instep::replay::Recorder;
@@ -29,7 +30,8 @@ fn play(link: &Link) -> anyhow::Result<()> {
     let rules = Rules::of::<Tug>()?;
     let entropy = RandomState::new().hash_one(0);
     let room = Room::new(RoomConfig::new(rules.clone(), entropy))?;
-    let transport = WebRtc::connect(&link.signalling_url(), Role::Player);
+    let url = link.signalling_url().context("give an http:// link")?;
+    let transport = WebRtc::connect(&url, Role::Player);
     let mut driver = Driver::new(
         Box::new(room),
         Box::new(transport),

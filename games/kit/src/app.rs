@@ -1,5 +1,6 @@
 //! A program's list of games.
 
+use std::fmt;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
@@ -88,10 +89,13 @@ impl App {
         &self.entries
     }
 
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.entries.iter().map(|entry| entry.name.into()).collect()
+    }
+
     /// The game with this name or, given none, the only game.
     pub(crate) fn pick(&self, name: Option<&str>) -> anyhow::Result<&Entry> {
-        let names: Vec<_> = self.entries.iter().map(|entry| entry.name).collect();
-        let names = names.join(", ");
+        let names = self.names().join(", ");
         match (name, self.entries.as_slice()) {
             (None, [only]) => Ok(only),
             (None, _) => bail!("name a game; this program has: {names}"),
@@ -103,8 +107,22 @@ impl App {
     }
 }
 
+impl fmt::Debug for App {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("App")
+            .field("games", &self.names())
+            .finish_non_exhaustive()
+    }
+}
+
 impl Entry {
     fn of<G: Game>() -> Self {
+        const {
+            assert!(
+                fits_in_links(G::NAME),
+                "`Game::NAME` stands in links, so it has only lower-case letters, digits and hyphens"
+            );
+        }
         Self {
             name: G::NAME,
             title: G::NAME,
@@ -126,5 +144,22 @@ impl Entry {
     pub fn view(&self) -> anyhow::Result<ViewKind> {
         self.view
             .with_context(|| format!("this program has no view of {}", self.name))
+    }
+}
+
+const fn fits_in_links(name: &str) -> bool {
+    let mut rest = name.as_bytes();
+    while let [b'a'..=b'z' | b'0'..=b'9' | b'-', tail @ ..] = rest {
+        rest = tail;
+    }
+    rest.is_empty() && !name.is_empty()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_that_a_link_would_change_is_refused() {
+        let fits = ["tug-2", "MyGame", "my game", ""].map(super::fits_in_links);
+        assert_eq!(fits, [true, false, false, false]);
     }
 }

@@ -1,5 +1,6 @@
 //! Joins a session to its transport and its journal.
 
+use std::fmt;
 use std::time::Duration;
 
 use instep_core::Journal;
@@ -95,6 +96,15 @@ impl<J: Journal> Driver<J> {
     /// Closes the links, and gives the journal back.
     pub fn into_journal(self) -> J {
         self.journal
+    }
+}
+
+impl<J> fmt::Debug for Driver<J> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Driver")
+            .field("report", &self.session.report())
+            .field("progress", &self.transport.progress())
+            .finish_non_exhaustive()
     }
 }
 

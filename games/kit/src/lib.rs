@@ -34,13 +34,12 @@ macro_rules! eprintln {
 mod app;
 #[cfg(all(
     feature = "bench",
-    any(feature = "window", not(target_arch = "wasm32"))
+    any(feature = "bench-wasm", not(target_arch = "wasm32"))
 ))]
 mod bench;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
 mod driver;
-mod inputs;
 mod link;
 pub mod net;
 #[cfg(any(feature = "window", not(target_arch = "wasm32")))]

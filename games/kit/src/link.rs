@@ -15,7 +15,7 @@ const MAX_LENGTH: usize = 4096;
 ///
 /// The same link opens in a browser and in `play`, `bot` and `host`. For those three,
 /// `lan://GAME/ROOM` names a room on the local network, with no server.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Link {
     scheme: Scheme,
     /// The host, its port, and any folders that a reverse proxy puts before the game, each with its `/`.
@@ -25,7 +25,7 @@ pub struct Link {
     options: Vec<(String, String)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Scheme {
     Http,
     Https,
@@ -38,17 +38,12 @@ enum Scheme {
 pub struct LinkError(String);
 
 impl Link {
-    /// Whether the room is found on the local network, and not at a server.
-    pub fn is_lan(&self) -> bool {
-        self.scheme == Scheme::Lan
-    }
-
     /// The game's name, in lower case.
     pub fn game(&self) -> &str {
         &self.game
     }
 
-    /// The room's name. It is any text: use [`Link::file_stem`] to name a file after it.
+    /// The room's name. It is any text, so escape it before it names a file.
     pub fn room(&self) -> &str {
         &self.room
     }
@@ -61,6 +56,9 @@ impl Link {
     }
 
     /// The last value given for an option.
+    ///
+    /// # Errors
+    /// If that value is not a `T`.
     pub fn option<T: FromStr<Err: fmt::Display>>(
         &self,
         name: &str,
@@ -77,6 +75,7 @@ impl Link {
     }
 
     /// This link with an option set.
+    #[must_use]
     pub fn with_option(self, name: &str, value: impl fmt::Display) -> Self {
         let mut link = self.without_option(name);
         link.options.push((name.to_owned(), value.to_string()));
@@ -84,26 +83,24 @@ impl Link {
     }
 
     /// This link with an option left out.
+    #[must_use]
     pub fn without_option(mut self, name: &str) -> Self {
         self.options.retain(|(key, _)| key != name);
         self
     }
 
-    /// The WebSocket address at which this room's peers meet.
-    pub fn signalling_url(&self) -> String {
-        format!(
-            "{}://{}/signal",
-            if self.scheme == Scheme::Https {
-                "wss"
-            } else {
-                "ws"
-            },
-            self.path()
-        )
+    /// The WebSocket address at which this room's peers meet; `None` for a `lan://` link.
+    pub fn signalling_url(&self) -> Option<String> {
+        let scheme = match self.scheme {
+            Scheme::Http => "ws",
+            Scheme::Https => "wss",
+            Scheme::Lan => return None,
+        };
+        Some(format!("{scheme}://{}/signal", self.path()))
     }
 
     /// `GAME-ROOM`, escaped so that it is one file name on any system.
-    pub fn file_stem(&self) -> String {
+    pub(crate) fn file_stem(&self) -> String {
         const IN_FILES: &AsciiSet = &ESCAPED.add(b'.');
         let stem = format!("{}-{}", self.game, self.room);
         let mut stem = utf8_percent_encode(&stem, IN_FILES).to_string();
@@ -215,7 +212,7 @@ mod tests {
         assert_eq!((clean.game(), clean.room()), ("fighter", "my room"));
         assert_eq!(clean.option("players"), Ok(Some(2)));
         assert_eq!(
-            clean.signalling_url(),
+            clean.signalling_url().unwrap(),
             "ws://localhost:8080/fighter/my%20room/signal"
         );
         assert_eq!(clean.to_string().parse(), Ok(clean.clone()));
@@ -228,15 +225,18 @@ mod tests {
     #[test]
     fn folders_before_the_game_belong_to_the_server() {
         let link: Link = "https://[::1]/play/maze/a".parse().unwrap();
-        assert_eq!(link.signalling_url(), "wss://[::1]/play/maze/a/signal");
+        assert_eq!(
+            link.signalling_url().unwrap(),
+            "wss://[::1]/play/maze/a/signal"
+        );
     }
 
     #[test]
     fn a_lan_link_has_no_host() {
         let link: Link = "LAN://goose/attic?players=2".parse().unwrap();
         assert_eq!(
-            (link.is_lan(), link.game(), link.room()),
-            (true, "goose", "attic")
+            (link.signalling_url(), link.game(), link.room()),
+            (None, "goose", "attic")
         );
         assert_eq!(link.to_string(), "lan://goose/attic?players=2");
     }

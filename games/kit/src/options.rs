@@ -14,7 +14,7 @@ use crate::set::{SetArgs, assign};
 
 const MAX_DELAY_MS: u32 = 10_000;
 /// Options that describe one peer, and so do not belong in a link for a friend.
-const PERSONAL: [&str; 8] = [
+pub(crate) const PERSONAL: [&str; 8] = [
     "watch", "name", "local", "bots", "lag", "delay", "jitter", "loss",
 ];
 

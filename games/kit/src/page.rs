@@ -9,7 +9,6 @@ use crate::Link;
 
 #[wasm_bindgen(js_namespace = instepPage)]
 extern "C" {
-    #[wasm_bindgen(js_name = request)]
     fn request() -> Vec<String>;
     #[wasm_bindgen(js_name = seatToken)]
     fn fill_seat_token(bytes: &mut [u8]);
@@ -19,8 +18,8 @@ extern "C" {
     fn next_dropped_name() -> Option<String>;
     #[wasm_bindgen(js_name = takeDropped)]
     fn take_dropped() -> Vec<u8>;
-    #[wasm_bindgen(js_name = gamepad)]
-    fn read_gamepad(index: usize) -> Option<Vec<f32>>;
+    #[wasm_bindgen(js_name = forgetSound)]
+    fn forget_samples(sound: u32);
     #[wasm_bindgen(js_name = loadSound)]
     fn load_samples(samples: &[f32], rate: u32) -> u32;
     #[wasm_bindgen(js_name = playSound)]
@@ -28,6 +27,8 @@ extern "C" {
     #[wasm_bindgen(js_name = setLoop)]
     fn loop_samples(key: u32, sound: u32, volume: f32, pitch: f32);
 
+    /// The `index`th gamepad's stick, triggers and buttons as bits. Touch is part of the first.
+    pub fn gamepad(index: usize) -> Option<Vec<f32>>;
     /// Shows a card with this text and the room's link, or hides it.
     pub fn waiting(text: Option<&str>);
     /// Shows why the game cannot go on.
@@ -132,41 +133,28 @@ pub fn dropped_replays() -> Vec<(String, Vec<u8>)> {
     std::iter::from_fn(|| Some((next_dropped_name()?, take_dropped()))).collect()
 }
 
-/// A gamepad in the W3C's standard layout.
-pub struct Gamepad {
-    /// Right and up are positive.
-    pub stick: [f32; 2],
-    /// Left, then right.
-    pub triggers: [f32; 2],
-    /// Bit `i` is button `i`.
-    pub buttons: u32,
+/// A sound that the page holds until this is dropped.
+pub struct Samples(u32);
+
+impl Samples {
+    /// Hands the page one channel, at `rate` a second.
+    pub fn load(samples: &[f32], rate: u32) -> Self {
+        Self(load_samples(samples, rate))
+    }
+
+    /// Plays it once. `pitch` multiplies its speed; `pan` is from -1, left, to 1.
+    pub fn play(&self, volume: f32, pitch: f32, pan: f32) {
+        play_samples(self.0, volume, pitch, pan);
+    }
+
+    /// Starts, changes or, at volume 0, stops the loop that `key` names.
+    pub fn set_loop(&self, key: u32, volume: f32, pitch: f32) {
+        loop_samples(key, self.0, volume, pitch);
+    }
 }
 
-/// The `index`th connected gamepad. The touch controls are part of the first.
-pub fn gamepad(index: usize) -> Option<Gamepad> {
-    let [x, y, left, right, buttons] = read_gamepad(index)?.try_into().ok()?;
-    Some(Gamepad {
-        stick: [x, y],
-        triggers: [left, right],
-        buttons: buttons as u32,
-    })
-}
-
-/// A sound that the page holds.
-#[derive(Clone, Copy, Debug)]
-pub struct SoundId(u32);
-
-/// Hands the page one channel of samples, at `rate` a second.
-pub fn load_sound(samples: &[f32], rate: u32) -> SoundId {
-    SoundId(load_samples(samples, rate))
-}
-
-/// Plays a sound once. `pitch` multiplies its speed; `pan` is from -1, left, to 1.
-pub fn play_sound(sound: SoundId, volume: f32, pitch: f32, pan: f32) {
-    play_samples(sound.0, volume, pitch, pan);
-}
-
-/// Starts, changes or, at volume 0, stops the loop that `key` names.
-pub fn set_loop(key: u32, sound: SoundId, volume: f32, pitch: f32) {
-    loop_samples(key, sound.0, volume, pitch);
+impl Drop for Samples {
+    fn drop(&mut self) {
+        forget_samples(self.0);
+    }
 }

@@ -109,18 +109,14 @@ fn session(netcode: Netcode, config: RoomConfig) -> anyhow::Result<Box<dyn Sessi
 
 #[cfg(feature = "online")]
 fn transport(link: &Link, role: Role) -> anyhow::Result<Box<dyn Transport>> {
-    if link.is_lan() {
+    use instep_netcode::transport;
+    Ok(match link.signalling_url() {
+        Some(url) => Box::new(transport::WebRtc::connect(&url, role)),
         #[cfg(not(target_arch = "wasm32"))]
-        return Ok(Box::new(instep_netcode::transport::Lan::join(
-            link.game(),
-            link.room(),
-            role,
-        )));
-    }
-    let url = link.signalling_url();
-    Ok(Box::new(instep_netcode::transport::WebRtc::connect(
-        &url, role,
-    )))
+        None => Box::new(transport::Lan::join(link.game(), link.room(), role)),
+        #[cfg(target_arch = "wasm32")]
+        None => anyhow::bail!("a browser cannot open a lan:// link"),
+    })
 }
 
 #[cfg(not(feature = "online"))]

@@ -115,7 +115,10 @@ fn a_peer_with_other_rules() {
         let room = Room::new(RoomConfig::new(Rules::of::<NextFighter>().unwrap(), 1)).unwrap();
         let mut other = Driver::new(
             Box::new(room),
-            Box::new(WebRtc::connect(&link.signalling_url(), Role::Player)),
+            Box::new(WebRtc::connect(
+                &link.signalling_url().unwrap(),
+                Role::Player,
+            )),
             (),
         );
         let start = Instant::now();

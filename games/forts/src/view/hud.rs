@@ -1,5 +1,6 @@
 //! The minimap, the standings and the result.
 
+use instep::view::macroquad::shapes::draw_poly;
 use instep::view::*;
 
 use super::GOLD;

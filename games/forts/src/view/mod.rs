@@ -6,6 +6,7 @@ mod land;
 mod orders;
 mod scroll;
 
+use instep::view::macroquad::shapes::draw_ellipse;
 use instep::view::*;
 
 use self::orders::Orders;

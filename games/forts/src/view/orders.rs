@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 
+use instep::view::macroquad::shapes::draw_ellipse_lines;
 use instep::view::*;
 
 use super::{GOLD, hud};

@@ -1,4 +1,4 @@
-//! Benchmarks in the page's own wasm, which is where players are. The native program asks, and the
+//! Benchmarks in wasm, which is where players are. The native program asks, and the
 //! wasm answers, under Node.js.
 
 use instep_core::Pad;
@@ -16,7 +16,7 @@ type Question = (Vec<String>, Vec<Vec<Pad>>);
 pub fn ask(app: &App, names: &[String], inputs: &[Vec<Pad>]) -> anyhow::Result<super::Results> {
     let question: Question = (names.to_vec(), inputs.to_vec());
     let question = [TAG, &state::to_bytes(&question)].concat();
-    let answer = crate::rerun::WasmBuild::of(app)?.ask_with_glue(&question)?;
+    let answer = crate::rerun::WasmBuild::ask_benchmarks(app, &question)?;
     Ok(serde_json::from_slice(&answer)?)
 }
 

@@ -1,4 +1,4 @@
-//! Measures instep beside a baseline, in one run, natively or in a page.
+//! Measures instep beside a baseline, in one run, natively or in wasm.
 //!
 //! | Module | Holds |
 //! |---|---|
@@ -6,7 +6,7 @@
 //! | `swarm`, `ticks` | a large game, and what a tick of it costs |
 //! | `replays` | the size of a recording, a seek in it, and verifying it |
 //! | `worlds` | simulated joins, and how wrong a culled picture is |
-//! | `in_wasm` | running all this in the page's own wasm |
+//! | `in_wasm` | running all this in wasm, under Node.js |
 
 mod baseline;
 mod duels;
@@ -21,7 +21,8 @@ use std::fmt;
 use std::time::Duration;
 
 use anyhow::bail;
-use instep_core::{Pad, State};
+use instep_core::{Pad, Rules, State};
+use instep_netcode::sim::PACKET_OVERHEAD;
 use serde::{Deserialize, Serialize};
 
 use self::duels::Match;
@@ -72,21 +73,14 @@ impl fmt::Display for Results {
             "{:<20}{:>11}{:>11}{:>8}  {:<15}against",
             "name", "instep", "baseline", "ratio", "unit"
         )?;
-        self.results.iter().try_for_each(
-            |Row {
-                 name,
-                 unit,
-                 instep,
-                 baseline,
-                 ratio,
-                 against,
-             }| {
-                write!(
-                    f,
-                    "\n{name:<20}{instep:>11.2}{baseline:>11.2}{ratio:>8.3}  {unit:<15}{against}"
-                )
-            },
-        )
+        for row in &self.results {
+            write!(
+                f,
+                "\n{:<20}{:>11.2}{:>11.2}{:>8.3}  {:<15}{}",
+                row.name, row.instep, row.baseline, row.ratio, row.unit, row.against
+            )?;
+        }
+        Ok(())
     }
 }
 
@@ -98,7 +92,21 @@ pub(crate) struct Bench {
     pub clock: fn() -> Duration,
 }
 
-type Measure = Box<dyn Fn(&Bench) -> anyhow::Result<Vec<Row>>>;
+/// Benchmarks by name, in the order that they run.
+#[derive(Default)]
+struct Offered<'a>(Vec<(String, Measure<'a>)>);
+
+type Measure<'a> = Box<dyn Fn() -> anyhow::Result<Vec<Row>> + 'a>;
+
+impl<'a> Offered<'a> {
+    fn rows(&mut self, name: &str, measure: impl Fn() -> anyhow::Result<Vec<Row>> + 'a) {
+        self.0.push((name.to_owned(), Box::new(measure)));
+    }
+
+    fn row(&mut self, name: &str, measure: impl Fn() -> anyhow::Result<Row> + 'a) {
+        self.rows(name, move || Ok(vec![measure()?]));
+    }
+}
 
 impl Bench {
     /// Runs the benchmarks with these names, or all. `starting` is told each name.
@@ -108,7 +116,9 @@ impl Bench {
         names: &[String],
         mut starting: impl FnMut(&str),
     ) -> anyhow::Result<Results> {
-        let offered = offered(app)?;
+        let games = app.entries().iter().map(|entry| entry.rules());
+        let games = games.collect::<anyhow::Result<Vec<_>>>()?;
+        let Offered(offered) = offered(&games, self);
         let has = |name: &String| {
             offered
                 .iter()
@@ -125,7 +135,7 @@ impl Bench {
         for (name, measure) in &offered {
             if names.is_empty() || names.iter().any(|asked| asked.eq_ignore_ascii_case(name)) {
                 starting(name);
-                results.extend(measure(self)?);
+                results.extend(measure()?);
             }
         }
         Ok(Results { results })
@@ -150,81 +160,34 @@ fn interleave(mut sides: [&mut dyn FnMut() -> f64; 2]) -> [f64; 2] {
     })
 }
 
-fn offered(app: &App) -> anyhow::Result<Vec<(String, Measure)>> {
-    let games = app
-        .entries()
-        .iter()
-        .map(|entry| entry.rules())
-        .collect::<anyhow::Result<Vec<_>>>()?;
-    let mut list: Vec<(String, Measure)> = Vec::new();
-    let mut offer = |name: &str, measure: Measure| list.push((name.to_owned(), measure));
-
-    offer(
-        "rollback-large",
-        Box::new(|bench| {
-            Ok(vec![
-                swarm::large_match().rollback("rollback-large", bench)?,
-            ])
-        }),
-    );
+fn offered<'a>(games: &'a [Rules], bench: &'a Bench) -> Offered<'a> {
+    let mut list = Offered::default();
+    list.row("rollback-large", || {
+        swarm::large_match().rollback("rollback-large", bench)
+    });
     // The baseline needs inputs of a fixed size.
-    if let Some(rules) = games
-        .iter()
-        .find(|rules| rules.layout().input == Pad::layout() && rules.netplay().seats() >= 2)
-    {
-        let (name, [timed, sent, carried]) = (
-            format!("rollback-{}", rules.name()),
-            [(); 3].map(|()| rules.clone()),
-        );
-        offer(
-            &name.clone(),
-            Box::new(move |bench| {
-                Ok(vec![
-                    Match::of(&timed, &bench.inputs).rollback(&name, bench)?,
-                ])
-            }),
-        );
-        offer(
-            "payload",
-            Box::new(move |bench| Ok(vec![Match::of(&sent, &bench.inputs).traffic("payload", 0)?])),
-        );
-        let overhead = instep_netcode::sim::PACKET_OVERHEAD;
-        offer(
-            "wire",
-            Box::new(move |bench| {
-                Ok(vec![
-                    Match::of(&carried, &bench.inputs).traffic("wire", overhead)?,
-                ])
-            }),
-        );
+    let is_duel =
+        |rules: &&Rules| rules.layout().input == Pad::layout() && rules.netplay().seats() >= 2;
+    if let Some(rules) = games.iter().find(is_duel) {
+        let duel = || Match::of(rules, &bench.inputs);
+        let name = format!("rollback-{}", rules.name());
+        list.row(&name.clone(), move || duel().rollback(&name, bench));
+        list.row("payload", move || duel().traffic("payload", 0));
+        list.row("wire", move || duel().traffic("wire", PACKET_OVERHEAD));
     }
-    offer(
-        "tick-overhead",
-        Box::new(|bench| Ok(vec![ticks::overhead(bench)])),
-    );
-    offer("growth", Box::new(|bench| Ok(vec![ticks::growth(bench)])));
-    offer("rest", Box::new(|bench| Ok(vec![ticks::rest(bench)])));
-    // These are the same on any platform, and would put the simulator in every page.
+    list.row("tick-overhead", || Ok(ticks::overhead(bench)));
+    list.row("growth", || Ok(ticks::growth(bench)));
+    list.row("rest", || Ok(ticks::rest(bench)));
+    // These are the same on any platform.
     #[cfg(not(target_arch = "wasm32"))]
     if let Some(rules) = games.iter().find(|rules| worlds::is_large(rules)) {
-        let [joined, culled] = [(); 2].map(|()| rules.clone());
-        offer("join", Box::new(move |_| worlds::joins(&joined)));
-        offer("culling", Box::new(move |_| worlds::culling(&culled)));
+        list.rows("join", || worlds::joins(rules));
+        list.rows("culling", || worlds::culling(rules));
     }
     if let Some(rules) = games.first() {
-        let [sized, sought, verified] = [(); 3].map(|()| rules.clone());
-        offer(
-            "replay-size",
-            Box::new(move |bench| Ok(vec![replays::size(&sized, bench)?])),
-        );
-        offer(
-            "replay-seek",
-            Box::new(move |bench| Ok(vec![replays::seek(&sought, bench)?])),
-        );
-        offer(
-            "replay-verify",
-            Box::new(move |bench| Ok(vec![replays::verify(&verified, bench)?])),
-        );
+        list.row("replay-size", || replays::size(rules, bench));
+        list.row("replay-seek", || replays::seek(rules, bench));
+        list.row("replay-verify", || replays::verify(rules, bench));
     }
-    Ok(list)
+    list
 }

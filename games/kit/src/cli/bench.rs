@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::Args;
 
-use super::{Verdict, say, say_json};
+use super::{Verdict, inputs, say, say_json};
 use crate::App;
 use crate::bench::{Bench, in_wasm};
 
@@ -18,7 +18,7 @@ pub(crate) struct BenchArgs {
     /// An inputs file; repeatable, one for each player in turn [default: the game's bot]
     #[arg(long, value_name = "CSV")]
     inputs: Vec<PathBuf>,
-    /// Measure the wasm that the page runs, under Node.js
+    /// Measure in wasm, built as the page is, under Node.js
     #[arg(long)]
     wasm: bool,
     /// Print one JSON object
@@ -31,13 +31,8 @@ pub(crate) fn run(args: &BenchArgs, app: &App) -> anyhow::Result<Verdict> {
     if cfg!(debug_assertions) && !args.wasm {
         eprintln!("warning: this is a debug build, whose times mean little; build with --release");
     }
-    let inputs = args
-        .inputs
-        .iter()
-        .map(|path| crate::inputs::read(path))
-        .collect::<anyhow::Result<_>>()?;
     let bench = Bench {
-        inputs,
+        inputs: inputs::read_all(&args.inputs)?,
         clock: || START.elapsed(),
     };
     let results = match args.wasm {

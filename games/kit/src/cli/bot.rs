@@ -7,11 +7,12 @@ use instep_core::{AnyWorld, Encoded, Pad, Rules, Seat, Tick};
 use instep_netcode::Controller;
 
 use super::headless::{Headless, describe, rest};
-use super::{Place, Verdict, is_interrupted, say, say_json, seconds};
+use super::values::seconds;
+use super::{Place, Verdict, inputs, is_interrupted, say, say_json};
 use crate::options::Options;
 use crate::peer::Entrance;
 use crate::recording::Recording;
-use crate::{App, inputs, platform};
+use crate::{App, platform};
 
 /// A bot plays on for this long after its report, so that one that ends at the same time does not
 /// see it go.
@@ -82,7 +83,7 @@ pub fn run(args: BotArgs, app: &App) -> anyhow::Result<Verdict> {
     let mut bot = Headless::new(peer, String::new());
     play(&mut bot, &mut script, &args);
 
-    let (report, verdict) = (bot.report(), bot.verdict());
+    let (report, verdict) = (bot.report(), Verdict::passed_if(bot.has_passed()));
     let recording = bot.peer.driver.journal_mut().take();
     let until = platform::now() + LINGER;
     while platform::now() < until
@@ -92,12 +93,12 @@ pub fn run(args: BotArgs, app: &App) -> anyhow::Result<Verdict> {
         rest();
     }
     bot.leave(&mut script);
-    recording.map(Recording::finish).transpose()?;
+    let recorded = recording.map(Recording::finish).transpose();
     match args.json {
         true => say_json(&report)?,
         false => say(describe(&report))?,
     }
-    Ok(verdict)
+    recorded.map(|_| verdict)
 }
 
 fn play(bot: &mut Headless<Option<Recording>>, script: &mut Script, args: &BotArgs) {

@@ -9,9 +9,10 @@ use instep_replay::{Checked, FaultKind, Trial};
 use serde_json::json;
 
 use super::progress::with_progress;
-use super::{SetArgs, Verdict, say, say_json};
+use super::values::number;
+use super::{SetArgs, Verdict, inputs, say, say_json};
+use crate::App;
 use crate::rerun::{self, WasmBuild};
-use crate::{App, inputs};
 
 #[derive(Args)]
 pub(crate) struct CheckArgs {
@@ -21,7 +22,7 @@ pub(crate) struct CheckArgs {
     #[arg(long, value_name = "CSV")]
     inputs: Vec<PathBuf>,
     /// How long to play [default: the longest inputs file, or 60]
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = |text: &str| number(text, 0.0, 86_400.0))]
     seconds: Option<f64>,
     /// How many play [default: 4, or as many as the game seats]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
@@ -40,14 +41,6 @@ pub(crate) struct CheckArgs {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|seconds| (0.0..=86_400.0).contains(seconds));
-    seconds.ok_or("it is a number of seconds, up to a day's")
 }
 
 pub(crate) fn run(args: &CheckArgs, app: &App) -> anyhow::Result<Verdict> {
@@ -70,15 +63,11 @@ pub(crate) fn run(args: &CheckArgs, app: &App) -> anyhow::Result<Verdict> {
         std::fs::write(path, checked.recording.bytes())
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(checked.fault.map_or(Verdict::Passed, |_| Verdict::Failed))
+    Ok(Verdict::passed_if(checked.fault.is_none()))
 }
 
 fn trial(args: &CheckArgs, rules: &Rules) -> anyhow::Result<Trial> {
-    let inputs: Vec<_> = args
-        .inputs
-        .iter()
-        .map(|path| inputs::read(path))
-        .collect::<Result<_, _>>()?;
+    let inputs = inputs::read_all(&args.inputs)?;
     let seats = usize::from(rules.netplay().seats());
     let players = args
         .players

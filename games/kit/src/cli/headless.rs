@@ -5,7 +5,6 @@ use std::time::Duration;
 use instep_core::Journal;
 use instep_netcode::{Controller, Ending, Notice, PeerReport, PeerState};
 
-use super::Verdict;
 use crate::peer::Peer;
 use crate::platform;
 
@@ -59,11 +58,8 @@ impl<J: Journal> Headless<J> {
         self.peer.driver.session().report()
     }
 
-    pub fn verdict(&self) -> Verdict {
-        match self.is_lost || self.report().desyncs > 0 {
-            true => Verdict::Failed,
-            false => Verdict::Passed,
-        }
+    pub fn has_passed(&self) -> bool {
+        !self.is_lost && self.report().desyncs == 0
     }
 
     /// Leaves the room, and waits until the others have heard.
@@ -81,18 +77,22 @@ pub fn rest() {
     std::thread::sleep(Duration::from_millis(4));
 }
 
+pub fn state_of(report: &PeerReport) -> String {
+    format!("{:?}", report.state).to_lowercase()
+}
+
 /// A peer report for people.
 pub fn describe(report: &PeerReport) -> String {
-    let state = format!("{:?}", report.state).to_lowercase();
     if report.state == PeerState::Connecting {
         return "This peer never got into a match".to_owned();
     }
     format!(
-        "peer {}, {state}: tick {} confirmed, {} playing, {} desyncs\n\
+        "peer {}, {}: tick {} confirmed, {} playing, {} desyncs\n\
          {} of {} frames stalled, at most for {} ms\n\
          {} rollbacks over {} ticks, the deepest {}; lag {} ticks\n\
          sent {} bytes in {} packets, received {} bytes",
         report.peer,
+        state_of(report),
         report.confirmed,
         report.players,
         report.desyncs,

@@ -9,7 +9,8 @@ use instep_netcode::Bots;
 use instep_replay::Replay;
 
 use super::headless::{Headless, describe, rest};
-use super::{Place, Verdict, is_interrupted, say, say_json, seconds};
+use super::values::seconds;
+use super::{Place, Verdict, is_interrupted, say, say_json};
 use crate::options::Options;
 use crate::peer::Entrance;
 use crate::recording::Recording;
@@ -194,9 +195,7 @@ pub fn run(args: HostArgs, app: &App) -> anyhow::Result<Verdict> {
             .for_each(Hosted::advance);
         rest();
     }
-    let failed = rooms
-        .iter()
-        .any(|room| room.host.verdict() == Verdict::Failed);
+    let passed = rooms.iter().all(|room| room.host.has_passed());
     let reports = rooms
         .iter()
         .map(|room| (room.link.to_string(), room.host.report()));
@@ -210,9 +209,5 @@ pub fn run(args: HostArgs, app: &App) -> anyhow::Result<Verdict> {
             .try_for_each(|(link, report)| say(format_args!("{link}\n{}", describe(report))))?,
     }
     closed.into_iter().collect::<anyhow::Result<()>>()?;
-    Ok(if failed {
-        Verdict::Failed
-    } else {
-        Verdict::Passed
-    })
+    Ok(Verdict::passed_if(passed))
 }

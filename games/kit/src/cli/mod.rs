@@ -6,20 +6,22 @@ mod bot;
 mod check;
 mod headless;
 mod host;
+mod inputs;
 mod new;
 mod place;
 #[cfg(feature = "window")]
 mod play;
 mod progress;
-pub(crate) mod replay;
+mod replay;
 mod sim;
+mod values;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
-pub(crate) use self::place::{Place, is_interrupted};
+use self::place::Place;
+pub(crate) use self::place::is_interrupted;
 use crate::App;
 use crate::set::SetArgs;
 
@@ -68,6 +70,12 @@ pub(crate) enum Verdict {
     Passed,
     /// A desync, a difference or a lost room.
     Failed,
+}
+
+impl Verdict {
+    pub fn passed_if(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
 }
 
 pub(crate) fn run(app: App) -> ExitCode {
@@ -121,16 +129,4 @@ pub(crate) fn say(line: impl std::fmt::Display) -> std::io::Result<()> {
 /// Prints the one JSON object of a command run with `--json`.
 pub(crate) fn say_json(result: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(say(serde_json::to_string_pretty(result)?)?)
-}
-
-/// Reads a flag that is a number of seconds.
-pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|seconds| (0.0..=1e9).contains(seconds));
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or("it is a number of seconds, from 0 to 1e9")
 }

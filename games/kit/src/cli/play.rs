@@ -62,8 +62,9 @@ pub fn run(args: PlayArgs, app: &App) -> anyhow::Result<Verdict> {
         Some(link) => Match::room(rules, link, &options, tape)?,
         None => Match::local(entry, rules, &options, ghost.as_ref(), tape)?,
     };
-    let shell = Shell::new(entry, &options, game, ghost)?;
+    let mut shell = Shell::new(entry, &options, game, ghost)?;
     let verdict = window::open(entry.title, async move {
+        shell.game.begin();
         match args.screenshot {
             Some(path) => outside::screenshot(shell, args.after_ticks, tick_rate, &path).await,
             None => outside::play(shell).await,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use instep_netcode::SeatToken;
 
 const KEPT_RECORDINGS: usize = 200;
@@ -27,9 +27,10 @@ pub fn random() -> anyhow::Result<[u8; 16]> {
 }
 
 fn folder(name: &str) -> anyhow::Result<PathBuf> {
-    let home = std::env::var_os("INSTEP_HOME").map(PathBuf::from);
-    let home = home.or_else(|| Some(dirs::data_local_dir()?.join("instep")));
+    let home = std::env::var_os("INSTEP_HOME").filter(|home| !home.is_empty());
     let folder = home
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::data_local_dir()?.join("instep")))
         .context("this user has no data folder; set INSTEP_HOME")?
         .join(name);
     fs::create_dir_all(&folder).with_context(|| {
@@ -41,9 +42,10 @@ fn folder(name: &str) -> anyhow::Result<PathBuf> {
     Ok(folder)
 }
 
-/// Removes all but the newest files of a folder. One that cannot go now goes another time.
-fn prune(folder: &Path, keep: usize) {
+/// Removes all but the newest files with this ending. One that cannot go now goes another time.
+fn prune(folder: &Path, ending: &str, keep: usize) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let entries = entries.filter(|entry| entry.path().extension() == Some(ending.as_ref()));
     let dated =
         entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())));
     let mut files: Vec<_> = dated.collect();
@@ -56,12 +58,25 @@ fn prune(folder: &Path, keep: usize) {
 /// A new file name among the recent recordings.
 pub fn recent_recording(stem: &str) -> anyhow::Result<PathBuf> {
     let folder = folder("recent")?;
-    prune(&folder, KEPT_RECORDINGS - 1);
+    prune(&folder, "replay", KEPT_RECORDINGS - 1);
     let seconds = SystemTime::UNIX_EPOCH
         .elapsed()
         .unwrap_or_default()
         .as_secs();
     Ok(folder.join(format!("{stem}-{seconds}-{}.replay", std::process::id())))
+}
+
+/// A file's bytes, unless there are more than so many MiB.
+pub fn read_at_most(path: &Path, mib: u64) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let length = File::open(path)?
+        .take((mib << 20) + 1)
+        .read_to_end(&mut bytes)?;
+    ensure!(
+        length as u64 <= mib << 20,
+        "the file is larger than the limit of {mib} MiB"
+    );
+    Ok(bytes)
 }
 
 /// Replaces a file so that a crash at any moment leaves the old one or the new one, whole.
@@ -100,7 +115,7 @@ impl KeptToken {
     /// The first token for this room that no running peer holds.
     pub fn claim(room: &str) -> anyhow::Result<Self> {
         let folder = folder("seats")?;
-        prune(&folder, KEPT_TOKENS);
+        prune(&folder, "token", KEPT_TOKENS);
         Self::claim_in(&folder, room)
             .with_context(|| format!("cannot keep a seat token in {}", folder.display()))
     }
@@ -112,7 +127,7 @@ impl KeptToken {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut number = 1;
         let mut file = loop {
-            let file = options.open(folder.join(format!("{room}.{number}")))?;
+            let file = options.open(folder.join(format!("{room}.{number}.token")))?;
             match file.try_lock() {
                 Ok(()) => break file,
                 Err(TryLockError::WouldBlock) => number += 1,
@@ -157,15 +172,16 @@ mod tests {
     }
 
     #[test]
-    fn pruning_keeps_the_newest() {
+    fn pruning_keeps_the_newest_and_all_that_is_not_ours() {
         let folder = tempfile::tempdir().unwrap();
-        for (name, age) in [("a", 2), ("b", 3), ("c", 1)] {
+        let files = [("a.replay", 2), ("b.replay", 3), ("c.replay", 1), ("d", 4)];
+        for (name, age) in files {
             let file = File::create(folder.path().join(name)).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(age))
                 .unwrap();
         }
-        prune(folder.path(), 2);
-        let exists = ["a", "b", "c"].map(|name| folder.path().join(name).exists());
-        assert_eq!(exists, [true, false, true]);
+        prune(folder.path(), "replay", 2);
+        let exists = files.map(|(name, _)| folder.path().join(name).exists());
+        assert_eq!(exists, [true, false, true, true]);
     }
 }

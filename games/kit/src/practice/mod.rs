@@ -49,16 +49,14 @@ impl Practice {
         world: Box<dyn AnyWorld>,
         players: Vec<Vec<u8>>,
         lag_ticks: u32,
-        journal: &mut dyn Journal,
     ) -> Self {
-        journal.begin(&*world, Origin::Founded);
         let seats: Vec<_> = (0..=u8::MAX).take(players.len()).map(Seat::new).collect();
         let mut inputs = VecDeque::from(vec![TickInput::default(); lag_ticks as usize + 1]);
         for (&seat, player) in seats.iter().zip(players) {
             let key = SeatKey::new(u64::from(seat.get()) + 1);
             inputs[0].push_change(seat, SeatChange::Joined { key, player });
         }
-        let mut practice = Self {
+        Self {
             rules,
             previous: world.duplicate(),
             world,
@@ -73,9 +71,13 @@ impl Practice {
             dummy: Dummy::Free,
             tape: Vec::new(),
             tape_position: 0,
-        };
-        practice.compute_tick(journal);
-        practice
+        }
+    }
+
+    /// Starts the journal and plays the first tick. Call it once, before all else.
+    pub fn begin(&mut self, journal: &mut dyn Journal) {
+        journal.begin(&*self.world, Origin::Founded);
+        self.compute_tick(journal);
     }
 
     /// Plays the ticks that are due by `now`.

@@ -7,7 +7,9 @@ use crate::test_game::{Walk, place};
 fn two_walkers(lag: u32, journal: &mut dyn Journal) -> Practice {
     let rules = Rules::of::<Walk>().unwrap();
     let world = rules.start(1, &[]).unwrap();
-    Practice::new(rules, world, vec![Vec::new(); 2], lag, journal)
+    let mut practice = Practice::new(rules, world, vec![Vec::new(); 2], lag);
+    practice.begin(journal);
+    practice
 }
 
 /// The first player pushes by `x`, and the second by 100.

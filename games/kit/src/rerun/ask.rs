@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail};
 use instep_replay::{Replay, Rerun};
 
 use crate::App;
@@ -30,31 +30,34 @@ pub(crate) struct WasmBuild(PathBuf);
 impl WasmBuild {
     /// Builds it if need be.
     pub fn of(app: &App) -> anyhow::Result<Self> {
+        Self::with_features(app, &[])
+    }
+
+    fn with_features(app: &App, features: &[&str]) -> anyhow::Result<Self> {
         Command::new("node")
             .arg("--version")
             .output()
             .context(NEEDS_NODE)?;
-        module(app).map(Self)
+        module(app, features).map(Self)
     }
 
     pub fn rerun(&self, replay: &Replay) -> anyhow::Result<Rerun> {
-        let mut node = Command::new("node");
-        node.args(["--eval", include_str!("node.js"), "--"])
-            .arg(&self.0);
-        ask(&mut node, replay).context("the wasm build could not play the match")
+        ask(&mut self.node("bare"), replay).context("the wasm build could not play the match")
     }
 
-    /// Asks something that needs a clock.
+    /// Asks a build that has the benchmarks too, which players need not download.
     #[cfg(feature = "bench")]
-    pub fn ask_with_glue(&self, question: &[u8]) -> anyhow::Result<Vec<u8>> {
+    pub fn ask_benchmarks(app: &App, question: &[u8]) -> anyhow::Result<Vec<u8>> {
+        let build = Self::with_features(app, &["instep/bench-wasm"])?;
+        exchange(&mut build.node("glued"), question).context("the wasm build could not answer")
+    }
+
+    /// `surroundings` names a function of `node.js`.
+    fn node(&self, surroundings: &str) -> Command {
         let mut node = Command::new("node");
-        node.args([
-            "--input-type=module",
-            "--eval",
-            include_str!("glued.js"),
-            "--",
-        ]);
-        exchange(node.arg(&self.0), question).context("the wasm build could not answer")
+        node.args(["--input-type=module", "--eval", include_str!("node.js")]);
+        node.args(["--", surroundings]).arg(&self.0);
+        node
     }
 }
 
@@ -62,7 +65,7 @@ impl WasmBuild {
 use crate::serve::module;
 
 #[cfg(not(feature = "server"))]
-fn module(_: &App) -> anyhow::Result<PathBuf> {
+fn module(_: &App, _: &[&str]) -> anyhow::Result<PathBuf> {
     anyhow::bail!("--wasm builds the page, which needs the `server` feature of instep")
 }
 
@@ -76,10 +79,11 @@ fn exchange(command: &mut Command, asked: &[u8]) -> anyhow::Result<Vec<u8>> {
     let [question, answer] = ["question", "answer"].map(|name| folder.path().join(name));
     std::fs::write(&question, asked)?;
     let output = command.args([&question, &answer]).output()?;
-    ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
+    if !output.status.success() {
+        match String::from_utf8_lossy(&output.stderr).trim() {
+            "" => bail!("it ended with {}", output.status),
+            reason => bail!("{reason}"),
+        }
+    }
     Ok(std::fs::read(answer)?)
 }

@@ -16,7 +16,7 @@ use instep_replay::{Replay, Rerun};
 use crate::App;
 
 fn answer(app: &App, question: Vec<u8>) -> anyhow::Result<Vec<u8>> {
-    #[cfg(all(feature = "bench", feature = "window", target_arch = "wasm32"))]
+    #[cfg(all(feature = "bench-wasm", target_arch = "wasm32"))]
     if let Some(question) = question.strip_prefix(crate::bench::in_wasm::TAG) {
         return crate::bench::in_wasm::answer(app, question);
     }

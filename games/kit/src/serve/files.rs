@@ -9,11 +9,11 @@ use walkdir::WalkDir;
 use super::{source, wasm};
 use crate::App;
 
-macro_rules! handwritten {
+macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("site/", $name)))),*] };
 }
 
-const HANDWRITTEN: &[(&str, &str)] = &handwritten![
+const SOURCES: &[(&str, &str)] = &sources![
     "index.html",
     "play.html",
     "style.css",
@@ -30,6 +30,8 @@ const HANDWRITTEN: &[(&str, &str)] = &handwritten![
     "sound.js",
     "timer.js"
 ];
+
+const GENERATED: [&str; 3] = ["game.js", "gl.js", "site.json"];
 
 /// How the page finds rooms.
 #[derive(serde::Serialize)]
@@ -52,8 +54,8 @@ pub struct Files(BTreeMap<String, File>);
 
 impl Files {
     pub fn build(app: &App) -> Result<Self> {
-        let mut files = Self::read(&wasm::build(&source::locate(app.source)?)?)?;
-        HANDWRITTEN
+        let mut files = Self::read(&wasm::build(&source::locate(app.source)?, &[])?)?;
+        SOURCES
             .iter()
             .for_each(|(name, text)| files.insert(name, *text));
         Ok(files)
@@ -106,15 +108,17 @@ impl Files {
             })
         });
         site["games"] = cards.collect();
+        site["personal_options"] = serde_json::json!(crate::options::PERSONAL);
         self.insert("site.json", site.to_string());
         self
     }
 
     /// An export replaces an earlier one, but never somebody's own files.
     pub fn check_destination(dir: &Path) -> Result<()> {
-        let taken = HANDWRITTEN.iter().find(|(name, _)| dir.join(name).exists());
+        let mut names = SOURCES.iter().map(|(name, _)| *name).chain(GENERATED);
+        let taken = names.find(|name| dir.join(name).exists());
         match taken.filter(|_| !dir.join(wasm::MODULE).exists()) {
-            Some((name, _)) => anyhow::bail!(
+            Some(name) => anyhow::bail!(
                 "{} has its own {name}; export into another folder",
                 dir.display()
             ),

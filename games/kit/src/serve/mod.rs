@@ -2,7 +2,7 @@
 //!
 //! - `source`: finds the crate that this program was built from.
 //! - `wasm`: builds it for the browser.
-//! - `files`: the files of the site; those written by hand are in `site/`.
+//! - `files`: the files of the site; its HTML, CSS and JavaScript are in `site/`.
 //! - `routes`: what the server answers.
 
 mod files;
@@ -128,11 +128,7 @@ impl LimitArgs {
 
 /// Serves until the process is stopped.
 pub fn run(args: ServeArgs, app: &App) -> Result<Verdict> {
-    let names: Vec<_> = app
-        .entries()
-        .iter()
-        .map(|entry| entry.name.to_owned())
-        .collect();
+    let names = app.names();
     let signalling = Signalling::new(names.clone(), args.ice.servers()?, args.limits.limits());
     // Before the build, so that a port in use is not found minutes later.
     let listener = listen(SocketAddr::new(args.bind, args.port))?;
@@ -210,7 +206,7 @@ pub fn export(args: ExportArgs, app: &App) -> Result<Verdict> {
     Ok(Verdict::Passed)
 }
 
-/// The page's wasm, built if need be.
-pub fn module(app: &App) -> Result<PathBuf> {
-    Ok(wasm::build(&source::locate(app.source)?)?.join(wasm::MODULE))
+/// The page's wasm with these further features, built if need be.
+pub fn module(app: &App, features: &[&str]) -> Result<PathBuf> {
+    Ok(wasm::build(&source::locate(app.source)?, features)?.join(wasm::MODULE))
 }

@@ -26,7 +26,7 @@ const PROFILE: [&str; 6] = [
 ];
 
 /// Returns the folder that holds the result.
-pub fn build(program: &Program) -> Result<PathBuf> {
+pub fn build(program: &Program, features: &[&str]) -> Result<PathBuf> {
     let folder = program
         .manifest
         .parent()
@@ -41,6 +41,7 @@ pub fn build(program: &Program) -> Result<PathBuf> {
             TARGET,
             "--profile=page",
         ])
+        .args(features.iter().flat_map(|feature| ["--features", feature]))
         .args(PROFILE.map(|setting| format!("--config=profile.page.{setting}")))
         .args([
             if program.is_example {

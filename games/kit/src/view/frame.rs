@@ -1,6 +1,8 @@
 //! All that a view knows of one frame.
 
 use std::f32::consts::{PI, TAU};
+use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use instep_core::encode;
 use instep_core::state::Value;
@@ -33,6 +35,12 @@ impl PartialEq for CueId {
 }
 
 impl Eq for CueId {}
+
+impl Hash for CueId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.serial.hash(state);
+    }
+}
 
 /// The worlds and the time that one picture is drawn from.
 pub struct Frame<'a, G: Game> {
@@ -93,18 +101,12 @@ impl<'a, G: Game> Frame<'a, G> {
         })
     }
 
-    /// What to call the player in `seat`: the field `name` of [`Game::Player`], cut to one short
-    /// line, or else "Player 1" and so on.
+    /// What to call the player in `seat`: [`Game::Player`] if that is a `String`, or its field
+    /// `name`, cut to one short line; or else "Player 1" and so on.
     pub fn name(&self, seat: Seat) -> String {
         let player = self.world.player(seat).or(self.confirmed.player(seat));
-        if let Some(Ok(Value::Struct(_, fields))) = player.map(Value::of)
-            && let Some((_, Value::String(name))) = fields.iter().find(|(key, _)| &**key == "name")
-            && !name.trim().is_empty()
-        {
-            let printable = name.trim().chars().filter(|letter| !letter.is_control());
-            return printable.take(NAME_LETTERS).collect();
-        }
-        format!("Player {}", seat.index() + 1)
+        let name = player.and_then(|player| name_of(&Value::of(player).ok()?));
+        name.unwrap_or_else(|| format!("Player {}", seat.index() + 1))
     }
 
     /// Where to draw an entity: its [position](Entity::position) between two ticks, gliding to where
@@ -172,5 +174,46 @@ impl<'a, G: Game> Frame<'a, G> {
         let before = self.previous.get(id).map(&read);
         let now = self.world.get(id).map(&read).or(before).unwrap_or_default();
         (before.unwrap_or(now), now)
+    }
+}
+
+impl<G: Game> fmt::Debug for Frame<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Frame")
+            .field("tick", &self.world.tick())
+            .field("blend", &self.blend)
+            .field("seats", &self.seats)
+            .finish_non_exhaustive()
+    }
+}
+
+fn name_of(player: &Value) -> Option<String> {
+    let Value::String(name) = player.field("name").unwrap_or(player) else {
+        return None;
+    };
+    let printable = name.trim().chars().filter(|letter| !letter.is_control());
+    Some(String::from_iter(printable.take(NAME_LETTERS))).filter(|name| !name.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(State)]
+    struct Racer {
+        name: String,
+    }
+
+    fn name(player: impl State) -> Option<String> {
+        name_of(&Value::of(&player).unwrap())
+    }
+
+    #[test]
+    fn a_name_is_the_player_or_its_field_on_one_short_line() {
+        let long = " Ada\nAugusta Lovelace".to_owned();
+        assert_eq!(name(long.clone()).unwrap(), "AdaAugusta Lov");
+        assert_eq!(name(Racer { name: long }).unwrap(), "AdaAugusta Lov");
+        assert_eq!(name("\u{7} ".to_owned()), None);
+        assert_eq!(name(7_u8), None);
     }
 }

@@ -4,7 +4,8 @@
 //! which is fitted into the window. A [`Camera`] shows the world, with y up. Views use floats freely:
 //! [`Point`] and [`Area`] are the float twins of [`Vec2`] and [`Rect`].
 //!
-//! This module holds the [prelude](crate::prelude) and macroquad's drawing functions too.
+//! This module holds the [prelude](crate::prelude) too. Its colours, float vectors, keys and meshes
+//! are those of [`macroquad`] 0.4, so they go with all else that macroquad draws, such as textures.
 
 mod camera;
 mod effects;
@@ -20,13 +21,17 @@ pub use effects::{Burst, Particles, Shake};
 pub use frame::{CueId, Frame};
 pub use macroquad;
 pub use macroquad::camera::Camera3D;
-pub use macroquad::color::{Color, colors::*};
+pub use macroquad::color::{
+    BEIGE, BLACK, BLANK, BLUE, BROWN, Color, DARKBLUE, DARKBROWN, DARKGRAY, DARKGREEN, DARKPURPLE,
+    GOLD, GRAY, GREEN, LIGHTGRAY, LIME, MAGENTA, MAROON, ORANGE, PINK, PURPLE, RED, SKYBLUE,
+    VIOLET, WHITE, YELLOW,
+};
 pub use macroquad::input::{
     KeyCode, MouseButton, is_key_down, is_key_pressed, is_mouse_button_down,
     is_mouse_button_pressed, is_mouse_button_released, mouse_wheel,
 };
 pub use macroquad::math::{Rect as Area, Vec2 as Point, Vec3, vec2 as point, vec3};
-pub use macroquad::{models::*, shapes::*, texture::*};
+pub use macroquad::models::{Mesh, Vertex, draw_mesh};
 pub use screen::{CENTER, HEIGHT, SCREEN, WIDTH, draw_3d, mouse};
 pub use shapes::{
     ToArea, ToPoint, capsule, circle, fill, glow, gradient, line, mix_colors, outline, polygon,

@@ -2,10 +2,9 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
-use super::{
-    Area, Color, Mesh, Point, Rect, Seat, Vec2, Vertex, draw_line, draw_mesh, draw_rectangle,
-    draw_triangle, point, screen,
-};
+use macroquad::shapes::{draw_line, draw_rectangle, draw_rectangle_lines, draw_triangle};
+
+use super::{Area, Color, Mesh, Point, Rect, Seat, Vec2, Vertex, draw_mesh, point, screen};
 
 /// Turns a [`Vec2`] of the rules into a [`Point`] to draw at.
 pub trait ToPoint {
@@ -58,7 +57,7 @@ pub fn fill(area: Area, color: Color) {
 
 /// Draws the edge of an area, on its inside.
 pub fn outline(area: Area, width: f32, color: Color) {
-    macroquad::shapes::draw_rectangle_lines(area.x, area.y, area.w, area.h, width * 2.0, color);
+    draw_rectangle_lines(area.x, area.y, area.w, area.h, width * 2.0, color);
 }
 
 /// Fills an area with a blend from `first`, at its least y, to `last`.

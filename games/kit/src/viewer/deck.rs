@@ -1,5 +1,7 @@
 //! What the viewer is showing, and all that its controls can do to that.
 
+use std::collections::BTreeSet;
+
 use anyhow::Context;
 use instep_core::{AnyId, Difference, Presence, Rules, Seat, Tick};
 use instep_replay::{Parting, Replay, ReplayError};
@@ -35,6 +37,8 @@ pub(super) struct Deck {
     pub parting: Option<Parting>,
     /// How the two worlds on show differ.
     pub differences: Vec<Difference>,
+    /// The entities that those differences are in.
+    pub differing: BTreeSet<AnyId>,
     pub selected: Option<AnyId>,
     pub moment: Moment,
     pub playing: bool,
@@ -59,6 +63,7 @@ impl Deck {
             rules,
             parting,
             differences: Vec::new(),
+            differing: BTreeSet::new(),
             selected: None,
             moment: Moment {
                 blend: 1.0,
@@ -168,10 +173,8 @@ impl Deck {
         (self.playing, self.moment.blend) = (false, 1.0);
         self.go_to(tick)?;
         self.compare();
-        let first = self.reels[0]
-            .entities()
-            .find(|entity| self.differs(&entity.name()));
-        self.selected = first.map(|entity| entity.id);
+        let mut ids = self.reels[0].entities().map(|entity| entity.id);
+        self.selected = ids.find(|id| self.differing.contains(id));
         Ok(())
     }
 
@@ -185,11 +188,14 @@ impl Deck {
             }
             _ => Vec::new(),
         };
-    }
-
-    /// Whether the entity of this name differs between the two worlds on show.
-    pub fn differs(&self, entity: &str) -> bool {
-        self.differences.iter().any(|found| found.entity == entity)
+        let names = BTreeSet::from_iter(self.differences.iter().map(|found| &*found.entity));
+        self.differing.clear();
+        // Reading a world by entity is slow, and needless while nothing differs.
+        if !names.is_empty() {
+            let entities = self.reels.iter().flat_map(Reel::entities);
+            let named = entities.filter(|entity| names.contains(&*entity.name()));
+            self.differing.extend(named.map(|entity| entity.id));
+        }
     }
 
     fn seat_after(&self, seat: Option<Seat>) -> Option<Seat> {

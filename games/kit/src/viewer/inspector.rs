@@ -1,7 +1,7 @@
 //! The side panel: each seat's input, and the entities with their fields.
 
 use instep_core::state::Value;
-use instep_core::{AnyId, Button, DumpedEntity, Pad, Rules, State, state};
+use instep_core::{AnyId, Button, Pad, Rules, State, state};
 use macroquad::ui::{Skin, Ui, hash, root_ui, widgets::Window};
 
 use super::deck::{Action, Deck};
@@ -78,15 +78,9 @@ impl Panel<'_> {
         {
             self.line(&skins.wrong, &found.to_string());
         }
-        let differing: std::collections::BTreeSet<_> = deck
-            .differences
-            .iter()
-            .map(|found| &*found.entity)
-            .collect();
-        let all = deck.reels[0].entities();
-        let differs =
-            |entity: &&DumpedEntity| !differing.is_empty() && differing.contains(&*entity.name());
-        let (marked, rest): (Vec<_>, Vec<_>) = all.partition(differs);
+        let (marked, rest): (Vec<_>, Vec<_>) = deck.reels[0]
+            .entities()
+            .partition(|entity| deck.differing.contains(&entity.id));
         let rows = (marked.iter().map(|entity| (entity, &skins.wrong)))
             .chain(rest.iter().map(|entity| (entity, &skins.plain)));
         let mut action = None;

@@ -62,12 +62,7 @@ fn mark_and_pick(deck: &Deck, index: usize) -> Option<Action> {
         .for_each(|(_, place)| *place = camera.to_screen(*place));
     places.retain(|(_, place)| SCREEN.contains(*place));
     for &(id, place) in &places {
-        let name = id.to_string();
-        if deck
-            .differences
-            .iter()
-            .any(|found| found.entity.ends_with(&name))
-        {
+        if deck.differing.contains(&id) {
             ring(place, REACH + 8.0, 5.0, WRONG);
         }
         if deck.selected == Some(id) {

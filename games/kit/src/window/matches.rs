@@ -36,7 +36,7 @@ impl Match {
         rules: Rules,
         options: &Options,
         ghost: Option<&Ghost>,
-        mut tape: Tape,
+        tape: Tape,
     ) -> anyhow::Result<Self> {
         ensure!(
             options.netcode.is_none() && options.impairment()?.is_none(),
@@ -75,7 +75,7 @@ impl Match {
         } else {
             0
         };
-        let mut practice = Practice::new(rules, world, players, lag, &mut tape);
+        let mut practice = Practice::new(rules, world, players, lag);
         if options.training && options.people() == 1 {
             practice.set_dummy(Dummy::Still);
         }
@@ -87,6 +87,13 @@ impl Match {
         let mut entrance = Entrance::new(rules, link, options.clone());
         entrance.draws = true;
         Ok(Self::Room(entrance.enter(tape)?, invitation))
+    }
+
+    /// Call it once the window is open: until then, no earlier recording is overwritten.
+    pub fn begin(&mut self) {
+        if let Self::Local(practice, tape) = self {
+            practice.begin(tape);
+        }
     }
 
     pub fn advance(

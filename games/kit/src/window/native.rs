@@ -6,13 +6,14 @@ use std::time::Duration;
 use anyhow::Context;
 use macroquad::input::{is_quit_requested, prevent_quit};
 use macroquad::miniquad::window::clipboard_set;
+use macroquad::texture::get_screen_data;
 use macroquad::window::{next_frame, set_fullscreen};
 
 use super::overlay::{self, FAINT, button};
 use super::{Match, Shell};
 use crate::cli::{Verdict, is_interrupted};
 use crate::platform;
-use crate::view::{Area, CENTER, HEIGHT, KeyCode, get_screen_data, is_key_pressed, point, text};
+use crate::view::{Area, CENTER, HEIGHT, KeyCode, is_key_pressed, point, text};
 
 pub const EVIDENCE: &str = "F12 saves the evidence";
 /// How many ticks before a screenshot are drawn, so that cameras and effects are under way.
@@ -94,7 +95,7 @@ fn finish(shell: Shell) -> anyhow::Result<Verdict> {
         .into_tape()
         .map(|tape| tape.finish())
         .transpose()?;
-    Ok(shell.ending.map_or(Verdict::Passed, |_| Verdict::Failed))
+    Ok(Verdict::passed_if(shell.ending.is_none()))
 }
 
 fn keep_recording(shell: &mut Shell) {

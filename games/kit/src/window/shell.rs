@@ -115,11 +115,15 @@ impl Shell {
         screen::begin(screen::window());
         self.draw_over(now, elapsed.as_secs_f32());
         let sounds = self.players.outbox.take_sounds();
-        match (self.menu.is_muted, &mut self.speaker) {
-            (false, speaker) => speaker.get_or_insert_with(Speaker::new).play(sounds),
-            (true, speaker) => speaker
-                .iter_mut()
-                .for_each(|speaker| speaker.play(Vec::new())),
+        match self.menu.is_muted {
+            true => self.silence(),
+            false => self.speaker.get_or_insert_with(Speaker::new).play(sounds),
+        }
+    }
+
+    fn silence(&mut self) {
+        if let Some(speaker) = &mut self.speaker {
+            speaker.play(Vec::new());
         }
     }
 
@@ -129,9 +133,7 @@ impl Shell {
         self.advance(now);
         self.show(0.0, false);
         self.players.outbox.take_sounds();
-        self.speaker
-            .iter_mut()
-            .for_each(|speaker| speaker.play(Vec::new()));
+        self.silence();
     }
 
     /// Plays the ticks that are due, and tells the view nothing of them.

@@ -33,10 +33,11 @@ async fn play(app: &App, link: Link, in_room: bool) -> anyhow::Result<()> {
     let entry = app.pick(Some(link.game()))?;
     let (rules, options) = (entry.rules()?, Options::default().or_from(&link)?);
     let tape = Recorder::in_memory(&rules);
-    let game = match in_room {
+    let mut game = match in_room {
         true => Match::room(rules, link, &options, tape)?,
         false => Match::local(entry, rules, &options, None, tape)?,
     };
+    game.begin();
     let shell = Rc::new(RefCell::new(Shell::new(entry, &options, game, None)?));
     page::attach(shell.clone());
     while shell.borrow().ending.is_none() {

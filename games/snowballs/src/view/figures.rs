@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use instep::view::macroquad::shapes::draw_poly;
 use instep::view::*;
 
 use super::{GOLD, SHADOW};

@@ -61,7 +61,7 @@ pub(super) fn verify(args: &VerifyArgs, app: &App) -> anyhow::Result<Verdict> {
             ))?;
         }
     }
-    Ok(verdict(parting.as_ref()))
+    Ok(Verdict::passed_if(parting.is_none()))
 }
 
 #[derive(Args)]
@@ -93,7 +93,7 @@ pub(super) fn diff(args: &DiffArgs, app: &App) -> anyhow::Result<Verdict> {
         ))?,
         Some(parting) => say(parting.report(&name_a, &name_b))?,
     }
-    Ok(verdict(parting.as_ref()))
+    Ok(Verdict::passed_if(parting.is_none()))
 }
 
 fn to_json(parting: Option<&Parting>) -> anyhow::Result<Value> {
@@ -103,8 +103,4 @@ fn to_json(parting: Option<&Parting>) -> anyhow::Result<Value> {
     };
     report["equal"] = parting.is_none().into();
     Ok(report)
-}
-
-fn verdict(parting: Option<&Parting>) -> Verdict {
-    parting.map_or(Verdict::Passed, |_| Verdict::Failed)
 }

@@ -58,7 +58,7 @@ fn name(path: &Path) -> String {
 }
 
 /// Opens a file, and warns if it is cut short.
-pub(crate) fn open(path: &Path) -> anyhow::Result<Replay> {
+fn open(path: &Path) -> anyhow::Result<Replay> {
     let replay = Replay::open(path).with_context(|| name(path))?;
     if !replay.is_complete() {
         eprintln!(

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Context;
-use instep_core::{AnyWorld, Encoded, Journal, Origin, Rules, Tick, TickInput, WorldHash};
+use instep_core::{AnyWorld, Encoded, Journal, Origin, Pad, Rules, Tick, TickInput, WorldHash};
 use instep_netcode::PeerState;
 use instep_netcode::sim::{PeerId, Setup, Sim};
 use instep_replay::Recorder;
@@ -18,25 +18,18 @@ const ROWS_APART: usize = 1009;
 
 /// The inputs files of a run, encoded for its game.
 #[derive(Clone)]
-pub(in crate::cli) struct Scripts(Rc<[Vec<Encoded>]>);
+pub(super) struct Scripts(Rc<[Vec<Encoded>]>);
 
 impl Scripts {
     pub fn read(paths: &[PathBuf], rules: &Rules) -> anyhow::Result<Self> {
-        let encode = |path: &PathBuf| {
-            Ok(crate::inputs::read(path)?
-                .into_iter()
-                .map(|pad| rules.input_from_pad(pad))
-                .collect())
-        };
-        paths
-            .iter()
-            .map(encode)
-            .collect::<anyhow::Result<_>>()
-            .map(Self)
+        let encode =
+            |pads: Vec<Pad>| Vec::from_iter(pads.into_iter().map(|pad| rules.input_from_pad(pad)));
+        let files = crate::cli::inputs::read_all(paths)?;
+        Ok(Self(files.into_iter().map(encode).collect()))
     }
 
     /// The input of the `player`th player, from 0, on its `turn`th tick; `None` if bots play.
-    pub fn input(&self, player: usize, turn: usize) -> Option<&Encoded> {
+    fn input(&self, player: usize, turn: usize) -> Option<&Encoded> {
         let rows = &self.0[player.checked_rem(self.0.len())?];
         Some(&rows[(player / self.0.len() * ROWS_APART + turn) % rows.len()])
     }

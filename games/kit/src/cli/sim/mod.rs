@@ -4,10 +4,10 @@ mod cast;
 mod outcome;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use clap::{Args, ValueEnum};
 use instep_core::{Interest, Lag, Rules};
 use instep_netcode::room::Mark;
@@ -17,11 +17,11 @@ use instep_replay::Progress;
 use self::cast::{Recordings, Scripts};
 use self::outcome::{Outcome, Weather};
 use super::progress::with_progress;
+use super::values::{millis, number, percent, seconds};
 use super::{SetArgs, Verdict};
-use crate::App;
+use crate::{App, platform};
 
-const MOST_TRACE_BYTES: u64 = 64 << 20;
-const MOST_SECONDS: f64 = 1e7;
+const MOST_TRACE_MIB: u64 = 64;
 
 #[derive(Args)]
 pub(crate) struct SimArgs {
@@ -56,9 +56,9 @@ pub(crate) struct SimArgs {
     /// Who talks to whom
     #[arg(long, value_enum, ignore_case = true, default_value_t = Shape::Mesh)]
     topology: Shape,
-    /// With --topology host, how many hosts there are
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=16))]
-    hosts: u32,
+    /// With --topology host, how many hosts there are [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=16))]
+    hosts: Option<u32>,
     /// Something that happens; repeatable: join, watch, leave:P, crash:P, reload:P, freeze:P:SECONDS,
     /// slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal, connect:P-Q, disconnect:P-Q,
     /// lag:P:TICKS, corrupt:P, garble:P, bloat:P, flood:P
@@ -68,7 +68,7 @@ pub(crate) struct SimArgs {
     #[arg(long, conflicts_with = "LinkArgs")]
     chaos: bool,
     /// With --chaos, play this many seeds from --seed on, and count the rare paths that ran
-    #[arg(long, value_name = "N", requires = "chaos", conflicts_with = "record")]
+    #[arg(long, value_name = "N", requires = "chaos", conflicts_with = "record", value_parser = clap::value_parser!(u32).range(1..))]
     seeds: Option<u32>,
     /// Write each peer's own recording as DIR/peer-N.replay
     #[arg(long, value_name = "DIR")]
@@ -108,27 +108,6 @@ enum Shape {
     Host,
 }
 
-fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
-    let in_range = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|number| (least..=most).contains(number));
-    in_range.ok_or_else(|| format!("`{text}` is not a number from {least} to {most}"))
-}
-
-fn percent(text: &str) -> Result<f64, String> {
-    number(text.trim_end_matches('%'), 0.0, 100.0)
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    number(text, 0.0, MOST_SECONDS).map(Duration::from_secs_f64)
-}
-
-fn millis(text: &str) -> Result<Duration, String> {
-    number(text, 0.0, 60_000.0).map(|millis| Duration::from_secs_f64(millis / 1000.0))
-}
-
 fn timed_event(text: &str) -> Result<(Duration, Event), String> {
     let (time, event) = text
         .split_once(':')
@@ -138,22 +117,7 @@ fn timed_event(text: &str) -> Result<(Duration, Event), String> {
 
 pub(crate) fn run(args: &SimArgs, app: &App) -> anyhow::Result<Verdict> {
     let rules = app.pick(args.game.as_deref())?.rules()?;
-    let (seats, anybody_joins) = (
-        rules.netplay().seats(),
-        args.chaos || args.at.iter().any(|(_, event)| *event == Event::Join),
-    );
-    match args.peers {
-        Some(0) => ensure!(
-            anybody_joins,
-            "with --peers 0 nobody plays; add --at 0:join"
-        ),
-        Some(peers) => ensure!(
-            peers <= seats,
-            "--peers is {peers}, and {} has {seats} seats",
-            rules.name()
-        ),
-        None => {}
-    }
+    args.check(&rules)?;
     let (settings, scripts) = (
         args.set.settings(&rules)?,
         Scripts::read(&args.inputs, &rules)?,
@@ -199,6 +163,32 @@ pub(crate) fn run(args: &SimArgs, app: &App) -> anyhow::Result<Verdict> {
 }
 
 impl SimArgs {
+    /// Refuses flags that do not go together.
+    fn check(&self, rules: &Rules) -> anyhow::Result<()> {
+        let anybody_joins = self.chaos || self.at.iter().any(|(_, event)| *event == Event::Join);
+        ensure!(
+            self.peers != Some(0) || anybody_joins,
+            "with --peers 0 nobody plays; add --at 0:join"
+        );
+        let (peers, seats) = (self.peers.unwrap_or(0), rules.netplay().seats());
+        ensure!(
+            peers <= seats,
+            "--peers is {peers}, and {} has {seats} seats",
+            rules.name()
+        );
+        ensure!(
+            self.hosts.is_none() || matches!(self.topology, Shape::Host),
+            "--hosts needs --topology host"
+        );
+        if let Some((at, event)) = self.at.iter().find(|(at, _)| *at > self.seconds) {
+            bail!(
+                "--at {}:{event} comes after the end of the run; raise --seconds",
+                at.as_secs_f64()
+            );
+        }
+        Ok(())
+    }
+
     fn setup(&self, rules: &Rules) -> Setup {
         let LinkArgs {
             delay,
@@ -225,7 +215,7 @@ impl SimArgs {
         .with_arrivals_expected(arrivals.count() as u32)
         .with_topology(match self.topology {
             Shape::Mesh => Topology::Mesh,
-            Shape::Host => Topology::Hosts(self.hosts),
+            Shape::Host => Topology::Hosts(self.hosts.unwrap_or(1)),
         })
     }
 
@@ -243,12 +233,6 @@ impl SimArgs {
     ) -> anyhow::Result<Sim> {
         let mut events = self.at.clone();
         events.sort_by_key(|&(at, _)| at);
-        if let Some((at, event)) = events.last().filter(|(at, _)| *at > self.seconds) {
-            anyhow::bail!(
-                "--at {}:{event} comes after the end of the run; raise --seconds",
-                at.as_secs_f64()
-            );
-        }
         let mut sim = setup.start(self.peers.unwrap_or(rules.netplay().seats().min(2)))?;
         if let Some(path) = &self.trace {
             let trace = read_trace(path)
@@ -303,7 +287,7 @@ fn apply(sim: &mut Sim, event: Event) -> anyhow::Result<()> {
         .peers()
         .find(|&id| sim.peers().all(|peer| peer.id() != id))
     {
-        anyhow::bail!("there is no peer {missing} at that time");
+        bail!("there is no peer {missing} at that time");
     }
     match event {
         Event::Corrupt(peer) => ensure!(
@@ -315,15 +299,9 @@ fn apply(sim: &mut Sim, event: Event) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn read_trace(path: &std::path::Path) -> anyhow::Result<Trace> {
-    use std::io::Read;
-    let text = std::io::read_to_string(std::fs::File::open(path)?.take(MOST_TRACE_BYTES + 1))?;
-    ensure!(
-        text.len() as u64 <= MOST_TRACE_BYTES,
-        "it is larger than {} MB",
-        MOST_TRACE_BYTES >> 20
-    );
-    Ok(text.parse()?)
+fn read_trace(path: &Path) -> anyhow::Result<Trace> {
+    let bytes = platform::read_at_most(path, MOST_TRACE_MIB)?;
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.parse()?)
 }
 
 /// This program's command line, for one seed alone.

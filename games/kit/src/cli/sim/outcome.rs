@@ -9,6 +9,7 @@ use instep_netcode::room::Mark;
 use instep_netcode::sim::{ChaosRun, Desync, Peer, Problem, Sim};
 use serde::Serialize;
 
+use crate::cli::headless::state_of;
 use crate::cli::{Verdict, say, say_json};
 
 type RarePaths = BTreeMap<String, u64>;
@@ -29,11 +30,7 @@ fn print(
         true => say_json(result)?,
         false => say(result)?,
     }
-    Ok(if passed {
-        Verdict::Passed
-    } else {
-        Verdict::Failed
-    })
+    Ok(Verdict::passed_if(passed))
 }
 
 /// One run.
@@ -118,7 +115,7 @@ impl Outcome {
                 f,
                 "{:>4}  {:<10}  {:>9}  {:>7}  {:>6.2}%  {:>10}  {:>9}  {:>7}  {:>3}  {:>9.1}  {:>11.1}",
                 report.peer,
-                format!("{:?}", report.state).to_lowercase(),
+                state_of(report),
                 report.confirmed,
                 report.players,
                 100.0 * report.stalled_frames as f64 / report.frames.max(1) as f64,
@@ -130,13 +127,12 @@ impl Outcome {
                 kbit(report.received_bytes),
             )?;
         }
-        let ended = self
-            .peers
-            .iter()
-            .filter_map(|peer| Some((peer.report.peer, peer.ending.as_ref()?)));
-        ended
-            .into_iter()
-            .try_for_each(|(peer, ending)| writeln!(f, "peer {peer} was told: {ending}"))
+        for PeerOutcome { report, ending } in &self.peers {
+            if let Some(ending) = ending {
+                writeln!(f, "peer {} was told: {ending}", report.peer)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -147,13 +143,12 @@ impl fmt::Display for Outcome {
             writeln!(f, "events: {}", story.events.join(" "))?;
             writeln!(f, "rare paths: {}", list(&self.rare_paths))?;
         }
-        self.desyncs
-            .iter()
-            .filter(|desync| desync.planted)
-            .try_for_each(|desync| writeln!(f, "{desync}"))?;
-        self.problems
-            .iter()
-            .try_for_each(|problem| writeln!(f, "{problem}"))?;
+        for desync in self.desyncs.iter().filter(|desync| desync.planted) {
+            writeln!(f, "{desync}")?;
+        }
+        for problem in &self.problems {
+            writeln!(f, "{problem}")?;
+        }
         let verdict = match (self.agreed, self.desyncs.is_empty()) {
             (true, _) if self.split => "the room ends split, and the peers on each side agree",
             (true, true) => "the peers agree on every confirmed tick",
@@ -161,10 +156,10 @@ impl fmt::Display for Outcome {
             (false, _) => "FAILED",
         };
         write!(f, "{}, {:.1} s: {verdict}", self.game, self.seconds)?;
-        self.chaos
-            .iter()
-            .filter(|_| !self.agreed)
-            .try_for_each(|story| write!(f, "\nto repeat: {}", story.repeat))
+        match &self.chaos {
+            Some(story) if !self.agreed => write!(f, "\nto repeat: {}", story.repeat),
+            _ => Ok(()),
+        }
     }
 }
 

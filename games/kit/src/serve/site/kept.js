@@ -3,6 +3,7 @@
 import { tabStore } from "./site.js";
 
 const MOST = 20;
+const MOST_FILE_BYTES = 2 ** 30;
 const MOST_PARTING_BYTES = 2_000_000;
 
 const finished = (request) =>
@@ -50,16 +51,19 @@ export async function kept() {
 
 export const viewerFor = (ids) => `play.html?${new URLSearchParams(ids.map((id) => ["replay", id]))}`;
 
-// Keeps dropped files, and returns the address at which to watch them.
-export async function keepFiles(files) {
+// Keeps dropped files, and goes to the viewer, which is always a fresh page.
+export async function watchFiles(files, go = (address) => location.assign(address)) {
   await opened;
+  const tooLarge = files.find(({ size }) => size > MOST_FILE_BYTES);
+  if (tooLarge) return alert(`${tooLarge.name} is larger than a replay can be, 1 GiB.`);
+  if (!database) return alert("The viewer needs this site's storage, which the browser has blocked.");
   const ids = [];
   for (const file of files.slice(0, 2)) {
     const id = `${Date.now()}-${ids.length}`;
     await keep({ id, time: Date.now(), name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
     ids.push(id);
   }
-  return viewerFor(ids);
+  go(new URL(viewerFor(ids), document.baseURI));
 }
 
 export function download({ name, bytes }) {

@@ -1,7 +1,7 @@
 // The front page. Names come from strangers, so they are only ever set as textContent or escaped into addresses.
 
 import { drawCover, hueOf } from "./covers.js";
-import { download, keepFiles, kept, viewerFor } from "./kept.js";
+import { download, kept, viewerFor, watchFiles } from "./kept.js";
 import { $, gameNamed, onDrop, pageFor, randomHex, server, settings, site } from "./site.js";
 
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -87,5 +87,5 @@ $("#name").oninput = ({ target }) => settings.set("name", target.value.trim());
 $("#games").append(...site.games.map(gameCard));
 if (server) followRooms();
 else for (const element of document.querySelectorAll(".online")) element.hidden = true;
-onDrop(async (files) => (location.href = await keepFiles(files)));
+onDrop(watchFiles);
 $("#replays").append(...(await kept()).map(replayRow));

@@ -1,12 +1,9 @@
 // The page around a game: it starts the wasm, and is the other side of the kit's `page` module.
 
-import { download, keep, keepFiles, keepOnParting, kept } from "./kept.js";
-import { $, gameNamed, onDrop, pageFor, randomHex, readAddress, roomLink, settings, tabStore } from "./site.js";
-import { loadSound, playSound, setLoop } from "./sound.js";
+import { download, keep, keepOnParting, kept, watchFiles } from "./kept.js";
+import { $, gameNamed, onDrop, pageFor, randomHex, readAddress, roomLink, settings, site, tabStore } from "./site.js";
+import { forgetSound, loadSound, playSound, setLoop } from "./sound.js";
 import { gamepad } from "./touch.js";
-
-// Options that are about one player, and so are left out of the link that is passed on.
-const PERSONAL = ["name", "watch", "local", "bots", "delay", "jitter", "loss", "lag"];
 
 const { game, room, options } = readAddress();
 const kind = room ? "room" : game ? "local" : "viewer";
@@ -99,18 +96,14 @@ function watch(replays) {
   $("#empty").hidden = replays.length > 0;
 }
 
-// The viewer is always a fresh page. A match that is being played keeps its own.
-async function openFiles(files) {
-  const viewer = new URL(await keepFiles(files), document.baseURI);
-  if (kind === "room") open(viewer, "_blank", "noopener");
-  else location.href = viewer;
-}
+// A match that is being played keeps its page.
+const openFiles = (files) => watchFiles(files, kind === "room" ? (viewer) => open(viewer, "_blank", "noopener") : undefined);
 
 function furnish() {
   document.title = $("#title").textContent = kind === "viewer" ? "Replay" : (gameNamed(game)?.title ?? game);
   $("#room").textContent = room?.startsWith("private-") ? "private room" : (room ?? "");
   $("#touch").hidden = kind === "viewer" || options.has("watch");
-  if (room) $("#link").value = pageFor(game, room, [...options].filter(([name]) => !PERSONAL.includes(name)));
+  if (room) $("#link").value = pageFor(game, room, [...options].filter(([name]) => !site.personal_options.includes(name)));
   each(`.in-${kind}`, (element) => (element.hidden = false));
   each(".copy", (button) => (button.onclick = copyLink));
   each(".choose", (button) => (button.onclick = () => $("#files").click()));
@@ -154,6 +147,7 @@ window.instepPage = {
   fail,
   gamepad,
   loadSound,
+  forgetSound,
   playSound,
   setLoop,
   attach: (handle) => (running = handle),

@@ -22,16 +22,19 @@ export function pageFor(game, room, options = []) {
   return `${root}play.html${query([["game", game], ...(room ? [["room", room]] : []), ...options])}`;
 }
 
+// As native peers decode a link: a % that begins no escape stands for itself, where decodeURIComponent would throw.
+const decode = (part) => new URLSearchParams(`=${part.replace(/[+&]/g, encodeURIComponent)}`).get("");
+
 // The reverse of pageFor, for this page.
 export function readAddress() {
   const options = new URLSearchParams(location.search);
-  let [game, room] = location.pathname.slice(new URL(root).pathname.length).split("/").map(decodeURIComponent);
+  let [game, room] = location.pathname.slice(new URL(root).pathname.length).split("/").map(decode);
   if (game === "play.html" || !isServed) {
     [game, room] = [options.get("game"), options.get("room")];
     options.delete("game");
     options.delete("room");
   }
-  return { game: game?.toLowerCase(), room, options };
+  return { game: game?.toLowerCase(), room: room || undefined, options };
 }
 
 // Storage throws where the user has blocked it; the game then plays without.

@@ -34,12 +34,13 @@ impl Speaker {
         let mut stopped = std::mem::take(&mut self.loops);
         let mut started = 0..MAX_SOUNDS_A_FRAME;
         for (sound, voice) in sounds.into_iter().filter(|(sound, _)| sound.volume > 0.0) {
-            let clip = self.clip(sound.recipe, voice.is_some());
             if let Some(voice) = voice {
+                let clip = self.clip(sound.recipe, true);
                 self.mixer.set_loop(voice, &clip, sound.volume, sound.pitch);
                 stopped.retain(|(other, _)| *other != voice);
                 self.loops.push((voice, clip));
             } else if started.next().is_some() {
+                let clip = self.clip(sound.recipe, false);
                 self.mixer.play(&clip, sound);
             }
         }

@@ -1,15 +1,17 @@
 //! In the browser, the page mixes.
 
+use std::rc::Rc;
+
 use crate::page;
 use crate::view::Sound;
 use crate::view::sound::SAMPLE_RATE;
 
 #[derive(Clone)]
-pub struct Clip(page::SoundId);
+pub struct Clip(Rc<page::Samples>);
 
 impl Clip {
     pub fn new(samples: Vec<f32>) -> Self {
-        Self(page::load_sound(&samples, SAMPLE_RATE))
+        Self(Rc::new(page::Samples::load(&samples, SAMPLE_RATE)))
     }
 }
 
@@ -21,10 +23,10 @@ impl Mixer {
     }
 
     pub fn play(&self, clip: &Clip, sound: Sound) {
-        page::play_sound(clip.0, sound.volume, sound.pitch, sound.pan);
+        clip.0.play(sound.volume, sound.pitch, sound.pan);
     }
 
     pub fn set_loop(&self, voice: u32, clip: &Clip, volume: f32, pitch: f32) {
-        page::set_loop(voice, clip.0, volume, pitch);
+        clip.0.set_loop(voice, volume, pitch);
     }
 }

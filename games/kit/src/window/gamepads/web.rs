@@ -11,10 +11,11 @@ impl Gamepads {
     }
 
     pub fn read(&mut self, index: usize) -> Option<Reading> {
-        page::gamepad(index).map(|gamepad| Reading {
-            stick: gamepad.stick,
-            triggers: gamepad.triggers,
-            buttons: gamepad.buttons,
+        let [x, y, left, right, buttons] = page::gamepad(index)?.try_into().ok()?;
+        Some(Reading {
+            stick: [x, y],
+            triggers: [left, right],
+            buttons: buttons as u32,
         })
     }
 }

@@ -1,16 +1,16 @@
 //! Inputs files: a pad's readings in CSV, one row a tick.
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 use instep_core::{Button, Pad};
 
+use crate::platform::read_at_most;
+
 /// About four hours of play.
-const MAX_BYTES: u64 = 16 << 20;
+const MAX_MIB: u64 = 16;
 /// Every column that means something. The first six must be there.
 const COLUMNS: [&str; 12] = [
     "x", "y", "a", "b", "c", "d", "l", "r", "select", "start", "lt", "rt",
@@ -19,21 +19,17 @@ const REQUIRED: usize = 6;
 const MAX_TITLE_LINES: usize = 20;
 
 /// The pads in an inputs file, of which there is at least one.
-pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<Pad>> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(anyhow::Error::from)
-        .and_then(|_| parse(&bytes))
+pub(super) fn read(path: &Path) -> anyhow::Result<Vec<Pad>> {
+    read_at_most(path, MAX_MIB)
+        .and_then(|bytes| parse(&bytes))
         .with_context(|| format!("cannot read inputs from {}", path.display()))
 }
 
+pub(super) fn read_all(paths: &[PathBuf]) -> anyhow::Result<Vec<Vec<Pad>>> {
+    paths.iter().map(|path| read(path)).collect()
+}
+
 fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Pad>> {
-    ensure!(
-        bytes.len() as u64 <= MAX_BYTES,
-        "the file is larger than the limit of {} MiB",
-        MAX_BYTES >> 20
-    );
     let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n");
     let text = text.replace('\r', "\n");
     let (header, skipped) = Header::find(&text)?;
@@ -184,6 +180,14 @@ mod tests {
     }
 
     #[test]
+    fn a_file_past_the_limit_is_refused() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        file.as_file().set_len((MAX_MIB << 20) + 1).unwrap();
+        let error = format!("{:#}", read(file.path()).unwrap_err());
+        assert!(error.contains("limit of 16 MiB"), "{error}");
+    }
+
+    #[test]
     fn a_mistake_is_named_with_its_line() {
         for (file, message) in [
             ("", "does not begin with the header"),
@@ -198,7 +202,6 @@ mod tests {
             ("x,y,a,b,c,d\n# note\n#N/A,0,0,0,0,0", "line 3: x is"),
             ("x,y,a,b,c,d\n0,0,0,0,0", "line 2: it has no value for d"),
             ("x,y,a,b,c,d\n0,5,0,0,0,0,0", "line 2: it has 7 values"),
-            (&"0".repeat(17 << 20), "limit of 16 MiB"),
         ] {
             let error = format!("{:#}", parse(file.as_bytes()).unwrap_err());
             assert!(error.contains(message), "{error}");
