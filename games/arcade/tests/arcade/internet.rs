@@ -254,12 +254,10 @@ struct Firefox {
 
 impl Firefox {
     fn open(url: &str) -> Self {
-        // Its mDNS names do not resolve in the test's network, so it gives its address.
         std::fs::create_dir("firefox").unwrap();
         std::fs::write(
             "firefox/user.js",
-            "user_pref(\"webgl.force-enabled\", true);\n\
-             user_pref(\"media.peerconnection.ice.obfuscate_host_addresses\", false);",
+            "user_pref(\"webgl.force-enabled\", true);",
         )
         .unwrap();
         // Headless, it has no WebGL.

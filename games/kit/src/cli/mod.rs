@@ -99,7 +99,7 @@ fn dispatch(command: Command, app: &App) -> anyhow::Result<Verdict> {
         Command::Play(args) => play::run(args, app),
         Command::Bot(args) => bot::run(args, app),
         Command::Host(args) => host::run(args, app),
-        Command::New(args) => new::run(&args),
+        Command::New(args) => new::run(&args, app),
         Command::Sim(args) => sim::run(&args, app),
         #[cfg(feature = "bench")]
         Command::Bench(args) => bench::run(&args, app),

@@ -7,8 +7,16 @@ use anyhow::{Context, ensure};
 use serde_json::Value;
 
 use super::{Verdict, say};
+use crate::App;
 
 const STARTER: &str = include_str!("../../examples/starter.rs");
+const INNER_CRATES: [&str; 5] = [
+    "instep-core",
+    "instep-derive",
+    "instep-netcode",
+    "instep-physics",
+    "instep-replay",
+];
 const MAX_NAME: usize = 32;
 /// Names that cargo refuses for a program, or that would hide a crate that the game uses.
 const TAKEN_NAMES: [&str; 10] = [
@@ -30,7 +38,7 @@ pub struct NewArgs {
     name: PathBuf,
 }
 
-pub fn run(args: &NewArgs) -> anyhow::Result<Verdict> {
+pub fn run(args: &NewArgs, app: &App) -> anyhow::Result<Verdict> {
     let folder = &args.name;
     let name = checked_name(folder)?;
     let is_free = match fs::read_dir(folder) {
@@ -43,7 +51,8 @@ pub fn run(args: &NewArgs) -> anyhow::Result<Verdict> {
         folder.display()
     );
     let origin = Origin::of_this_program();
-    write(folder, name, &origin).with_context(|| format!("cannot write {}", folder.display()))?;
+    write(app, folder, name, &origin)
+        .with_context(|| format!("cannot write {}", folder.display()))?;
     say(format_args!(
         "Wrote {}. In its folder:\n\n  \
          cargo run -- play     plays against a bot\n  \
@@ -73,14 +82,14 @@ fn checked_name(folder: &Path) -> anyhow::Result<&str> {
     Ok(name)
 }
 
-fn write(folder: &Path, name: &str, origin: &Origin) -> std::io::Result<()> {
+fn write(app: &App, folder: &Path, name: &str, origin: &Origin) -> std::io::Result<()> {
     fs::create_dir_all(folder.join("src"))?;
     let source = STARTER.replace("\"starter\"", &format!("\"{name}\""));
     fs::write(folder.join("src").join("main.rs"), source)?;
     fs::write(folder.join("Cargo.toml"), manifest(name, origin))?;
     fs::write(folder.join(".gitignore"), "/target\n")?;
     // The game starts on the versions of its dependencies that this program was built with.
-    if let Ok(lock) = fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../Cargo.lock")) {
+    if let Some((_, lock)) = app.source.iter().find(|(path, _)| *path == "Cargo.lock") {
         fs::write(folder.join("Cargo.lock"), lock)?;
     }
     Ok(())
@@ -89,11 +98,16 @@ fn write(folder: &Path, name: &str, origin: &Origin) -> std::io::Result<()> {
 fn manifest(name: &str, origin: &Origin) -> String {
     // A string in JSON is one in TOML too.
     let quoted = |text: &str| Value::from(text).to_string();
+    let at = |folder: &Path| format!("path = {}", quoted(&folder.to_string_lossy()));
     let source = match origin {
-        Origin::Folder(path) => format!("path = {}", quoted(&path.to_string_lossy())),
+        Origin::Folder(kit) => at(kit),
         Origin::Git { url, commit } => format!("git = {}, rev = {}", quoted(url), quoted(commit)),
         Origin::Registry => format!("version = \"{}\"", env!("CARGO_PKG_VERSION")),
     };
+    let patches: String = origin
+        .unpacked_crates()
+        .map(|(name, folder)| format!("\n[patch.crates-io.{name}]\n{}\n", at(&folder)))
+        .collect();
     format!(
         r#"[package]
 name = "{name}"
@@ -102,7 +116,7 @@ edition = "2024"
 
 [dependencies]
 instep = {{ {source} }}
-
+{patches}
 # Rollback and the simulator crawl without some optimisation.
 [profile.dev]
 opt-level = 1
@@ -133,6 +147,15 @@ impl Origin {
         Self::of_install().unwrap_or(match is_there {
             true => Self::Folder(kit.to_owned()),
             false => Self::Registry,
+        })
+    }
+
+    /// A package that was unpacked by hand asks a registry for the crates that lie beside it.
+    fn unpacked_crates(&self) -> impl Iterator<Item = (&'static str, PathBuf)> {
+        INNER_CRATES.into_iter().filter_map(move |name| {
+            let Self::Folder(kit) = self else { return None };
+            let folder = kit.with_file_name(format!("{name}-{}", env!("CARGO_PKG_VERSION")));
+            folder.is_dir().then_some((name, folder))
         })
     }
 
@@ -177,12 +200,12 @@ mod tests {
         let args = NewArgs {
             name: parent.path().join("my-game"),
         };
-        run(&args).unwrap();
+        run(&args, &App::new()).unwrap();
         let source = fs::read_to_string(args.name.join("src/main.rs")).unwrap();
         assert!(source.lines().count() <= 150);
         assert!(source.contains("NAME: &'static str = \"my-game\"") && !source.contains("starter"));
         assert!(
-            run(&args)
+            run(&args, &App::new())
                 .unwrap_err()
                 .to_string()
                 .contains("there already")
@@ -194,6 +217,21 @@ mod tests {
         for name in ["", "..", "My Game", "2d", "a\"b", "instep", "test"] {
             assert!(checked_name(Path::new(name)).is_err(), "{name}");
         }
+    }
+
+    #[test]
+    fn a_game_made_from_unpacked_packages_needs_no_registry_to_have_them() {
+        let packages = tempfile::tempdir().unwrap();
+        let [kit, core] = ["instep", "instep-core"].map(|name| {
+            packages
+                .path()
+                .join(format!("{name}-{}", env!("CARGO_PKG_VERSION")))
+        });
+        let origin = Origin::Folder(kit);
+        assert!(!manifest("a", &origin).contains("patch"));
+        fs::create_dir(&core).unwrap();
+        let patch = format!("[patch.crates-io.instep-core]\npath = {core:?}\n");
+        assert!(manifest("a", &origin).contains(&patch));
     }
 
     #[test]
