@@ -22,7 +22,8 @@ pub(crate) fn mix<const N: usize>(parts: [u64; N]) -> u64 {
     })
 }
 
-/// A stream of random numbers. Rules get theirs from [`Cx::chance`](crate::Cx::chance).
+/// A stream of random numbers. Rules get theirs from [`Cx::chance`](crate::Cx::chance), and may keep
+/// one in a field, as for a sequence that two players must both be dealt.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Chance {
     state: u64,
@@ -68,7 +69,7 @@ impl Chance {
         Angle::from_bits(self.bits() as u32)
     }
 
-    /// True once in `times`, on average.
+    /// True once in `times`, on average; always if that is 0.
     pub fn one_in(&mut self, times: u32) -> bool {
         self.below(times) == 0
     }

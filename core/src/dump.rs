@@ -50,6 +50,7 @@ pub struct Difference {
 
 impl Difference {
     /// The differences between two values that belong to `entity`.
+    #[doc(hidden)]
     pub fn between(entity: &str, a: Option<&Value>, b: Option<&Value>) -> Vec<Self> {
         let new = |field, a, b| Self {
             entity: entity.to_owned(),
@@ -84,6 +85,7 @@ impl fmt::Display for Difference {
 
 impl Dump {
     /// Reads a snapshot. Both it and the layout may be hostile.
+    #[doc(hidden)]
     pub fn read(layout: &GameLayout, snapshot: &[u8]) -> Result<Self, DecodeError> {
         let mut input = Reader::new(snapshot);
         let head = Value::decode(&layout.head, &mut input)?;
@@ -93,6 +95,7 @@ impl Dump {
             let (ids, _) = input
                 .take(count.saturating_mul(size_of::<AnyId>()))?
                 .as_chunks();
+            input.reserve::<DumpedEntity>(count)?;
             let name = Name::from(&*kind.name);
             let entities = ids.iter().map(|id| {
                 Ok(DumpedEntity {
@@ -108,6 +111,7 @@ impl Dump {
     }
 
     /// The snapshot of this world.
+    #[doc(hidden)]
     pub fn to_snapshot(&self) -> Vec<u8> {
         let mut out = self.head.to_bytes();
         for entities in &self.kinds {
@@ -169,6 +173,7 @@ impl Dump {
 
     /// Alters one field of one entity, chosen by `pick`, and returns the names of both. This plants
     /// a desync for a test.
+    #[doc(hidden)]
     pub fn nudge(&mut self, pick: u64) -> Option<(String, String)> {
         let mut entities: Vec<_> = self.kinds.iter_mut().flatten().collect();
         let count = entities.len() as u64;

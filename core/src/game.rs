@@ -9,14 +9,15 @@ use crate::{Assets, Cx, Hook, Input, Kinds, Netplay, Phases, Seat, State, Tick, 
     reason = "the names document the defaults' parameters"
 )]
 pub trait Game: Sized + 'static {
-    /// The name in links, replays and commands: lower-case letters, digits and hyphens.
+    /// The name in links, replays and commands: lower-case letters, digits, `-` and `_`.
     const NAME: &'static str;
     /// Raise this whenever the same inputs would give another result. Peers and replays with
     /// other rules are refused.
     const RULES: u32 = 1;
     /// Ticks a second, from 1 to 240.
     const TICK_RATE: u32 = 60;
-    /// How many earlier ticks of each seat's input the rules can read.
+    /// How many earlier ticks of each seat's input the rules can read. `pressed` and `released`
+    /// need one.
     const INPUT_HISTORY: u32 = 1;
     /// How many play, and how the network treats them.
     const NETPLAY: Netplay = Netplay::new();

@@ -23,7 +23,7 @@ impl AnyId {
         Self((kind as u64 + 1) << KIND_SHIFT | serial & SERIAL_MASK)
     }
 
-    /// The id with these bits, as [`State::visit_ids`] and stored states give them.
+    /// The id with these bits, as stored states give them.
     pub const fn from_bits(bits: u64) -> Self {
         Self(bits)
     }
@@ -34,6 +34,7 @@ impl AnyId {
     }
 
     /// The position of the entity's kind in [`Game::Entities`](crate::Game::Entities).
+    #[doc(hidden)]
     pub const fn kind(self) -> Option<usize> {
         ((self.0 >> KIND_SHIFT) as usize).checked_sub(1)
     }
@@ -157,8 +158,8 @@ macro_rules! id_state {
             }
 
             #[inline]
-            fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
-                visit(AnyId::from(*self).0);
+            fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
+                visit(AnyId::from(*self));
             }
         }
     };

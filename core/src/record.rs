@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{AnyId, AnyWorld, Seat, SeatKey, State, Tick};
+use crate::{AnyId, AnyWorld, MAX_INPUT_BYTES, Seat, SeatKey, State, Tick};
 
 /// An encoded input or cue. Short ones, as most are, need no allocation.
 pub type Encoded = SmallVec<[u8; 24]>;
@@ -75,9 +75,11 @@ impl TickInput {
         self.changes.push((seat, change));
     }
 
-    /// Sets a seat's encoded input. A seat with none, or with one that does not decode, is neutral.
+    /// Sets a seat's encoded input. A seat is neutral with none, with one that does not decode, and
+    /// with one of more than [`MAX_INPUT_BYTES`], which neither a room nor a replay could carry.
     pub fn set_input(&mut self, seat: Seat, input: &[u8]) {
-        let input = Encoded::from_slice(input);
+        let fits = input.len() <= MAX_INPUT_BYTES;
+        let input = Encoded::from_slice(if fits { input } else { &[] });
         match self.inputs.binary_search_by_key(&seat, |(seat, _)| *seat) {
             Ok(at) => self.inputs[at].1 = input,
             Err(at) => self.inputs.insert(at, (seat, input)),
@@ -130,6 +132,7 @@ pub struct TickOutput {
     /// The cues, in the order emitted.
     pub cues: Vec<RawCue>,
     /// The messages, if this is `Some` when the tick starts.
+    #[doc(hidden)]
     pub messages: Option<Vec<SentMessage>>,
     /// An entity whose messages were dropped, because answers to answers did not end.
     pub endless_mail: Option<AnyId>,

@@ -119,10 +119,10 @@ pub struct GameLayout {
     pub settings: Layout,
 }
 
-/// A match could not start with the given settings.
+/// Why settings were refused. The message says what would be accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct SettingsError(String);
+pub struct SettingsError(pub(crate) String);
 
 /// A [`Game`] with its assets loaded and its type erased. Cheap to clone.
 #[derive(Clone)]
@@ -153,7 +153,12 @@ impl Rules {
             assert!(
                 G::TICK_RATE >= 1 && G::TICK_RATE <= 240,
                 "`TICK_RATE` is from 1 to 240"
-            )
+            );
+            assert!(
+                is_name(G::NAME),
+                "a game's `NAME` is 1 to 255 lower-case letters, digits, hyphens and underscores"
+            );
+            assert!(G::NETPLAY.seats() > 0, "a game needs at least one seat");
         };
         let layout = GameLayout {
             head: head_layout::<G>(),
@@ -196,6 +201,7 @@ impl Rules {
     }
 
     /// How many whole ticks fit in `duration`.
+    #[doc(hidden)]
     pub fn ticks_in(&self, duration: Duration) -> u32 {
         (duration.as_millis() * u128::from(self.tick_rate()) / 1000)
             .try_into()
@@ -203,6 +209,7 @@ impl Rules {
     }
 
     /// The game's types, by field name.
+    #[doc(hidden)]
     pub fn layout(&self) -> &GameLayout {
         &self.0.layout
     }
@@ -223,16 +230,19 @@ impl Rules {
     }
 
     /// The encoded default of [`Game::Input`].
+    #[doc(hidden)]
     pub fn neutral_input(&self) -> &[u8] {
         &self.0.neutral_input
     }
 
     /// [`Input::held`] of an encoded input.
+    #[doc(hidden)]
     pub fn held_input(&self, input: &[u8]) -> Encoded {
         self.0.game.held_input(input)
     }
 
     /// [`Input::from_pad`], encoded.
+    #[doc(hidden)]
     pub fn input_from_pad(&self, pad: Pad) -> Encoded {
         self.0.game.input_from_pad(pad)
     }
@@ -260,6 +270,15 @@ impl Rules {
     pub fn restore(&self, snapshot: &[u8]) -> Result<Box<dyn AnyWorld>, DecodeError> {
         self.0.game.restore(snapshot)
     }
+}
+
+/// Whether `name` can stand as it is in a link, a file's name and a replay's header.
+const fn is_name(name: &str) -> bool {
+    let mut rest = name.as_bytes();
+    while let [b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_', after @ ..] = rest {
+        rest = after;
+    }
+    rest.is_empty() && matches!(name.len(), 1..=255)
 }
 
 impl std::fmt::Debug for Rules {
@@ -327,4 +346,10 @@ impl<G: Game> AnyGame for Typed<G> {
             Arc::clone(&self.0),
         )?))
     }
+}
+
+#[test]
+fn a_name_is_safe_in_links_and_paths() {
+    assert!(["racer", "tug-of-war", "my_game2"].into_iter().all(is_name));
+    assert!(!["", "Racer", "a b", "../a", "a?b"].into_iter().any(is_name));
 }

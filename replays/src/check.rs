@@ -126,6 +126,7 @@ impl Fault {
 
 impl Checked {
     /// Holds the recording against a run of it elsewhere, unless a fault is already known.
+    #[doc(hidden)]
     pub fn compare(&mut self, rules: &Rules, kind: FaultKind, rerun: &Rerun) {
         if self.fault.is_some() {
             return;
@@ -227,7 +228,11 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn run(&mut self, progress: Progress<'_>) -> Result<(), Fault> {
         let (trial, seat) = (self.trial, Seat::new(0));
+        take_overflows();
         if let Ok(again) = trial.first_world() {
+            if take_overflows() > 0 {
+                return Err(self.overflow());
+            }
             self.expect_same(FaultKind::Rerun, &*again)?;
         }
         let comings = [

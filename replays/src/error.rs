@@ -31,6 +31,8 @@ pub enum ReplayError {
         claimed: u64,
         limit: usize,
     },
+    #[error("it has more than {0} joins, leaves, breaks and desyncs, which is the limit")]
+    TooManyEvents(usize),
     #[error(
         "{0}.\n`replay info`, `show` and `diff` still read its snapshots; to play it, use the build that recorded it"
     )]

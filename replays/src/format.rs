@@ -1,5 +1,7 @@
 //! The parts of a file and their framing. `docs/replay-format.md` describes the same in words.
 
+use std::ops::RangeInclusive;
+
 use instep_core::{GameLayout, Identity, Origin, Tick, WorldHash};
 use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec_with_limit};
 use serde::{Deserialize, Serialize};
@@ -15,11 +17,19 @@ const MAGIC: &[u8; 14] = b"instep replay\n";
 pub const MAX_FILE: usize = 1 << 30;
 pub const MAX_PART: usize = 128 << 20;
 pub const MAX_HEADER: usize = 1 << 20;
+/// Of one tick's list of changes of seats.
+pub const MAX_CHANGES: usize = 1 << 20;
+/// An event takes two bytes in a file and up to some hundreds in memory.
+pub const MAX_EVENTS: usize = 1 << 20;
+
+/// The kinds of part that a later build may add without a new [`VERSION`], as they bear on no tick.
+const EXTRA_KINDS: RangeInclusive<u8> = 64..=127;
 
 /// A frame opens with the part's length and a check of it, and closes with a check of the part.
 const OPENING: usize = 6;
 const CLOSING: usize = 4;
 
+/// A later build may add fields at the end, which this one passes over.
 #[derive(Serialize, Deserialize)]
 pub struct Header {
     pub identity: Identity,
@@ -43,6 +53,9 @@ pub enum Part<'a> {
     Desync(Tick),
     Abandon(Tick),
     End,
+    /// One of the [`EXTRA_KINDS`].
+    #[serde(skip)]
+    Extra,
 }
 
 /// A world as its peer computed it.
@@ -181,6 +194,9 @@ pub fn read_frame(file: &[u8], at: usize) -> Result<Option<(Part<'_>, usize)>, R
         } else {
             Err(damage)
         };
+    }
+    if body.first().is_some_and(|kind| EXTRA_KINDS.contains(kind)) {
+        return Ok(Some((Part::Extra, next)));
     }
     match postcard::take_from_bytes(body) {
         Ok((part, [])) => Ok(Some((part, next))),

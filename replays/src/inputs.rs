@@ -3,7 +3,11 @@
 //! A second of two players' inputs is about a hundred bytes, on which deflate gains nothing.
 
 use instep_core::state::{DecodeError, Reader, put_count};
-use instep_core::{Encoded, MAX_INPUT_BYTES, Seat, SeatChange, TickInput};
+use instep_core::{Encoded, Seat, SeatChange, TickInput};
+
+use crate::format::MAX_CHANGES;
+
+type Changes = Vec<(Seat, SeatChange)>;
 
 /// Packs ticks. A run starts from no seats, so that it can be read without those before it.
 #[derive(Default)]
@@ -40,10 +44,7 @@ impl Packer {
         );
         next.clear();
         next.resize(held.len(), Encoded::new());
-        for (seat, bytes) in input
-            .inputs()
-            .filter(|(_, bytes)| bytes.len() <= MAX_INPUT_BYTES)
-        {
+        for (seat, bytes) in input.inputs() {
             next.resize(next.len().max(seat.index() + 1), Encoded::new());
             next[seat.index()] = bytes.into();
         }
@@ -109,19 +110,30 @@ impl<'a> Unpacker<'a> {
         Ok(set)
     }
 
+    /// Reads one tick, and returns its changes of seats; `None` if its inputs are unchanged too.
+    #[inline]
+    pub fn read_tick(&mut self) -> Result<Option<Changes>, DecodeError> {
+        if !self.flag()? {
+            return Ok(None);
+        }
+        let changes = match self.flag()? {
+            true => self.reseat()?,
+            false => Vec::new(),
+        };
+        (0..self.held.len()).try_for_each(|seat| self.advance_seat(seat))?;
+        Ok(Some(changes))
+    }
+
     /// Turns `input` from the last tick's into the next one's. Before a run it must be empty.
     #[inline]
     pub fn advance(&mut self, input: &mut TickInput) -> Result<(), DecodeError> {
-        let changed = self.flag()?;
-        if !changed && input.changes().is_empty() {
+        let changes = self.read_tick()?;
+        if changes.is_none() && input.changes().is_empty() {
             return Ok(());
         }
         input.clear();
-        if changed {
-            if self.flag()? {
-                self.reseat(input)?;
-            }
-            (0..self.held.len()).try_for_each(|seat| self.advance_seat(seat))?;
+        for (seat, change) in changes.unwrap_or_default() {
+            input.push_change(seat, change);
         }
         for (seat, held) in (0..=u8::MAX)
             .zip(&self.held)
@@ -132,18 +144,19 @@ impl<'a> Unpacker<'a> {
         Ok(())
     }
 
-    fn reseat(&mut self, input: &mut TickInput) -> Result<(), DecodeError> {
+    fn reseat(&mut self) -> Result<Changes, DecodeError> {
         let (seats, length) = (self.bytes.count()? as usize, self.bytes.count()? as usize);
-        let changes: Vec<(Seat, SeatChange)> = postcard::from_bytes(self.bytes.take(length)?)
-            .map_err(|_| DecodeError::invalid("a change of seats is malformed"))?;
         if seats > usize::from(u8::MAX) + 1 {
-            return Err(DecodeError::TooLarge);
+            return Err(DecodeError::invalid("a tick has more than 256 seats"));
+        }
+        if length > MAX_CHANGES {
+            return Err(DecodeError::invalid(
+                "a tick's changes of seats take more than 1 MiB",
+            ));
         }
         self.held.resize(seats, Encoded::new());
-        changes
-            .into_iter()
-            .for_each(|(seat, change)| input.push_change(seat, change));
-        Ok(())
+        postcard::from_bytes(self.bytes.take(length)?)
+            .map_err(|_| DecodeError::invalid("a change of seats is malformed"))
     }
 
     fn advance_seat(&mut self, seat: usize) -> Result<(), DecodeError> {

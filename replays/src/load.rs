@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use instep_core::{Origin, Tick, TickInput, WorldHash};
+use instep_core::{Origin, Tick, WorldHash};
 
-use crate::format::{self, Header, MAX_FILE, MAX_HEADER, MAX_PART, Part, Stored};
+use crate::format::{self, Header, MAX_EVENTS, MAX_FILE, MAX_HEADER, MAX_PART, Part, Stored};
 use crate::inputs::Unpacker;
 use crate::{Event, ReplayError};
+
+const PAST_THE_END: &str = "it goes past the last tick there can be";
 
 /// A file, and where in it everything lies.
 pub struct Index {
@@ -85,6 +87,8 @@ fn is_sane(
 struct Loader {
     stretches: Vec<Stretch>,
     events: BTreeMap<Tick, Vec<Event>>,
+    /// How many events there have been, also those since forgotten.
+    noted: usize,
     /// Whether ticks may follow.
     running: bool,
 }
@@ -94,13 +98,11 @@ impl Loader {
         match part {
             Part::Header(_) => return Err(ReplayError::damaged(at, "it has a second header")),
             Part::Begin(_, world) if world.tick == Tick::MAX => {
-                return Err(ReplayError::damaged(
-                    at,
-                    "a world is past the last tick there can be",
-                ));
+                return Err(ReplayError::damaged(at, PAST_THE_END));
             }
             Part::Begin(origin, world) => {
                 self.begin(origin, world.tick);
+                self.note(world.tick, Event::Began(origin))?;
                 self.store(&world, at)?;
             }
             Part::Ticks {
@@ -112,15 +114,21 @@ impl Loader {
                 self.run(count, hash.map(Into::into), Unpacker::new(flags, bytes), at)?;
             }
             Part::Snapshot(world) => self.store(&world, at)?,
-            Part::Desync(tick) => self.note(tick, Event::Desync),
+            Part::Desync(tick) => self.note(tick, Event::Desync)?,
             Part::Abandon(last_shared) => self.forget_from(last_shared.next()),
             Part::End => self.close(),
+            Part::Extra => {}
         }
         Ok(())
     }
 
-    fn note(&mut self, tick: Tick, event: Event) {
+    fn note(&mut self, tick: Tick, event: Event) -> Result<(), ReplayError> {
+        self.noted += 1;
+        if self.noted > MAX_EVENTS {
+            return Err(ReplayError::TooManyEvents(MAX_EVENTS));
+        }
         self.events.entry(tick).or_default().push(event);
+        Ok(())
     }
 
     fn begin(&mut self, origin: Origin, first: Tick) {
@@ -140,7 +148,6 @@ impl Loader {
             hashes,
             worlds,
         });
-        self.note(first, Event::Began(origin));
         self.running = true;
     }
 
@@ -173,25 +180,24 @@ impl Loader {
         at: usize,
     ) -> Result<(), ReplayError> {
         let stretch = (self.stretches.last_mut())
-            .filter(|stretch| self.running && count > 0 && stretch.last + count.into() < Tick::MAX)
+            .filter(|_| self.running && count > 0)
             .ok_or_else(|| ReplayError::damaged(at, "it has ticks that follow no world"))?;
-        stretch.runs.push((stretch.last.next(), at));
-        let mut input = TickInput::default();
-        for _ in 0..count {
-            ticks
-                .advance(&mut input)
-                .map_err(|error| ReplayError::damaged(at, error))?;
-            stretch.last = stretch.last.next();
-            for (seat, change) in input
-                .changes()
-                .iter()
-                .filter(|_| stretch.last >= stretch.shown_from)
-            {
-                let event = Event::Seat(*seat, change.clone());
-                self.events.entry(stretch.last).or_default().push(event);
+        let (first, last) = (stretch.last.next(), stretch.last + count.into());
+        if last == Tick::MAX {
+            return Err(ReplayError::damaged(at, PAST_THE_END));
+        }
+        stretch.runs.push((first, at));
+        stretch.hashes.extend(hash.map(|hash| (last, hash)));
+        stretch.last = last;
+        let shown_from = stretch.shown_from;
+        for tick in (first.get()..=last.get()).map(Tick::new) {
+            let changes = (ticks.read_tick()).map_err(|error| ReplayError::damaged(at, error))?;
+            if tick >= shown_from {
+                for (seat, change) in changes.unwrap_or_default() {
+                    self.note(tick, Event::Seat(seat, change))?;
+                }
             }
         }
-        stretch.hashes.extend(hash.map(|hash| (stretch.last, hash)));
         Ok(())
     }
 

@@ -16,6 +16,12 @@ pub struct Playback {
     output: TickOutput,
 }
 
+impl std::fmt::Debug for Playback {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Playback({:?}, at tick {})", self.replay, self.tick())
+    }
+}
+
 impl Playback {
     /// Starts at the replay's first tick.
     pub fn new(replay: &Replay, rules: &Rules) -> Result<Self, ReplayError> {

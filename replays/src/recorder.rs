@@ -4,12 +4,13 @@ use std::io::{self, Write};
 
 use instep_core::{AnyWorld, Journal, Origin, Rules, Tick, TickInput, WorldHash};
 
-use crate::format::{self, Header, Packed, Part, Stored};
+use crate::format::{self, Header, MAX_FILE, MAX_PART, Packed, Part, Stored};
 use crate::inputs::Packer;
 
 /// A [`Journal`] that writes a replay. It writes once a second, so a crash loses no more.
 ///
-/// A failed write ends the recording and not the match: see [`error`](Self::error).
+/// A failed write, or a limit of the format, ends the recording and not the match: see
+/// [`error`](Self::error).
 pub struct Recorder<W> {
     file: Frames<W>,
     pending: Packer,
@@ -31,6 +32,9 @@ impl<W: Write> Frames<W> {
     }
 
     fn send(&mut self) {
+        if self.written + self.frame.len() > MAX_FILE {
+            self.give_up("the recording has reached the limit of a replay, 1 GiB");
+        }
         if self.error.is_none() {
             self.error = self
                 .out
@@ -39,6 +43,11 @@ impl<W: Write> Frames<W> {
                 .err();
             self.written += self.frame.len();
         }
+    }
+
+    /// Ends the file before what would keep it from opening.
+    fn give_up(&mut self, why: &'static str) {
+        (self.error).get_or_insert_with(|| io::Error::new(io::ErrorKind::FileTooLarge, why));
     }
 
     fn write_ticks(&mut self, ticks: &Packer, hash: Option<WorldHash>) {
@@ -78,7 +87,7 @@ impl<W: Write> Recorder<W> {
         }
     }
 
-    /// The write that ended the recording early, if any.
+    /// What ended the recording early, if any.
     pub fn error(&self) -> Option<&io::Error> {
         self.file.error.as_ref()
     }
@@ -102,8 +111,14 @@ impl<W: Write> Recorder<W> {
 
     fn store(&mut self, world: &dyn AnyWorld, origin: Option<Origin>) {
         self.flush(None);
-        let mut buffer = Vec::new();
-        let snapshot = Packed::new(&world.snapshot(), &mut buffer);
+        let (bytes, mut buffer) = (world.snapshot(), Vec::new());
+        // Deflate makes random bytes a little longer.
+        if bytes.len() > MAX_PART - MAX_PART / 128 {
+            return self
+                .file
+                .give_up("the world is over the limit of a replay's snapshot, 127 MiB");
+        }
+        let snapshot = Packed::new(&bytes, &mut buffer);
         let stored = Stored {
             tick: world.tick(),
             hash: world.hash().into(),
@@ -141,7 +156,8 @@ impl Recorder<Vec<u8>> {
         Self::new(rules, Vec::new())
     }
 
-    /// A complete file of the match so far. The recording goes on.
+    /// A complete file of the match so far, or what there is of one after an
+    /// [`error`](Self::error). The recording goes on.
     pub fn bytes(&self) -> Vec<u8> {
         let (out, written) = (self.file.out.clone(), self.file.written);
         let mut copy = Frames {
@@ -150,6 +166,9 @@ impl Recorder<Vec<u8>> {
             frame: Vec::new(),
             error: None,
         };
+        if self.file.error.is_some() {
+            return copy.out;
+        }
         copy.write_ticks(&self.pending, None);
         copy.write(&Part::End);
         copy.out
@@ -190,4 +209,19 @@ pub fn save(rules: &Rules, world: &dyn AnyWorld) -> Vec<u8> {
     let mut recorder = Recorder::in_memory(rules);
     recorder.begin(world, Origin::Founded);
     recorder.bytes()
+}
+
+#[test]
+fn a_recording_ends_before_it_is_too_large_to_open() {
+    let mut file = Frames {
+        out: Vec::new(),
+        written: MAX_FILE - 11,
+        frame: Vec::new(),
+        error: None,
+    };
+    file.write(&Part::End);
+    assert!(file.error.is_none());
+    file.write(&Part::End);
+    assert_eq!((file.written, file.out.len()), (MAX_FILE, 11));
+    assert!(file.error.unwrap().to_string().contains("1 GiB"));
 }

@@ -11,6 +11,7 @@ use instep_core::{
     WorldHash,
 };
 
+use crate::error::contained;
 use crate::format::{self, MAX_FILE, Part};
 use crate::inputs::Unpacker;
 use crate::load::{self, Index, Stretch};
@@ -61,6 +62,7 @@ impl Replay {
     }
 
     /// The types of that build, by field name.
+    #[doc(hidden)]
     pub fn layout(&self) -> &GameLayout {
         &self.0.header.layout
     }
@@ -209,7 +211,8 @@ impl Replay {
         rules: &Rules,
     ) -> Result<Box<dyn AnyWorld>, ReplayError> {
         let (snapshot, at) = self.snapshot(stretch, tick)?;
-        match rules.restore(&snapshot) {
+        let restored = contained(|| rules.restore(&snapshot));
+        match restored.map_err(|message| ReplayError::Panicked { tick, message })? {
             Ok(world) if world.tick() == tick => Ok(world),
             Ok(_) => Err(ReplayError::damaged(
                 at,

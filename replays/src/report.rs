@@ -31,8 +31,7 @@ impl Parting {
 
     fn headline(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self.last_agreed {
-            _ if self.is_exact() => write!(f, "The first difference is on tick {}.", self.tick),
-            _ if self.cause == Cause::Inputs => {
+            _ if self.is_exact() || self.cause == Cause::Inputs => {
                 write!(f, "The first difference is on tick {}.", self.tick)
             }
             Some(agreed) => write!(

@@ -56,7 +56,8 @@ struct Item<'a> {
     name: String,
     is_enum: bool,
     cases: Vec<Case<'a>>,
-    /// The path of the `state` module.
+    /// The path of the crate, and of its `state` module.
+    root: Path,
     state: TokenStream,
 }
 
@@ -129,6 +130,7 @@ impl<'a> Item<'a> {
             is_enum: matches!(input.data, Data::Enum(_)),
             cases,
             state: quote!(#root::state),
+            root,
         })
     }
 
@@ -284,6 +286,7 @@ impl<'a> Item<'a> {
     }
 
     fn inspection(&self) -> TokenStream {
+        let root = &self.root;
         let variant = self.matching(|_, position| quote!(#position));
         let visit = self.matching(|case, _| {
             let visits = case.each(|part| self.call(part, "visit_ids", quote!(__visit)));
@@ -294,7 +297,7 @@ impl<'a> Item<'a> {
             fn variant(&self) -> u32 { #variant }
 
             #[inline]
-            fn visit_ids(&self, __visit: &mut dyn ::core::ops::FnMut(u64)) { #visit }
+            fn visit_ids(&self, __visit: &mut dyn ::core::ops::FnMut(#root::AnyId)) { #visit }
         }
     }
 }

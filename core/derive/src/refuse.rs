@@ -56,10 +56,8 @@ fn check_type(ty: &Type, owner: &Ident) -> syn::Result<()> {
                 return refuse(&format!("`{name}`"), why);
             }
             // Other generic types, such as `Id<Self>`, need not contain their argument.
-            let contained = arguments.iter().filter(|_| CONTAINERS.contains(&&*name));
-            contained
-                .into_iter()
-                .try_for_each(|ty| check_type(ty, owner))
+            let mut contained = arguments.iter().filter(|_| CONTAINERS.contains(&&*name));
+            contained.try_for_each(|ty| check_type(ty, owner))
         }
         _ => Ok(()),
     }

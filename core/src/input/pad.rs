@@ -179,10 +179,8 @@ impl Controls<'_, Pad> {
     /// Whether `button` went down on one of the last `ticks` ticks: an input buffer.
     #[inline]
     pub fn pressed_within(&self, button: Button, ticks: u32) -> bool {
-        let pairs = self.history().windows(2).take(ticks as usize);
-        pairs
-            .into_iter()
-            .any(|pair| pair[0].down(button) && !pair[1].down(button))
+        let mut pairs = self.history().windows(2).take(ticks as usize);
+        pairs.any(|pair| pair[0].down(button) && !pair[1].down(button))
     }
 
     /// Whether the stick passed through these [directions](Pad::direction), in order, within the

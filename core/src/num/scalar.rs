@@ -244,6 +244,19 @@ macro_rules! from_whole {
 }
 from_whole!(i8, i16, i32, u8, u16);
 
+macro_rules! from_wide_whole {
+    ($($whole:ty),*) => {$(
+        /// A number out of range saturates, and `check` reports it.
+        impl From<$whole> for Fx {
+            #[inline]
+            fn from(whole: $whole) -> Fx {
+                Fx::saturating((whole as i128) << wide::FRACTION_BITS)
+            }
+        }
+    )*};
+}
+from_wide_whole!(u32, u64, i64, usize);
+
 /// The shortest decimal that reads back as the same number, unless a precision is given.
 impl fmt::Display for Fx {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -203,6 +203,24 @@ fn what_has_no_result_saturates_and_is_counted() {
 }
 
 #[test]
+fn wide_whole_numbers_convert_or_saturate() {
+    take_overflows();
+    let fitting = [
+        Fx::from(7_u32),
+        Fx::from(7_u64),
+        Fx::from(7_usize),
+        -Fx::from(-7_i64),
+    ];
+    assert_eq!((fitting, take_overflows()), ([fx!(7); 4], 0));
+    let beyond = [
+        Fx::from(1_u32 << 31),
+        Fx::from(u64::MAX),
+        Fx::from(i64::MIN),
+    ];
+    assert_eq!((beyond, take_overflows()), ([Fx::MAX, Fx::MAX, Fx::MIN], 3));
+}
+
+#[test]
 fn literals_are_exact() {
     assert_eq!(fx!(1.25).to_bits(), 5 << 30);
     assert_eq!(fx!(-0.1).to_bits(), -429_496_730);

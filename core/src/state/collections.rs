@@ -1,8 +1,10 @@
 //! `State` for the containers of the standard library.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::slice;
 
 use super::{DecodeError, Layout, Memory, Reader, State, depth_around, encode_slice, put_count};
+use crate::AnyId;
 
 const UNSORTED: DecodeError = DecodeError::invalid("keys are repeated or out of order");
 
@@ -15,12 +17,44 @@ pub(super) fn put_length(length: usize, out: &mut Vec<u8>) {
 }
 
 #[inline]
-fn decode_items<T: State>(length: usize, input: &mut Reader<'_>) -> Result<Vec<T>, DecodeError> {
-    let mut items = Vec::with_capacity(length.min(input.remaining()));
-    for _ in 0..length {
-        items.push(T::decode(input)?);
-    }
-    Ok(items)
+fn encode_each<'a, T: State>(items: impl ExactSizeIterator<Item = &'a T>, out: &mut Vec<u8>) {
+    put_length(items.len(), out);
+    items.for_each(|item| item.encode(out));
+}
+
+/// Whether keys are the same state. Their own `Eq` may pass over a field.
+#[inline]
+fn same_keys<'a, T: State>(
+    ours: impl ExactSizeIterator<Item = &'a T>,
+    theirs: impl ExactSizeIterator<Item = &'a T>,
+) -> bool {
+    let same = |(a, b): (&T, &T)| match [a, b].map(|key| T::plain_bytes(slice::from_ref(key))) {
+        [Some(a), Some(b)] => a == b,
+        _ => crate::encode(a) == crate::encode(b),
+    };
+    ours.len() == theirs.len() && ours.zip(theirs).all(same)
+}
+
+/// The members that are alike in every collection of `T`.
+macro_rules! collection {
+    ($name:literal, $layout:ident) => {
+        const NAME: &'static str = $name;
+        const DEPTH: u32 = depth_around(&[T::DEPTH]);
+
+        fn layout() -> Layout {
+            Layout::$layout(Box::new(T::layout()))
+        }
+
+        #[inline]
+        fn duplicate(&self) -> Self {
+            self.iter().map(T::duplicate).collect()
+        }
+
+        #[inline]
+        fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
+            self.iter().for_each(|item| item.visit_ids(visit));
+        }
+    };
 }
 
 impl State for String {
@@ -48,7 +82,8 @@ impl State for String {
 
     #[inline]
     fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
-        let length = input.length_of::<u8>()?;
+        let length = input.count()? as usize;
+        input.reserve::<u8>(length)?;
         let text = str::from_utf8(input.take(length)?);
         text.map(Self::from)
             .map_err(|_| DecodeError::invalid("text is not UTF-8"))
@@ -91,7 +126,7 @@ impl<T: State> State for Option<T> {
     }
 
     #[inline]
-    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+    fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
         self.iter().for_each(|item| item.visit_ids(visit));
     }
 
@@ -131,7 +166,7 @@ impl<T: State> State for Box<T> {
     }
 
     #[inline]
-    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+    fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
         T::visit_ids(self, visit);
     }
 
@@ -178,23 +213,13 @@ impl<T: State, const N: usize> State for [T; N] {
     }
 
     #[inline]
-    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+    fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
         self.iter().for_each(|item| item.visit_ids(visit));
     }
 }
 
 impl<T: State> State for Vec<T> {
-    const NAME: &'static str = "Vec";
-    const DEPTH: u32 = depth_around(&[T::DEPTH]);
-
-    fn layout() -> Layout {
-        Layout::List(Box::new(T::layout()))
-    }
-
-    #[inline]
-    fn duplicate(&self) -> Self {
-        self.iter().map(T::duplicate).collect()
-    }
+    collection!("Vec", List);
 
     #[inline]
     fn copy_from(&mut self, other: &Self) {
@@ -209,27 +234,13 @@ impl<T: State> State for Vec<T> {
 
     #[inline]
     fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
-        decode_items(input.length_of::<T>()?, input)
-    }
-
-    #[inline]
-    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
-        self.iter().for_each(|item| item.visit_ids(visit));
+        let length = input.count()?;
+        input.items(length, T::decode)
     }
 }
 
 impl<T: State> State for VecDeque<T> {
-    const NAME: &'static str = "VecDeque";
-    const DEPTH: u32 = depth_around(&[T::DEPTH]);
-
-    fn layout() -> Layout {
-        Vec::<T>::layout()
-    }
-
-    #[inline]
-    fn duplicate(&self) -> Self {
-        self.iter().map(T::duplicate).collect()
-    }
+    collection!("VecDeque", List);
 
     #[inline]
     fn copy_from(&mut self, other: &Self) {
@@ -243,45 +254,28 @@ impl<T: State> State for VecDeque<T> {
 
     #[inline]
     fn encode(&self, out: &mut Vec<u8>) {
-        put_length(self.len(), out);
-        self.iter().for_each(|item| item.encode(out));
+        encode_each(self.iter(), out);
     }
 
     #[inline]
     fn decode(input: &mut Reader<'_>) -> Result<Self, DecodeError> {
         Vec::decode(input).map(Self::from)
     }
-
-    #[inline]
-    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
-        self.iter().for_each(|item| item.visit_ids(visit));
-    }
 }
 
 impl<T: State + Ord> State for BTreeSet<T> {
-    const NAME: &'static str = "BTreeSet";
-    const DEPTH: u32 = depth_around(&[T::DEPTH]);
-
-    fn layout() -> Layout {
-        Layout::Set(Box::new(T::layout()))
-    }
-
-    #[inline]
-    fn duplicate(&self) -> Self {
-        self.iter().map(T::duplicate).collect()
-    }
+    collection!("BTreeSet", Set);
 
     #[inline]
     fn copy_from(&mut self, other: &Self) {
-        if self != other {
+        if !same_keys(self.iter(), other.iter()) {
             *self = other.duplicate();
         }
     }
 
     #[inline]
     fn encode(&self, out: &mut Vec<u8>) {
-        put_length(self.len(), out);
-        self.iter().for_each(|item| item.encode(out));
+        encode_each(self.iter(), out);
     }
 
     #[inline]
@@ -291,11 +285,6 @@ impl<T: State + Ord> State for BTreeSet<T> {
             return Err(UNSORTED);
         }
         Ok(items.into_iter().collect())
-    }
-
-    #[inline]
-    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
-        self.iter().for_each(|item| item.visit_ids(visit));
     }
 }
 
@@ -316,7 +305,7 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
 
     #[inline]
     fn copy_from(&mut self, other: &Self) {
-        if self.keys().eq(other.keys()) {
+        if same_keys(self.keys(), other.keys()) {
             for (value, source) in self.values_mut().zip(other.values()) {
                 value.copy_from(source);
             }
@@ -344,7 +333,7 @@ impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
     }
 
     #[inline]
-    fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+    fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
         for (key, value) in self {
             key.visit_ids(visit);
             value.visit_ids(visit);

@@ -5,7 +5,7 @@ use std::{cell::Cell, fmt, ops::Deref, sync::Arc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 /// The shape and the field names of a [`State`](super::State) type.
-// Replays store these variants by position: add new ones at the end.
+// Replays store these variants by position: add new ones at the end, with a new replay format.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(remote = "Self")]
 #[non_exhaustive]
@@ -52,6 +52,7 @@ pub enum Layout {
 
 /// A field of a struct or of a variant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Field {
     /// Its name, or its position if it has none.
     pub name: Name,
@@ -61,6 +62,7 @@ pub struct Field {
 
 /// A variant of an enum.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Variant {
     /// Its name.
     pub name: Name,
@@ -70,7 +72,8 @@ pub struct Variant {
 
 /// The integer types, named as in Rust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[allow(missing_docs)]
+#[allow(missing_docs, reason = "the names say it")]
+#[non_exhaustive]
 pub enum Int {
     U8,
     U16,
@@ -84,12 +87,12 @@ pub enum Int {
 
 impl Int {
     /// The size in bytes.
-    pub const fn size(self) -> usize {
+    pub(crate) const fn size(self) -> usize {
         1 << (self as usize % 4)
     }
 
     /// The values that it can hold.
-    pub const fn range(self) -> std::ops::RangeInclusive<i128> {
+    pub(crate) const fn range(self) -> std::ops::RangeInclusive<i128> {
         let values = 1_i128 << (8 * self.size());
         match self {
             Self::U8 | Self::U16 | Self::U32 | Self::U64 => 0..=values - 1,
@@ -100,7 +103,7 @@ impl Int {
 
 impl Layout {
     /// How deeply a layout that is read from outside may nest.
-    pub const MAX_DEPTH: u32 = 64;
+    pub(super) const MAX_DEPTH: u32 = 64;
 
     /// The layout of a struct with these fields.
     pub fn of_struct(name: &str, fields: impl IntoIterator<Item = (&'static str, Layout)>) -> Self {

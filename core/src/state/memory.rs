@@ -12,6 +12,7 @@ use std::marker::PhantomData;
 use super::State;
 
 /// What [`State`] may do with the memory of a `T`. It changes speed and never a result.
+#[doc(hidden)]
 pub struct Memory<T> {
     /// A copy of the bits is an equal, independent value.
     bitwise: bool,

@@ -14,10 +14,13 @@
 //! | lists, sets, maps, `String` | the length as a count, then the items; keys ascend |
 //!
 //! A count is a `u32` in the shortest LEB128. Each value has exactly one encoding, so equal bytes
-//! mean equal states.
+//! mean equal states. The encoding is part of the replay format and of the protocol, and changes only
+//! with their versions.
 
 mod collections;
 mod layout;
+#[cfg(test)]
+mod limit_tests;
 mod memory;
 mod paths;
 mod print;
@@ -32,9 +35,12 @@ pub use instep_derive::State;
 pub use layout::{Field, Int, Layout, Name, Variant};
 pub use memory::Memory;
 pub use paths::FieldDifference;
+pub(crate) use reader::Allowance;
 pub use reader::{DecodeError, Reader, put_count};
-pub use settings::{SettingError, set_field};
+pub use settings::set_field;
 pub use value::{Fields, Value};
+
+use crate::AnyId;
 
 /// A value that can be part of a world. Derive it; every field takes part.
 ///
@@ -82,6 +88,7 @@ pub trait State: Sized + Send + Sync + 'static {
     const NAME: &'static str;
 
     /// Which short cuts the type's memory allows.
+    #[doc(hidden)]
     const MEMORY: Memory<Self> = Memory::OPAQUE;
 
     /// How deeply other types nest in this one. It has no value for a type that contains itself,
@@ -112,16 +119,18 @@ pub trait State: Sized + Send + Sync + 'static {
 
     /// Calls `visit` with every entity id inside.
     #[inline]
-    fn visit_ids(&self, _visit: &mut dyn FnMut(u64)) {}
+    fn visit_ids(&self, _visit: &mut dyn FnMut(AnyId)) {}
 
     /// The items' encodings one after another, if that is how they already lie in memory.
     #[inline]
+    #[doc(hidden)]
     fn plain_bytes(items: &[Self]) -> Option<&[u8]> {
         memory::plain_bytes(items)
     }
 
     /// Makes `into` equal to `from`, keeping its allocations.
     #[inline]
+    #[doc(hidden)]
     fn copy_vec(into: &mut Vec<Self>, from: &[Self]) {
         if memory::copy_bitwise(into, from) {
             return;
@@ -152,7 +161,7 @@ pub fn from_bytes<T: State>(bytes: &[u8]) -> Result<T, DecodeError> {
 
 /// Appends the encodings of `items`, without their count.
 #[inline]
-pub fn encode_slice<T: State>(items: &[T], out: &mut Vec<u8>) {
+pub(crate) fn encode_slice<T: State>(items: &[T], out: &mut Vec<u8>) {
     match T::plain_bytes(items) {
         Some(bytes) => out.extend_from_slice(bytes),
         None => items.iter().for_each(|item| item.encode(out)),

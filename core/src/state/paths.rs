@@ -19,12 +19,40 @@ pub struct FieldDifference {
     pub b: Option<Value>,
 }
 
-/// The path of a field. The only field of a newtype goes by the path of the whole.
-fn field_path(path: &str, name: &str, is_newtype: bool) -> String {
-    match (path, is_newtype) {
-        (_, true) => path.to_owned(),
-        ("", _) => name.to_owned(),
-        _ => format!("{path}.{name}"),
+/// A layout or a key from a file could make a path of megabytes, once for each value below it.
+const LONGEST_PATH: usize = 200;
+
+/// The way from a value to one of its parts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Step<'a> {
+    /// To the only part of an option or a newtype, which goes by the path of the whole.
+    Inward,
+    Field(&'a str),
+    Index(usize),
+    Key(&'a Value),
+}
+
+impl<'a> Step<'a> {
+    fn to_field(name: &'a str, is_newtype: bool) -> Self {
+        if is_newtype {
+            Self::Inward
+        } else {
+            Self::Field(name)
+        }
+    }
+
+    fn after(self, path: &str) -> String {
+        let path = match self {
+            Self::Inward => return path.to_owned(),
+            Self::Field(name) if path.is_empty() => name.to_owned(),
+            Self::Field(name) => format!("{path}.{name}"),
+            Self::Index(index) => format!("{path}[{index}]"),
+            Self::Key(key) => format!("{path}[{key}]"),
+        };
+        match path.len() <= LONGEST_PATH {
+            true => path,
+            false => format!("{}…", &path[..path.floor_char_boundary(LONGEST_PATH)]),
+        }
     }
 }
 
@@ -46,27 +74,26 @@ impl Value {
         let mut leaves = Vec::new();
         let mut pending = vec![(String::new(), self)];
         while let Some((path, value)) = pending.pop() {
-            let parts = value.parts(&path);
+            let parts = value.parts();
             if parts.is_empty() || matches!(value, Self::Variant(..)) {
                 leaves.push((path, value));
             } else {
-                pending.extend(parts.into_iter().rev());
+                let parts = parts.into_iter().rev();
+                pending.extend(parts.map(|(step, part)| (step.after(&path), part)));
             }
         }
         leaves
     }
 
-    fn parts(&self, path: &str) -> Vec<(String, &Self)> {
+    fn parts(&self) -> Vec<(Step<'_>, &Self)> {
         match self {
-            Self::Option(Some(inner)) => vec![(path.to_owned(), inner)],
-            Self::List(items) | Self::Array(items) => (items.iter().enumerate())
-                .map(|(index, item)| (format!("{path}[{index}]"), item))
-                .collect(),
+            Self::Option(Some(inner)) => vec![(Step::Inward, inner)],
+            Self::List(items) | Self::Array(items) => (0..).map(Step::Index).zip(items).collect(),
             Self::Map(pairs) => (pairs.iter())
-                .map(|(key, value)| (format!("{path}[{key}]"), value))
+                .map(|(key, value)| (Step::Key(key), value))
                 .collect(),
             _ => (self.fields().iter())
-                .map(|(name, value)| (field_path(path, name, is_newtype(self.fields())), value))
+                .map(|(name, value)| (Step::to_field(name, is_newtype(self.fields())), value))
                 .collect(),
         }
     }
@@ -88,7 +115,7 @@ impl Value {
     ///
     /// This plants a desync for a test. It prefers fixed-point numbers, as a whole number may be an
     /// index, and leaves alone lists, which may be sets.
-    pub fn nudge(&mut self, pick: u64) -> Option<String> {
+    pub(crate) fn nudge(&mut self, pick: u64) -> Option<String> {
         let mut numbers = Vec::new();
         self.collect_numbers(String::new(), &mut numbers);
         let is_fixed = |(_, value): &(String, &mut Self)| matches!(value, Self::Fixed(_));
@@ -121,13 +148,13 @@ impl Value {
             Self::Option(Some(inner)) => inner.collect_numbers(path, found),
             Self::Array(items) => {
                 for (index, item) in items.iter_mut().enumerate() {
-                    item.collect_numbers(format!("{path}[{index}]"), found);
+                    item.collect_numbers(Step::Index(index).after(&path), found);
                 }
             }
             Self::Struct(_, fields) | Self::Variant(_, _, fields) => {
                 let is_newtype = is_newtype(fields);
                 for (name, value) in fields {
-                    value.collect_numbers(field_path(&path, name, is_newtype), found);
+                    value.collect_numbers(Step::to_field(name, is_newtype).after(&path), found);
                 }
             }
             _ => {}
@@ -139,14 +166,14 @@ fn compare(field: String, a: Option<&Value>, b: Option<&Value>, found: &mut Vec<
     match (a, b) {
         _ if a == b => {}
         (Some(a), Some(b)) if a.is_comparable(b) => {
-            let mut others: BTreeMap<_, _> = b.parts(&field).into_iter().collect();
-            for (path, part) in a.parts(&field) {
-                let other = others.remove(&path);
-                compare(path, Some(part), other, found);
+            let theirs = b.parts();
+            let mut others: BTreeMap<_, _> = theirs.iter().copied().collect();
+            for (step, part) in a.parts() {
+                compare(step.after(&field), Some(part), others.remove(&step), found);
             }
-            for (path, other) in b.parts(&field) {
-                if others.contains_key(&path) {
-                    compare(path, None, Some(other), found);
+            for (step, other) in theirs {
+                if others.contains_key(&step) {
+                    compare(step.after(&field), None, Some(other), found);
                 }
             }
         }

@@ -11,7 +11,7 @@ pub enum DecodeError {
     #[error("{0} bytes are left over after the data")]
     Trailing(usize),
     /// The value would need far more memory than its bytes justify.
-    #[error("the data claims a size beyond the limit")]
+    #[error("the data would take more memory than the limit allows")]
     TooLarge,
     /// No value has these bytes.
     #[error("the data is invalid: {0}")]
@@ -25,6 +25,25 @@ impl DecodeError {
     }
 }
 
+/// The memory that decoded values may take: 16 MiB, and 64 bytes for each byte given, up to 1 GiB.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Allowance {
+    bytes_given: usize,
+    spent: usize,
+}
+
+impl Allowance {
+    #[inline]
+    fn spend(&mut self, cost: usize) -> Result<(), DecodeError> {
+        let earned = self.bytes_given.saturating_mul(64).saturating_add(16 << 20);
+        self.spent = self.spent.saturating_add(cost);
+        match self.spent <= earned.min(1 << 30) {
+            true => Ok(()),
+            false => Err(DecodeError::TooLarge),
+        }
+    }
+}
+
 /// A position in encoded state.
 ///
 /// What is decoded through one reader may take 16 MiB of memory plus 64 bytes for each byte given,
@@ -32,18 +51,28 @@ impl DecodeError {
 #[derive(Clone, Debug)]
 pub struct Reader<'a> {
     rest: &'a [u8],
-    allowance: usize,
+    allowance: Allowance,
 }
 
 impl<'a> Reader<'a> {
     /// Starts at the first byte.
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Self {
-        let earned = bytes.len().saturating_mul(64);
+        Self::continuing(bytes, Allowance::default())
+    }
+
+    /// Reads a later part of some data, under one limit with the parts before.
+    #[inline]
+    pub(crate) fn continuing(bytes: &'a [u8], mut allowance: Allowance) -> Self {
+        allowance.bytes_given = allowance.bytes_given.saturating_add(bytes.len());
         Self {
             rest: bytes,
-            allowance: earned.saturating_add(16 << 20).min(1 << 30),
+            allowance,
         }
+    }
+
+    pub(crate) fn allowance(&self) -> Allowance {
+        self.allowance
     }
 
     /// Reads the next `count` bytes.
@@ -63,7 +92,7 @@ impl<'a> Reader<'a> {
         Ok(*bytes)
     }
 
-    /// Reads what [`put_count`] wrote.
+    /// Reads a length or a variant's position.
     #[inline]
     pub fn count(&mut self) -> Result<u32, DecodeError> {
         let mut count = 0_u64;
@@ -80,20 +109,26 @@ impl<'a> Reader<'a> {
         Err(DecodeError::TooLarge)
     }
 
-    /// Reads the length of a list of `T`, if there is memory to spare for that many.
+    /// Reads `count` items, if there is memory to spare for that many.
     #[inline]
-    pub fn length_of<T>(&mut self) -> Result<usize, DecodeError> {
-        let length = self.count()? as usize;
-        self.reserve::<T>(length)?;
-        Ok(length)
+    pub(crate) fn items<T>(
+        &mut self,
+        count: u32,
+        mut read: impl FnMut(&mut Self) -> Result<T, DecodeError>,
+    ) -> Result<Vec<T>, DecodeError> {
+        self.reserve::<T>(count as usize)?;
+        let mut items = Vec::with_capacity(self.remaining().min(count as usize));
+        for _ in 0..count {
+            items.push(read(self)?);
+        }
+        Ok(items)
     }
 
     /// Charges `count` values of `T` to the allowance. Empty ones cost time, so they count too.
     #[inline]
-    pub(super) fn reserve<T>(&mut self, count: usize) -> Result<(), DecodeError> {
-        let cost = count.saturating_mul(size_of::<T>().max(1));
-        self.allowance = (self.allowance.checked_sub(cost)).ok_or(DecodeError::TooLarge)?;
-        Ok(())
+    pub(crate) fn reserve<T>(&mut self, count: usize) -> Result<(), DecodeError> {
+        self.allowance
+            .spend(count.saturating_mul(size_of::<T>().max(1)))
     }
 
     /// How many bytes are left.
@@ -113,6 +148,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Appends a length or a variant's position, in one byte if it is below 128.
+#[doc(hidden)]
 #[inline]
 pub fn put_count(mut count: u32, out: &mut Vec<u8>) {
     while count >= 0x80 {

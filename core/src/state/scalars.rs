@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{DecodeError, Int, Layout, Memory, Reader, State, depth_around};
-use crate::{Angle, Fx};
+use crate::{Angle, AnyId, Fx};
 
 macro_rules! scalar {
     ($type:ident as $bits:ident, $layout:expr, $from_bits:expr) => {
@@ -142,7 +142,7 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn visit_ids(&self, visit: &mut dyn FnMut(u64)) {
+            fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
                 $(self.$index.visit_ids(visit);)+
             }
         }

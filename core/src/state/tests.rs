@@ -1,3 +1,4 @@
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::*;
@@ -102,14 +103,37 @@ fn damaged_bytes_are_refused_or_are_the_one_encoding_of_their_value() {
 }
 
 #[test]
-fn a_huge_claim_is_refused_before_any_work() {
-    let huge = [0xff, 0xff, 0xff, 0xff, 0x0f];
-    assert_eq!(from_bytes::<Vec<()>>(&huge), Err(DecodeError::TooLarge));
-    assert_eq!(from_bytes::<String>(&huge), Err(DecodeError::TooLarge));
-    let nested = (0..4).fold(<()>::layout(), |item, _| {
-        Layout::Array(Box::new(item), 1000)
-    });
-    assert_eq!(Value::from_bytes(&nested, &[]), Err(DecodeError::TooLarge));
+fn a_copy_has_the_fields_that_a_keys_own_order_passes_over() {
+    #[derive(State, Debug)]
+    struct Task(u8, String);
+
+    impl Ord for Task {
+        fn cmp(&self, other: &Self) -> Ordering {
+            self.0.cmp(&other.0)
+        }
+    }
+
+    impl PartialOrd for Task {
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+            Some(self.cmp(other))
+        }
+    }
+
+    impl PartialEq for Task {
+        fn eq(&self, other: &Self) -> bool {
+            self.0 == other.0
+        }
+    }
+
+    impl Eq for Task {}
+
+    let both = |note: &str| {
+        let task = || Task(1, note.into());
+        (BTreeSet::from([task()]), BTreeMap::from([(task(), 7_u8)]))
+    };
+    let mut copy = both("guessed");
+    copy.copy_from(&both("confirmed"));
+    assert_eq!(to_bytes(&copy), to_bytes(&both("confirmed")));
 }
 
 #[test]

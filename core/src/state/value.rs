@@ -44,7 +44,8 @@ pub enum Value {
 }
 
 impl Value {
-    /// Takes a typed value apart. Fails only for a hand-written `State` with a wrong layout.
+    /// Takes a typed value apart. Fails if it is past the limit of a [`Reader`], or for a hand-written
+    /// `State` with a wrong layout.
     pub fn of<T: State>(value: &T) -> Result<Self, DecodeError> {
         Self::from_bytes(&T::layout(), &to_bytes(value))
     }
@@ -76,9 +77,10 @@ impl Value {
             }
             Layout::Array(item, length) => Self::Array(decode_items(item, *length, input)?),
             Layout::Map(key, value) => {
-                let pairs = (0..input.length_of::<(Self, Self)>()?)
-                    .map(|_| Ok((Self::decode(key, input)?, Self::decode(value, input)?)));
-                Self::Map(pairs.collect::<Result<_, _>>()?)
+                let length = input.count()?;
+                Self::Map(input.items(length, |input| {
+                    Ok((Self::decode(key, input)?, Self::decode(value, input)?))
+                })?)
             }
             Layout::Struct { name, fields } => {
                 Self::Struct(name.clone(), decode_fields(fields, input)?)
@@ -176,8 +178,7 @@ fn decode_items(
     length: u32,
     input: &mut Reader<'_>,
 ) -> Result<Vec<Value>, DecodeError> {
-    input.reserve::<Value>(length as usize)?;
-    (0..length).map(|_| Value::decode(item, input)).collect()
+    input.items(length, |input| Value::decode(item, input))
 }
 
 fn decode_fields(fields: &[Field], input: &mut Reader<'_>) -> Result<Fields, DecodeError> {

@@ -2,7 +2,7 @@
 
 use super::staging::Workbench;
 use super::table::Pick;
-use crate::{AnyId, AnyWorld, Fx, Game, Seat, Vec2, World};
+use crate::{AnyWorld, Fx, Game, Seat, Vec2, World};
 
 /// About how many entities a later part of a [`NearestFirst`] snapshot holds.
 const PART_ENTITIES: usize = 1024;
@@ -11,6 +11,7 @@ impl<G: Game> World<G> {
     /// Makes this a culled copy of `whole`: what belongs to `seats`, what is within `radius` of
     /// that, what is everywhere and, frozen, what all those refer to. If nothing of `seats` has a
     /// position, it is a whole copy.
+    #[doc(hidden)]
     pub fn cut_from(&mut self, whole: &Self, seats: &[Seat], radius: Fx) {
         let mut workbench = self.take_workbench();
         whole.find_centres(seats, &mut workbench.centres);
@@ -40,7 +41,7 @@ impl<G: Game> World<G> {
         for (table, picks) in self.tables.iter().zip(&mut *picks) {
             picks.clear();
             table.pick_near(centres, radius, picks);
-            table.visit_references(picks, &mut |id| references.push(AnyId::from_bits(id)));
+            table.visit_references(picks, &mut |id| references.push(id));
         }
         for id in references.drain(..) {
             if let Some(kind) = id.kind()

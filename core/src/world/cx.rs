@@ -1,5 +1,6 @@
 //! What the rules can see and do.
 
+use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
 use super::kinds::kind_of;
@@ -23,7 +24,8 @@ pub struct Cx<'a, G: Game> {
     pass: u32,
     actor: AnyId,
     spawned: u32,
-    chance: Option<Chance>,
+    /// How many streams of chance the actor has had in this pass.
+    streams: Cell<u64>,
 }
 
 impl<G: Game> Deref for Cx<'_, G> {
@@ -49,13 +51,13 @@ impl<'a, G: Game> Cx<'a, G> {
             pass,
             actor: AnyId::default(),
             spawned: 0,
-            chance: None,
+            streams: Cell::new(0),
         }
     }
 
     #[inline]
     pub(super) fn acting_as(&mut self, actor: AnyId) -> &mut Self {
-        (self.actor, self.spawned, self.chance) = (actor, 0, None);
+        (self.actor, self.spawned, self.streams) = (actor, 0, Cell::new(0));
         self
     }
 
@@ -141,10 +143,12 @@ impl<'a, G: Game> Cx<'a, G> {
         Timer::ticks(seconds.saturating_mul(G::TICK_RATE))
     }
 
-    /// The running entity's own random numbers, from the match's seed, its id and the tick.
-    pub fn chance(&mut self) -> &mut Chance {
-        let seed = [self.world.seed, self.actor.to_bits(), self.moment()];
-        self.chance.get_or_insert_with(|| Chance::new(mix(seed)))
+    /// Random numbers of the running entity's own, from the match's seed, its id and the tick. Each
+    /// call gives another stream.
+    pub fn chance(&self) -> Chance {
+        let stream = self.streams.replace(self.streams.get() + 1);
+        let seed = mix([self.world.seed, self.actor.to_bits(), self.moment()]);
+        Chance::new(seed.wrapping_add(stream))
     }
 
     /// Adds an entity when this phase ends.

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::cut::Row;
-use crate::state::{DecodeError, Reader};
+use crate::state::DecodeError;
 use crate::{
     AnyId, Encoded, Fx, Game, NearestFirst, Presence, Seat, SeatKey, Tick, TickInput, TickOutput,
     Vec2, World, WorldHash,
@@ -25,30 +25,39 @@ pub trait AnyWorld: Any + Send {
     fn duplicate(&self) -> Box<dyn AnyWorld>;
     /// Makes this a copy of `source`, in the memory that it has.
     fn copy_from(&mut self, source: &dyn AnyWorld);
-    /// See [`World::cut_from`].
+    /// Makes this a copy of what `whole` has within `radius` of `seats`.
+    #[doc(hidden)]
     fn cut_from(&mut self, whole: &dyn AnyWorld, seats: &[Seat], radius: Fx);
     /// A snapshot in parts, of which the first holds what is within `radius` of `seats`.
+    #[doc(hidden)]
     fn nearest_first(&self, seats: &[Seat], radius: Fx) -> NearestFirst;
     /// Adds a later part of a [`NearestFirst`]. After the last, call [`sort_parts`](Self::sort_parts).
     ///
     /// # Errors
     /// If the bytes are not such a part.
+    #[doc(hidden)]
     fn append_part(&mut self, part: &[u8]) -> Result<(), DecodeError>;
     /// Makes the world usable again after [`append_part`](Self::append_part).
+    #[doc(hidden)]
     fn sort_parts(&mut self);
     /// See [`World::entity_count`].
     fn entity_count(&self) -> usize;
     /// How many entities a tick runs for.
+    #[doc(hidden)]
     fn awake_count(&self) -> usize;
     /// See [`World::presence`].
     fn presence(&self, seat: Seat) -> Presence;
     /// How many seats are playing.
+    #[doc(hidden)]
     fn playing_count(&self) -> usize;
     /// What recognises the player in `seat`.
+    #[doc(hidden)]
     fn seat_key(&self, seat: Seat) -> SeatKey;
     /// Visits every entity that has a position.
+    #[doc(hidden)]
     fn visit_positions(&self, visit: &mut dyn FnMut(AnyId, Vec2));
     /// See [`Game::lag_may_change`].
+    #[doc(hidden)]
     fn lag_may_change(&self) -> bool;
     /// The encoded input of [`Game::bot`].
     fn bot(&self, seat: Seat, tick: Tick) -> Encoded;
@@ -109,7 +118,7 @@ impl<G: Game> AnyWorld for World<G> {
     }
 
     fn append_part(&mut self, part: &[u8]) -> Result<(), DecodeError> {
-        self.append_part(Reader::new(part))
+        self.append_part(part)
     }
 
     fn sort_parts(&mut self) {

@@ -14,6 +14,7 @@ mod table;
 mod tests;
 
 use std::any::Any;
+use std::fmt;
 use std::sync::Arc;
 
 pub use cut::NearestFirst;
@@ -27,6 +28,7 @@ use self::kinds::kind_of;
 use self::seats::Seats;
 use self::staging::Workbench;
 use self::table::{AnyTable, Table};
+use crate::state::Allowance;
 use crate::{Controls, Entity, Fx, Game, Id, Presence, Seat, Tick, TickInput, TickOutput, Vec2};
 
 /// The state of a match of `G` at one tick.
@@ -37,6 +39,8 @@ pub struct World<G: Game> {
     assets: Arc<G::Assets>,
     seats: Seats<G>,
     tables: Vec<Box<dyn AnyTable<G>>>,
+    /// What the parts of a snapshot have taken so far.
+    allowance: Allowance,
     /// Buffers that hold nothing between ticks. Copies that never step never get any.
     workbench: Option<Box<Workbench<G>>>,
 }
@@ -57,6 +61,7 @@ impl<G: Game> World<G> {
             assets,
             seats: Seats::default(),
             tables: kinds::tables::<G>(),
+            allowance: Allowance::default(),
             workbench: None,
         }
     }
@@ -215,6 +220,13 @@ impl<G: Game> World<G> {
         );
         copy.copy_head_from(self);
         copy
+    }
+}
+
+impl<G: Game> fmt::Debug for World<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (tick, entities) = (self.tick, self.entity_count());
+        write!(f, "World({}, tick {tick}, {entities} entities)", G::NAME)
     }
 }
 

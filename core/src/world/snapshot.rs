@@ -67,15 +67,20 @@ impl<G: Game> World<G> {
         let mut world = Self::empty(seed, Arc::new(settings), assets);
         world.tick = tick;
         world.seats = Seats::decode(&mut input)?;
-        world.append_part(input)?;
+        world.read_entities(input)?;
         world.sort_parts();
         Ok(world)
     }
 
-    pub(super) fn append_part(&mut self, mut input: Reader<'_>) -> Result<(), DecodeError> {
+    pub(super) fn append_part(&mut self, part: &[u8]) -> Result<(), DecodeError> {
+        self.read_entities(Reader::continuing(part, self.allowance))
+    }
+
+    fn read_entities(&mut self, mut input: Reader<'_>) -> Result<(), DecodeError> {
         self.tables
             .iter_mut()
             .try_for_each(|table| table.append(&mut input))?;
+        self.allowance = input.allowance();
         input.finish()
     }
 

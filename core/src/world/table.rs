@@ -254,7 +254,7 @@ pub(super) trait AnyTable<G: Game>: Any + Send {
 
     /// Picks, in any order and perhaps twice, what is everywhere or within `radius` of a centre.
     fn pick_near(&self, centres: &[Vec2], radius: Fx, picks: &mut Vec<Pick>);
-    fn visit_references(&self, picks: &[Pick], visit: &mut dyn FnMut(u64));
+    fn visit_references(&self, picks: &[Pick], visit: &mut dyn FnMut(AnyId));
     fn copy_picks_from(&mut self, source: &dyn AnyTable<G>, picks: &[Pick]);
 
     fn hash(&self, seed: u64, scratch: &mut Vec<u8>) -> u64;
@@ -343,7 +343,7 @@ impl<G: Game, E: Entity<G>> AnyTable<G> for Table<G, E> {
         }
     }
 
-    fn visit_references(&self, picks: &[Pick], visit: &mut dyn FnMut(u64)) {
+    fn visit_references(&self, picks: &[Pick], visit: &mut dyn FnMut(AnyId)) {
         picks
             .iter()
             .for_each(|pick| self.rows[pick.row as usize].visit_ids(visit));
@@ -401,6 +401,7 @@ impl<G: Game, E: Entity<G>> AnyTable<G> for Table<G, E> {
         self.restamp();
         let count = u32::decode(input)? as usize;
         let mut ids = Reader::new(input.take(count.saturating_mul(size_of::<AnyId>()))?);
+        input.reserve::<E>(count)?;
         for _ in 0..count {
             let id = AnyId::decode(&mut ids)?;
             if id.kind() != Some(kind_of::<G, E>()) {

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -5,6 +7,7 @@ use crate::*;
 
 const ME: Seat = Seat::new(0);
 const RIVAL: Seat = Seat::new(1);
+const FIELD: std::ops::Range<Fx> = fx!(-500)..fx!(500);
 const FIRE: Pad = Pad::NEUTRAL.with(Button::A);
 
 /// Ships shoot each other and wake the rocks near them.
@@ -51,9 +54,8 @@ impl Game for Skirmish {
             echoes: 0,
         });
         for _ in 0..cx.settings().rocks {
-            let [x, y] = [(); 2].map(|()| cx.chance().fx(fx!(-500)..fx!(500)));
             cx.spawn(Rock {
-                at: Vec2::new(x, y),
+                at: Vec2::new(cx.chance().fx(FIELD), cx.chance().fx(FIELD)),
                 spin: 0,
             });
         }
@@ -190,6 +192,14 @@ fn a_spawn_elsewhere_shifts_nobodys_id_or_luck() {
         )
     };
     assert_eq!(outcome(Pad::NEUTRAL), outcome(Pad::NEUTRAL.with(Button::B)));
+}
+
+#[test]
+fn each_call_of_chance_draws_anew() {
+    let duel = duel(100);
+    let rocks = duel.all::<Rock>();
+    let drawn: BTreeSet<_> = rocks.flat_map(|(_, rock)| [rock.at.x, rock.at.y]).collect();
+    assert_eq!(drawn.len(), 200);
 }
 
 #[test]

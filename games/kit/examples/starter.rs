@@ -39,7 +39,7 @@ impl Game for Chase {
     }
 }
 
-fn somewhere(chance: &mut Chance) -> Vec2 {
+fn somewhere(mut chance: Chance) -> Vec2 {
     Vec2::new(
         chance.fx(FIELD.min.x..FIELD.max.x),
         chance.fx(FIELD.min.y..FIELD.max.y),

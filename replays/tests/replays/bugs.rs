@@ -39,6 +39,12 @@ fn check_names_the_tick_entity_and_field() {
 }
 
 #[test]
+fn check_reports_an_overflow_at_the_start() {
+    let fault = fault(Bug::OverflowAtStart);
+    assert_eq!((fault.kind, fault.tick), (FaultKind::Overflow, Tick::ZERO));
+}
+
+#[test]
 fn check_reports_a_panic_and_endless_mail() {
     let echo = fault(Bug::Echo);
     assert_eq!((echo.kind, echo.tick), (FaultKind::EndlessMail, HARVEST));

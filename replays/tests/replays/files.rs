@@ -1,10 +1,9 @@
-//! Files that are cut, damaged, foreign or hostile.
+//! Files that are cut, damaged or foreign.
 
 use std::io;
 
 use instep_core::{Journal, Origin, Tick, TickInput};
 use instep_replay::{Recorder, Replay, ReplayError};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::orchard::*;
 
@@ -14,25 +13,6 @@ fn file() -> Vec<u8> {
 
 fn refusal(bytes: impl Into<Vec<u8>>) -> String {
     Replay::from_bytes(bytes).unwrap_err().to_string()
-}
-
-/// Appends a frame as `docs/replay-format.md` describes it, which claims `length` bytes.
-fn frame(mut file: Vec<u8>, length: usize, part: &[u8]) -> Vec<u8> {
-    let (at, length) = (file.len() as u64, (length as u32).to_le_bytes());
-    file.extend(length);
-    file.extend(&xxh3_64_with_seed(&length, at).to_le_bytes()[..2]);
-    file.extend(part);
-    file.extend(&xxh3_64_with_seed(part, at).to_le_bytes()[..4]);
-    file
-}
-
-fn with_part(file: Vec<u8>, part: &impl serde::Serialize) -> Vec<u8> {
-    let part = postcard::to_stdvec(part).unwrap();
-    frame(file, part.len(), &part)
-}
-
-fn deflated(bytes: &[u8]) -> Vec<u8> {
-    miniz_oxide::deflate::compress_to_vec(bytes, 1)
 }
 
 #[test]
@@ -83,35 +63,6 @@ fn a_foreign_file_is_named_for_what_it_is() {
     assert_eq!(refusal("x,y,a,b,c,d\n"), "it is not an instep replay");
     assert!(refusal(*b"instep replay\n\x02\0").contains("format 2, and this build reads format 1"));
     assert!(refusal(*b"instep replay\r\n\x01\0").contains("line ends were converted"));
-}
-
-#[test]
-fn a_huge_claim_is_refused_unread() {
-    let preamble = || file()[..16].to_vec();
-    let (header, snapshot) = (0_u8, 3_u8);
-    let long_part = frame(file(), u32::MAX as usize, &[]);
-    let long_header = with_part(preamble(), &(header, 1_u64 << 40, deflated(&[])));
-    let long_snapshot = with_part(
-        file(),
-        &(snapshot, 1_u32, [0_u8; 8], 1_u64 << 40, deflated(&[])),
-    );
-    for file in [long_part, long_header, long_snapshot] {
-        assert!(matches!(
-            Replay::from_bytes(file),
-            Err(ReplayError::TooLarge { .. })
-        ));
-    }
-    let bomb = with_part(preamble(), &(header, 100_u64, deflated(&vec![0; 4 << 20])));
-    assert!(refusal(bomb).contains("does not inflate to the size it states"));
-
-    let option = 7;
-    let mut nested = postcard::to_stdvec(rules().identity()).unwrap();
-    nested.extend([option; 500_000]);
-    let nested = with_part(
-        preamble(),
-        &(header, nested.len() as u64, deflated(&nested)),
-    );
-    assert!(refusal(nested).contains("nests too deeply"));
 }
 
 #[test]

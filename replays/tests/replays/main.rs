@@ -3,5 +3,7 @@
 mod bugs;
 mod comparing;
 mod files;
+mod format;
+mod limits;
 mod orchard;
 mod timeline;

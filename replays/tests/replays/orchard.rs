@@ -25,6 +25,7 @@ pub enum Bug {
     Overflow,
     Panic,
     Echo,
+    OverflowAtStart,
 }
 
 #[derive(State)]
@@ -65,6 +66,9 @@ impl Game for Orchard {
     type Player = ();
 
     fn start(cx: &mut Hook<'_, Self>) {
+        if *cx.settings() == Bug::OverflowAtStart {
+            std::hint::black_box(Fx::MAX + 1);
+        }
         cx.spawn(Tree);
     }
 

@@ -77,7 +77,7 @@ impl Game for Forts {
     type Player = Player;
 
     fn start(cx: &mut Hook<Self>) {
-        let terrain = Terrain::generate(cx.chance());
+        let terrain = Terrain::generate(&mut cx.chance());
         cx.spawn(terrain);
         cx.spawn(Referee::default());
         for number in 0..Relic::COUNT {

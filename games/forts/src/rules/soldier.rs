@@ -276,8 +276,9 @@ impl Soldier {
         let crowd = cx
             .near::<Self>(self.at, SPACE)
             .map(|(_, other)| self.at - other.at);
+        let mut chance = cx.chance();
         let pushes = crowd.map(|apart| match apart {
-            Vec2::ZERO => cx.chance().angle().direction() * SPEED,
+            Vec2::ZERO => chance.angle().direction() * SPEED,
             _ => (apart.normalize_or_zero() * SPACE - apart) / 4,
         });
         // Slightly sideways, so that two who meet head on pass each other.

@@ -72,7 +72,7 @@ impl Game for Maze {
     type Player = Player;
 
     fn start(cx: &mut Hook<Self>) {
-        let labyrinth = Labyrinth::generate(cx.settings().size, cx.chance());
+        let labyrinth = Labyrinth::generate(cx.settings().size, &mut cx.chance());
         cx.spawn(labyrinth);
     }
 

@@ -188,7 +188,8 @@ impl Entity<Maze> for Runner {
 /// The best of a few random cells to enter at, and an open side of it to face.
 fn entrance(cx: &mut Cx<Maze>) -> Option<(Vec2, Side)> {
     let (_, labyrinth) = cx.single::<Labyrinth>()?;
-    let candidates = [(); 6].map(|()| labyrinth.any_cell(cx.chance()));
+    let mut chance = cx.chance();
+    let candidates = [(); 6].map(|()| labyrinth.any_cell(&mut chance));
     let cell = candidates.into_iter().min_by_key(|cell| {
         let rivals = cx
             .others::<Runner>()

@@ -82,8 +82,9 @@ impl Game for Snowballs {
     fn start(cx: &mut Hook<Self>) {
         cx.spawn(Referee::new());
         let field = Field::of(cx);
+        let chance = &mut cx.chance();
         for number in 0..cx.settings().snowballs {
-            let snowball = Snowball::fallen(number, field.plot(number, cx.chance()), cx.chance());
+            let snowball = Snowball::fallen(number, field.plot(number, chance), chance);
             cx.spawn(snowball);
         }
     }

@@ -138,8 +138,9 @@ impl Snowball {
             seat,
             points: self.points,
         });
-        let outward = cx.chance().angle().direction();
-        self.put(outward * cx.chance().fx(FALL_RING), outward * WIND);
+        let mut chance = cx.chance();
+        let outward = chance.angle().direction();
+        self.put(outward * chance.fx(FALL_RING), outward * WIND);
     }
 }
 
