@@ -78,7 +78,7 @@ pub use driver::Driver;
 pub use instep_core::num;
 pub use instep_core::num::ParseFxError;
 pub use instep_core::{
-    AnyWorld, Encoded, Identity, Journal, Kinds, MAX_INPUT_BYTES, Mismatch, Origin, Rules,
+    AnyWorld, Encoded, Identity, Journal, Kinds, MAX_INPUT_BYTES, Mismatch, Origin, RawCue, Rules,
     SeatChange, SeatKey, SettingsError, TickInput, TickOutput, WorldHash, encode, state,
 };
 #[cfg(feature = "physics")]
