@@ -57,7 +57,7 @@ impl<T> Handle<T> {
     }
 }
 
-/// The assets of one kind, such as a game's characters or tracks.
+/// The assets of one kind, such as a game's characters or tracks. Handles reach the first 65,536.
 ///
 /// Indexing goes round at the end, so that no handle, wherever it came from, can panic in a
 /// catalog that has any asset at all.

@@ -5,7 +5,7 @@ use toml::{
     de::{DeTable, DeValue},
 };
 
-use super::names;
+use super::{names, source::DECIMAL_POINT};
 use crate::{
     Angle, Fx,
     state::{Field, Fields, Int, Layout, Value, Variant},
@@ -130,13 +130,33 @@ fn whole(int: Int, node: &Node) -> Result<Value, Mistake> {
 }
 
 fn items(item: &Layout, node: &Node) -> Result<Vec<Value>, Mistake> {
-    let nodes = node.get_ref().as_array();
-    (nodes
-        .ok_or_else(|| expected("a list", node))?
-        .iter()
-        .enumerate())
-    .map(|(index, node)| convert(item, node).map_err(|m| m.within(&format!("[{index}]"))))
-    .collect()
+    let nodes = (node.get_ref().as_array()).ok_or_else(|| expected("a list", node))?;
+    if has_decimals(item) {
+        refuse_decimal_commas(nodes)?;
+    }
+    (nodes.iter().enumerate())
+        .map(|(index, node)| convert(item, node).map_err(|m| m.within(&format!("[{index}]"))))
+        .collect()
+}
+
+fn has_decimals(layout: &Layout) -> bool {
+    matches!(layout, Layout::Fixed | Layout::Angle)
+}
+
+/// `[1,5, 2]` is three numbers to TOML, and most likely two to whoever typed it. `[1,5,2]` and
+/// `[1,5, 2.5]` are plainly three.
+fn refuse_decimal_commas(nodes: &[Node]) -> Result<(), Mistake> {
+    let runs = || nodes.chunk_by(|a, b| a.span().end + 1 == b.span().start);
+    let is_ambiguous = nodes.len() > 2
+        && nodes.iter().all(|node| node.get_ref().is_integer())
+        && runs().all(|run| run.len() <= 2);
+    match runs().find(|run| is_ambiguous && run.len() == 2) {
+        Some(pair) => Err(Mistake::new(
+            &pair[0],
+            format!("{DECIMAL_POINT}; if these are all whole, put a space after every comma"),
+        )),
+        None => Ok(()),
+    }
 }
 
 fn map(key: &Layout, value: &Layout, node: &Node) -> Result<Value, Mistake> {
@@ -154,6 +174,11 @@ fn map(key: &Layout, value: &Layout, node: &Node) -> Result<Value, Mistake> {
 
 fn record(fields: &[Field], node: &Node) -> Result<Fields, Mistake> {
     let named = |field: &Field, value| (field.name.clone(), value);
+    if let Some(nodes) = node.get_ref().as_array()
+        && fields.iter().all(|field| has_decimals(&field.layout))
+    {
+        refuse_decimal_commas(nodes)?;
+    }
     match (fields, node.get_ref()) {
         ([only], value) if &*only.name == "0" || !value.is_table() => {
             Ok([named(only, convert(&only.layout, node)?)].into())
@@ -184,15 +209,13 @@ fn by_name(fields: &[Field], table: &DeTable, node: &Node) -> Result<Fields, Mis
     for (key, node) in table {
         let index =
             names::find("key", key.get_ref(), &known).map_err(|cause| Mistake::new(key, cause))?;
-        if given[index].replace(node).is_some() {
-            return Err(Mistake::new(
-                key,
-                format!("`{}` is given twice", known[index]),
-            ));
+        if let Some((twin, _)) = given[index].replace((key, node)) {
+            let cause = format!("`{twin}` and `{key}` are the same key");
+            return Err(Mistake::new(key, cause));
         }
     }
     let value = |field: &Field, given| match given {
-        Some(node) => convert_field(field, node),
+        Some((_, node)) => convert_field(field, node),
         None => (left_out(&field.layout))
             .ok_or_else(|| Mistake::new(node, format!("`{}` is missing", field.name))),
     };
@@ -208,6 +231,14 @@ fn left_out(layout: &Layout) -> Option<Value> {
         Layout::Option(_) => Some(Value::Option(None)),
         Layout::List(_) | Layout::Set(_) => Some(Value::List(Vec::new())),
         Layout::Map(..) => Some(Value::Map(Vec::new())),
+        // A wrapper, such as a `Catalog`, is written as what it wraps.
+        Layout::Struct { name, fields } => match &fields[..] {
+            [only] if &*only.name == "0" => {
+                let fields = [(only.name.clone(), left_out(&only.layout)?)];
+                Some(Value::Struct(name.clone(), fields.into()))
+            }
+            _ => None,
+        },
         _ => None,
     }
 }

@@ -10,7 +10,8 @@
 //! | an enum | `"name"`, or `{ name = VALUES }` |
 //! | `Option`, `bool`, lists and maps | may be left out, for none, false or empty |
 //!
-//! Keys and variants match whatever their letter case, hyphens and underscores.
+//! Keys and variants match whatever their letter case, hyphens and underscores. A file is UTF-8, or
+//! UTF-16 with a byte order mark, with any line ends; it is at most 16 MiB, and nests at most 80 deep.
 //!
 //! ```
 //! use instep_core::{AssetError, Assets, Fx, State, asset};
@@ -23,7 +24,7 @@
 //!
 //! impl Assets for Car {
 //!     fn load() -> Result<Self, AssetError> {
-//!         // A game would write `include_str!("car.toml")`.
+//!         // A game would write `include_bytes!("car.toml")`.
 //!         asset::parse("car.toml", "name = 'Wasp'\ngrip = 0.75")
 //!     }
 //! }
@@ -34,21 +35,20 @@
 mod catalog;
 mod convert;
 pub(crate) mod names;
+mod source;
 #[cfg(test)]
 mod tests;
 
 pub use catalog::{Catalog, Handle};
-use convert::{Node, convert};
-use toml::{
-    Spanned,
-    de::{DeTable, DeValue},
-};
+use convert::convert;
+use source::Source;
+use toml::{Spanned, de::DeValue};
 
 use crate::state::{self, Layout, State, Value};
 
 /// A game's assets. They are loaded once, and peers compare their hash before they play.
 pub trait Assets: State {
-    /// Reads them, usually with [`parse`] from text that `include_str!` built in.
+    /// Reads them, usually with [`parse`] from a file that `include_bytes!` built in.
     fn load() -> Result<Self, AssetError>;
 }
 
@@ -74,15 +74,18 @@ impl AssetError {
         Self { file, line, cause }
     }
 
-    /// A mistake that a game's own checks found at `path`, such as `moves[2].startup`, in the TOML
-    /// `text`. If that key is not in the text, the line is that of the nearest table around it.
-    pub fn at(file: &str, text: &str, path: &str, cause: impl Into<String>) -> Self {
-        let offset = document(file, text).map_or(0, |root| locate(&root, path));
-        Self::new(
-            file,
-            line_of(text, offset),
-            format!("{path}: {}", cause.into()),
-        )
+    /// A mistake that a game's own checks found at `path`, such as `moves[2].startup`, in the file
+    /// that [`parse`] read. If that key is left out, the line is that of the nearest table around it.
+    pub fn at(
+        file: &str,
+        contents: impl AsRef<[u8]>,
+        path: &str,
+        cause: impl Into<String>,
+    ) -> Self {
+        let cause = format!("{path}: {}", cause.into());
+        Source::decode(file, contents.as_ref())
+            .and_then(|source| Ok(source.error(source.locate(path)?, cause)))
+            .unwrap_or_else(|unreadable| unreadable)
     }
 
     /// The line of the mistake, counted from 1.
@@ -91,21 +94,21 @@ impl AssetError {
     }
 }
 
-/// Reads the TOML `text` into a `T`. `file` names it in errors.
-pub fn parse<T: State>(file: &str, text: &str) -> Result<T, AssetError> {
-    let bytes = parse_value(file, text, &T::layout())?.to_bytes();
+/// Reads the `contents` of a TOML file, as text or as bytes, into a `T`. `file` names it in errors.
+pub fn parse<T: State>(file: &str, contents: impl AsRef<[u8]>) -> Result<T, AssetError> {
+    let bytes = parse_value(file, contents.as_ref(), &T::layout())?.to_bytes();
     state::from_bytes(&bytes).map_err(|error| AssetError::new(file, 1, error.to_string()))
 }
 
-fn parse_value(file: &str, text: &str, layout: &Layout) -> Result<Value, AssetError> {
-    // Line ends within text are the editor's choice, and must not reach the assets' hash.
-    let text = text.replace("\r\n", "\n");
-    convert(layout, &document(file, &text)?).map_err(|mistake| {
+fn parse_value(file: &str, contents: &[u8], layout: &Layout) -> Result<Value, AssetError> {
+    let source = Source::decode(file, contents)?;
+    convert(layout, &source.document()?).map_err(|mistake| {
         let cause = match &*mistake.path {
+            _ if source.is_blank() => "the file is empty".into(),
             "" => mistake.cause,
             path => format!("{path}: {}", mistake.cause),
         };
-        AssetError::new(file, line_of(&text, mistake.at), cause)
+        source.error(mistake.at, cause)
     })
 }
 
@@ -118,35 +121,4 @@ pub(crate) fn value_from_text(layout: &Layout, text: &str) -> Result<Value, Stri
         (as_word, _) => as_word,
     };
     value.map_err(|mistake| mistake.cause)
-}
-
-fn document<'a>(file: &str, text: &'a str) -> Result<Node<'a>, AssetError> {
-    let table = DeTable::parse(text).map_err(|error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        AssetError::new(file, line_of(text, offset), error.message())
-    })?;
-    Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
-}
-
-fn locate(root: &Node, path: &str) -> usize {
-    let mut node = root;
-    for step in path.split(['.', '[', ']']).filter(|step| !step.is_empty()) {
-        let next = match node.get_ref() {
-            DeValue::Array(items) => step.parse().ok().and_then(|index: usize| items.get(index)),
-            DeValue::Table(table) => (table.iter())
-                .find_map(|(key, node)| names::alike(key.get_ref(), step).then_some(node)),
-            _ => None,
-        };
-        let Some(next) = next else { break };
-        node = next;
-    }
-    node.span().start
-}
-
-fn line_of(text: &str, offset: usize) -> usize {
-    1 + text
-        .bytes()
-        .take(offset)
-        .filter(|byte| *byte == b'\n')
-        .count()
 }

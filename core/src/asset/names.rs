@@ -7,7 +7,7 @@ pub fn alike(a: &str, b: &str) -> bool {
 
 fn letters(name: &str) -> impl Iterator<Item = char> {
     (name.chars())
-        .filter(|letter| !matches!(letter, '_' | '-' | ' '))
+        .filter(|letter| !matches!(letter, '_' | '-') && !letter.is_whitespace())
         .flat_map(char::to_lowercase)
 }
 

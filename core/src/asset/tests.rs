@@ -46,8 +46,14 @@ guard = { armour = { hits = 2 } }
 cancels = ["jab"]
 "#;
 
-fn boxer(text: &str) -> Result<Boxer, AssetError> {
-    parse("boxer.toml", text)
+fn boxer(contents: impl AsRef<[u8]>) -> Result<Boxer, AssetError> {
+    parse("boxer.toml", contents)
+}
+
+/// `text` as Notepad saves it under the name "Unicode".
+fn utf16(text: &str, order: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    text.encode_utf16().flat_map(order).collect()
 }
 
 #[test]
@@ -77,12 +83,54 @@ fn a_file_reads_the_same_however_it_was_saved() {
     for saved in [
         format!("\u{feff}{BOXER}"),
         BOXER.replace('\n', "\r\n"),
+        BOXER.replace('\n', "\r"),
+        BOXER.replace("[[moves]]", "\n \t\n[[Moves]] "),
         BOXER
             .replace("start_up", "  Start-Up\t")
-            .replace("low-only", " LOW ONLY"),
+            .replace("low-only", " LOW\u{a0}ONLY"),
         BOXER.replace("= 4", "= 4.0").replace("= 90", "= '90°'"),
     ] {
         assert_eq!(boxer(&saved), boxer(BOXER), "{saved}");
+    }
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_eq!(boxer(utf16(BOXER, order)), boxer(BOXER));
+    }
+}
+
+#[test]
+fn a_catalog_may_be_left_out() {
+    assert!(boxer("story = ''\nspeed = 1").unwrap().moves.is_empty());
+}
+
+#[test]
+fn a_list_that_may_hold_decimal_commas_is_refused() {
+    #[derive(State)]
+    struct Gears {
+        ratios: Vec<Fx>,
+    }
+    let count = |list| {
+        let gears = parse::<Gears>("gears.toml", format!("ratios = {list}"));
+        gears.ok().map(|gears| gears.ratios.len())
+    };
+    assert_eq!(["[1,5, 2,5]", "[1, 2,5]"].map(count), [None; 2]);
+    assert_eq!(
+        ["[1, 5, 2]", "[1,5,2]", "[1,5, 2.5]"].map(count),
+        [Some(3); 3]
+    );
+}
+
+#[test]
+fn a_file_that_cannot_be_read_at_all_says_why() {
+    let message = |contents: &[u8]| boxer(contents).unwrap_err().to_string();
+    assert_eq!(message(b"\r\n"), "boxer.toml, line 1: the file is empty");
+    assert_eq!(
+        message(b"speed = 1\nstory = 'Caf\xe9'"),
+        "boxer.toml, line 2: this is not Unicode text; save the file as UTF-8"
+    );
+    assert!(message(&vec![b' '; (16 << 20) + 1]).ends_with("the limit of 16 MiB"));
+    for nested in ["[", "{ a = "] {
+        let text = format!("speed = {}", nested.repeat(20_000));
+        assert!(message(text.as_bytes()).contains("max recursion depth"));
     }
 }
 
@@ -112,27 +160,45 @@ fn a_mistake_is_named_with_its_line() {
         (
             "0.1, -2",
             "0,1, -2",
+            "line 9: moves[0].push: a number has no comma in it",
+        ),
+        (
+            "0.1, -2",
+            "0, 1, -2",
             "line 9: moves[0].push: expected a table or a list of [x, y], found a list of 3",
         ),
+        (
+            "1_000.1",
+            "1000,1",
+            "`speed = 1000,1`; a number has no comma",
+        ),
+        ("0.1, -2", "0.1; -2", "TOML has no semicolons"),
+        ("speed =", "speed\u{a0}=", "is U+00A0"),
+        ("\"jab\"", "“jab”", "`“` is U+201C"),
         ("1_000.1", "nan", "line 4: speed: expected a number"),
         ("1_000.1", "1e99", "line 4: speed: expected a number"),
-        ("launch = 90", "Start_Up = 1", "`start_up` is given twice"),
+        (
+            "launch = 90",
+            "Start_Up = 1",
+            "`Start_Up` and `start_up` are the same key",
+        ),
         ("= 90", "90", "line 15: "),
     ] {
-        let error = boxer(&BOXER.replace(right, wrong)).unwrap_err().to_string();
+        let error = boxer(BOXER.replace(right, wrong)).unwrap_err().to_string();
         assert!(
             error.starts_with("boxer.toml, ") && error.contains(message),
             "{error}"
         );
     }
-    assert!(boxer(&format!("speed = {}", "[".repeat(100_000))).is_err());
 }
 
 #[test]
 fn a_game_finds_the_line_of_its_own_objection() {
-    let line = |path| AssetError::at("boxer.toml", BOXER, path, "too slow").line();
-    assert_eq!(line("moves[1].start_up"), 13);
-    assert_eq!(line("moves[0].launch"), 7);
+    for saved in [BOXER.into(), utf16(BOXER, u16::to_le_bytes)] {
+        let line = |path| AssetError::at("boxer.toml", &saved, path, "too slow").line();
+        assert_eq!(line("moves[1].start_up"), 13);
+        assert_eq!(line("moves[0].launch"), 7);
+    }
 }
 
 #[test]

@@ -1,8 +1,15 @@
 //! Real-time strategy on instep, in lockstep.
 //!
-//! [`rules`] is the game, and builds with no window. `view` draws it, with the `window` feature.
+//! | Module | Holds |
+//! |---|---|
+//! | `rules` | armies, forts, relics, pathfinding and the bot |
+//! | `view` | the forest from above, and orders with the mouse; behind the feature `window` |
+//!
+//! Only the game and its view are API. The rest is source to read and to copy.
 
-pub mod rules;
+// Some of what the rules export is only for the view.
+#[cfg_attr(not(feature = "window"), allow(unused_imports))]
+mod rules;
 #[cfg(feature = "window")]
 mod view;
 

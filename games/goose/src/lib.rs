@@ -2,10 +2,12 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | [`rules`] | the squares, the pawns and the order of play; nothing of the network |
+//! | `rules` | the squares, the pawns and the order of play; nothing of the network |
 //! | `view` | the spiral board, and the retelling of each move; behind the feature `window` |
+//!
+//! Only the game and its view are API. The rest is source to read and to copy.
 
-pub mod rules;
+mod rules;
 #[cfg(feature = "window")]
 mod view;
 

@@ -1,8 +1,13 @@
 //! A herding game on instep, on a field of up to 100,000 snowballs.
 //!
-//! [`rules`] is the game, and builds with no window. `view` draws it, with the `window` feature.
+//! | Module | Holds |
+//! |---|---|
+//! | `rules` | the field, aircraft, missiles, snowballs and the bot |
+//! | `view` | the lake, the radar and the scores; behind the feature `window` |
+//!
+//! Only the game and its view are API. The rest is source to read and to copy.
 
-pub mod rules;
+mod rules;
 #[cfg(feature = "window")]
 mod view;
 

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use instep_fighter::{Fight, rules::Fighter};
+use instep::state::Value;
+use instep_fighter::Fight;
 
 use crate::harness::*;
 
-const LEAST_FULL_HEALTH: u16 = 900;
+const LEAST_FULL_HEALTH: u64 = 900;
 
 fn two_pages_fight(path: &str) {
     let (server, mut browser) = (Server::with_page(), Chromium::start());
@@ -24,12 +25,14 @@ fn two_pages_fight(path: &str) {
         one.mash();
         two.tap("KeyK");
         one.save_replay("one.replay");
-        let world = open_replay("one.replay").last_world(&rules).unwrap();
-        let mut fighters = world.typed::<Fight>().all::<Fighter>();
-        fighters
-            .any(|(_, fighter)| fighter.health < LEAST_FULL_HEALTH)
-            .then_some(())
-            .ok_or("nobody hurt")
+        let replay = open_replay("one.replay");
+        let world = replay.dump(replay.last_tick(), Some(&rules)).unwrap();
+        (world
+            .entities()
+            .filter_map(|entity| entity.value.field("health")))
+        .any(|health| matches!(health, Value::Unsigned(_, ..LEAST_FULL_HEALTH)))
+        .then_some(())
+        .ok_or("nobody hurt")
     });
     one.screenshot("one");
     one.save_replay("one.replay");

@@ -11,8 +11,8 @@ const DOUBLE_TAP_TICKS: u32 = 12;
 /// A press that comes too early is tried on this many ticks, not counting hit-stop.
 const BUFFER_TICKS: u8 = 6;
 
-/// Of buttons pressed together, the first here counts.
-const BUTTONS: [Button; 4] = [Button::D, Button::C, Button::B, Button::A];
+/// The buttons that ask for moves. Of those pressed together, the last here counts.
+pub const BUTTONS: [Button; 4] = [Button::A, Button::B, Button::C, Button::D];
 
 /// A press, with what the stick was doing, kept until the fighter can act on it.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl Request {
 }
 
 pub fn pressed_button(pad: Controls<'_, Pad>) -> Option<Button> {
-    BUTTONS.into_iter().find(|&button| pad.pressed(button))
+    BUTTONS.into_iter().rfind(|&button| pad.pressed(button))
 }
 
 /// The side that the stick was pushed to on this tick.

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use instep::prelude::*;
 
+use super::BUTTONS;
+
 /// Every character.
 #[derive(State)]
 pub struct Roster {
@@ -16,9 +18,12 @@ impl Assets for Roster {
         let characters = vec![
             Character::parse(
                 "kestrel.toml",
-                include_str!("../../characters/kestrel.toml"),
+                include_bytes!("../../characters/kestrel.toml"),
             )?,
-            Character::parse("basalt.toml", include_str!("../../characters/basalt.toml"))?,
+            Character::parse(
+                "basalt.toml",
+                include_bytes!("../../characters/basalt.toml"),
+            )?,
         ];
         Ok(Self {
             characters: characters.into(),
@@ -163,7 +168,6 @@ pub enum Guard {
 
 /// The animation of a move. The limb that strikes reaches for the hit box.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Style {
     Jab,
     Straight,
@@ -214,6 +218,12 @@ impl Move {
         };
         let is_throw = self.guard == Guard::Throw;
         first_mistake([
+            (self.name.trim().is_empty(), "name", NAMED),
+            (
+                !BUTTONS.contains(&self.button),
+                "button",
+                "must be a, b, c or d",
+            ),
             (is_long(self.startup), "startup", FRAMES),
             (is_long(self.active), "active", FRAMES),
             (is_long(self.recovery), "recovery", FRAMES),
@@ -253,6 +263,7 @@ impl Move {
     }
 }
 
+const NAMED: &str = "must not be empty";
 const FRAMES: &str = "must be from 1 to 600 frames";
 const CORNERS: &str = "a box is [[left, bottom], [right, top]], with left < right and bottom < top";
 const UPWARD: &str = "its second number, the upward speed, must be above 0";
@@ -270,26 +281,27 @@ fn first_mistake<const N: usize>(
 }
 
 impl Character {
-    /// Reads and checks the `text` of a character's `file`.
+    /// Reads and checks the `contents` of a character's `file`.
     ///
     /// # Errors
     /// The first mistake, with its line.
-    pub fn parse(file: &str, text: &str) -> Result<Self, AssetError> {
-        let character: Self = asset::parse(file, text)?;
+    pub fn parse(file: &str, contents: impl AsRef<[u8]>) -> Result<Self, AssetError> {
+        let contents = contents.as_ref();
+        let character: Self = asset::parse(file, contents)?;
         if let Some((key, why)) = character.mistake() {
-            return Err(AssetError::at(file, text, key, why));
+            return Err(AssetError::at(file, contents, key, why));
         }
         for (handle, attack) in character.moves.iter() {
             let path = |key| format!("moves[{}].{key}", handle.index());
             if let Some((key, why)) = attack.mistake() {
-                return Err(AssetError::at(file, text, &path(key), why));
+                return Err(AssetError::at(file, contents, &path(key), why));
             }
             let first = character
                 .moves
                 .find(|other| other.command() == attack.command());
             if let Some(twin) = first.filter(|&first| first != handle) {
                 let why = format!("{:?} already has this input", character.moves[twin].name);
-                return Err(AssetError::at(file, text, &path("button"), why));
+                return Err(AssetError::at(file, contents, &path("button"), why));
             }
         }
         Ok(character)
@@ -297,6 +309,7 @@ impl Character {
 
     fn mistake(&self) -> Option<(&'static str, &'static str)> {
         first_mistake([
+            (self.name.trim().is_empty(), "name", NAMED),
             (self.health == 0, "health", "must be above 0"),
             (self.girth <= Fx::ZERO, "girth", "must be above 0"),
             (self.jump.y <= Fx::ZERO, "jump", UPWARD),

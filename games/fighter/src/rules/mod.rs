@@ -19,12 +19,15 @@ mod frame_data;
 mod referee;
 mod shot;
 mod spacing;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
 pub use combat::{Blow, Message, THROW_BREAK_TICKS, THROW_TICKS};
+pub use command::BUTTONS;
 pub use fighter::{Action, FULL_METER, Fighter, Side};
-pub use frame_data::{Character, Dash, Guard, HurtBoxes, Lunge, Move, Rank, Roster, Stick, Style};
+pub use frame_data::{Character, Dash, Guard, Move, Rank, Roster, Stick, Style};
 use instep::prelude::*;
 pub use referee::{Referee, Stage};
 pub use shot::Shot;

@@ -5,12 +5,13 @@ use instep::view::*;
 use super::figure::draw_portrait;
 use super::ink::INK;
 use super::looks::Palette;
-use super::{fighters, side};
-use crate::rules::{FULL_METER, Fight, Fighter, Referee, Side, Stage};
+use super::{fighters, is_you, outward_of, side};
+use crate::rules::{FULL_METER, Fight, Fighter, Referee, Stage};
 
 pub const AMBER: Color = Color::from_hex(0xffc933);
 pub const CREAM: Color = Color::from_hex(0xfff3dc);
 const DANGER: Color = Color::from_hex(0xf0344c);
+const PLUM: Color = Color::from_hex(0x2a1740);
 const COMBO_SECONDS: f32 = 1.2;
 
 /// A slanted bar, measured outward from the middle of the screen.
@@ -53,7 +54,7 @@ impl Bar {
     fn frame(self) {
         self.grown(5.0).fill(1.0, INK);
         self.grown(3.0).fill(1.0, CREAM);
-        self.grown(1.0).fill(1.0, Color::from_hex(0x2a1740));
+        self.grown(1.0).fill(1.0, PLUM);
     }
 
     fn shine(self, share: f32, color: Color) {
@@ -83,7 +84,7 @@ pub struct Bars([Wounds; 2]);
 impl Bars {
     pub fn draw(&mut self, frame: &Frame<'_, Fight>) {
         for (_, fighter) in fighters(frame.world) {
-            let outward = Side::home_of(fighter.seat).sign() as f32;
+            let outward = outward_of(fighter.seat);
             let wounds = &mut self.0[side(fighter.seat)];
             wounds.draw_health(fighter, outward, frame);
             wounds.draw_combo(fighter, -outward, frame.dt);
@@ -173,7 +174,7 @@ fn draw_name(fighter: &Fighter, outward: f32, frame: &Frame<'_, Fight>) {
     let name = fighter.data(frame.world.assets()).name.to_uppercase();
     let role = match frame.world.presence(fighter.seat) {
         Presence::Empty => "  ·  DUMMY",
-        _ if frame.playing && frame.seats == [fighter.seat] => "  ·  YOU",
+        _ if is_you(fighter.seat, frame) => "  ·  YOU",
         _ => "",
     };
     label(text(name + role, 24.0).color(CREAM), outward, 520.0, 90.0);
@@ -224,7 +225,7 @@ fn draw_clock(frame: &Frame<'_, Fight>) {
     let at = point(CENTER.x, 56.0);
     diamond(at, 56.0, INK);
     diamond(at, 52.0, CREAM);
-    diamond(at, 49.0, Color::from_hex(0x2a1740));
+    diamond(at, 49.0, PLUM);
     let seconds = seconds_left(referee);
     let clock = match referee.stage {
         Stage::Practice => text("VS", 34.0).color(CREAM),

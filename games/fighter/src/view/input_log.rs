@@ -6,15 +6,9 @@ use instep::view::*;
 
 use super::bars::{AMBER, CREAM};
 use super::ink::INK;
-use crate::rules::Fight;
+use crate::rules::{BUTTONS, Fight};
 
 const ROWS: usize = 11;
-const BUTTONS: [(Button, &str); 4] = [
-    (Button::A, "A"),
-    (Button::B, "B"),
-    (Button::C, "C"),
-    (Button::D, "D"),
-];
 
 /// All that the rules read of a pad.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +31,7 @@ impl InputLog {
         for pad in world.input(seat).history().iter().take(unread).rev() {
             let reading = Reading {
                 direction: pad.direction(),
-                buttons: BUTTONS.map(|(button, _)| pad.down(button)),
+                buttons: BUTTONS.map(|button| pad.down(button)),
             };
             match self.rows.front_mut() {
                 Some((last, ticks)) if *last == reading => *ticks += 1,
@@ -48,17 +42,8 @@ impl InputLog {
     }
 
     pub fn draw(&self, left: f32) {
-        for (
-            &(
-                Reading {
-                    direction: (x, y),
-                    buttons,
-                },
-                ticks,
-            ),
-            row,
-        ) in self.rows.iter().zip(0_u8..)
-        {
+        for (&(Reading { direction, buttons }, ticks), row) in self.rows.iter().zip(0_u8..) {
+            let (x, y) = direction;
             let at = |across: f32| point(left + across, 336.0 + f32::from(row) * 26.0);
             rounded(
                 Area::new(left, at(0.0).y - 12.0, 124.0, 24.0),
@@ -70,10 +55,9 @@ impl InputLog {
                 .right()
                 .draw(at(26.0));
             draw_arrow(at(46.0), point(x as f32, -y as f32));
-            let held: String = BUTTONS
-                .iter()
+            let held: String = ('A'..)
                 .zip(buttons)
-                .filter_map(|((_, name), down)| down.then_some(*name))
+                .filter_map(|(name, down)| down.then_some(name))
                 .collect();
             text(held, 17.0).color(AMBER).draw(at(66.0));
         }

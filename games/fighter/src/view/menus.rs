@@ -3,11 +3,11 @@
 use instep::view::*;
 
 use super::bars::{AMBER, CREAM, seconds_left};
-use super::fighters;
 use super::figure::draw_portrait;
 use super::ink::INK;
 use super::looks::{Look, Palette};
-use crate::rules::{Cue, Fight, Fighter, Referee, Side, Stage};
+use super::{fighters, is_you, outward_of};
+use crate::rules::{Cue, Fight, Fighter, Referee, Stage};
 
 #[derive(Default)]
 pub struct Announcer {
@@ -122,9 +122,8 @@ pub fn draw_select(frame: &Frame<'_, Fight>) {
 }
 
 fn draw_choice(fighter: &Fighter, tile: Area, frame: &Frame<'_, Fight>) {
-    let outward = Side::home_of(fighter.seat).sign() as f32;
-    let is_mine = frame.playing && frame.seats == [fighter.seat];
-    let player = if is_mine {
+    let outward = outward_of(fighter.seat);
+    let player = if is_you(fighter.seat, frame) {
         "YOU".into()
     } else {
         format!("P{}", fighter.seat.index() + 1)
@@ -178,7 +177,7 @@ pub fn draw_result(frame: &Frame<'_, Fight>) {
     .centered()
     .draw(point(CENTER.x, 622.0));
     for (_, fighter) in fighters(frame.world).filter(|(_, fighter)| fighter.ready) {
-        let x = CENTER.x + Side::home_of(fighter.seat).sign() as f32 * 520.0;
+        let x = CENTER.x + outward_of(fighter.seat) * 520.0;
         text("READY", 30.0)
             .color(seat_color(fighter.seat))
             .centered()

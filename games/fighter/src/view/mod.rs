@@ -28,7 +28,7 @@ use self::effects::Effects;
 use self::figure::Figure;
 use self::menus::Announcer;
 use self::training::Coach;
-use crate::rules::{Cue, Fight, Fighter, SEATS, Stage, WALL};
+use crate::rules::{Cue, Fight, Fighter, SEATS, Side, Stage, WALL};
 
 /// The fighter's view.
 pub struct FightView {
@@ -187,6 +187,16 @@ fn fighters(world: &World<Fight>) -> impl Iterator<Item = (Id<Fighter>, &Fighter
 /// A seat's index in what the view keeps for each side.
 fn side(seat: Seat) -> usize {
     usize::from(seat != SEATS[0])
+}
+
+/// −1 or 1: the way from the middle of the screen to the half that belongs to `seat`.
+fn outward_of(seat: Seat) -> f32 {
+    Side::home_of(seat).sign() as f32
+}
+
+/// Whether `seat` is played by the only player at this screen.
+fn is_you(seat: Seat, frame: &Frame<'_, Fight>) -> bool {
+    frame.playing && frame.seats == [seat]
 }
 
 /// The share of the way to its goal that something covers in `dt`. While time stands still it is

@@ -5,8 +5,8 @@ use instep::view::*;
 use super::bars::{AMBER, CREAM};
 use super::ink::INK;
 use super::input_log::InputLog;
-use super::{fighters, side};
-use crate::rules::{Action, Fight, Fighter, Move, SEATS, Shot, Side};
+use super::{fighters, outward_of, side};
+use crate::rules::{Action, Fight, Fighter, Move, SEATS, Shot};
 
 const HIT: Color = Color::from_hex(0xff3355);
 const HURT: Color = Color::from_hex(0x3fe08a);
@@ -106,7 +106,7 @@ impl Coach {
         };
         let attack = &fighter.data(world.assets()).moves[note.attack];
         let panel = Area::new(
-            CENTER.x + Side::home_of(fighter.seat).sign() as f32 * 250.0 - 190.0,
+            CENTER.x + outward_of(fighter.seat) * 250.0 - 190.0,
             118.0,
             380.0,
             92.0,

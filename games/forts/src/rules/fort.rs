@@ -74,10 +74,7 @@ impl Fort {
 
     fn fill_ranks(&mut self, cx: &mut Cx<Forts>) {
         let mut filled = [false; ARMY];
-        for (_, soldier) in cx
-            .all::<Soldier>()
-            .filter(|(_, soldier)| soldier.seat == self.seat)
-        {
+        for (_, soldier) in Soldier::army(self.seat, cx.world()) {
             filled[usize::from(soldier.rank) % ARMY] = true;
         }
         let mut gaps = (0..)
@@ -95,10 +92,7 @@ impl Fort {
     }
 
     fn dismiss_army(&self, cx: &mut Cx<Forts>) {
-        for (id, _) in cx
-            .all::<Soldier>()
-            .filter(|(_, soldier)| soldier.seat == self.seat)
-        {
+        for (id, _) in Soldier::army(self.seat, cx.world()) {
             cx.send(id, SoldierNews::Dismissed);
         }
     }

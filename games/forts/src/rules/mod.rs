@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use instep::prelude::*;
 
-pub use command::{Aim, Badge, Command, Drill};
+pub use command::{Aim, Badge, Command};
 pub use fort::Fort;
 pub use referee::{Referee, Round};
 pub use relic::{Keeper, Relic};
@@ -42,7 +42,6 @@ pub struct Player {
 
 /// What the view shows and plays.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the fields' names say it all")]
 pub enum Cue {
     /// A sword has struck.
     Blow { at: Vec2 },

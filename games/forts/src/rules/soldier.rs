@@ -120,6 +120,13 @@ impl Soldier {
         }
     }
 
+    /// The soldiers of `seat`.
+    pub fn army(seat: Seat, world: &World<Forts>) -> impl Iterator<Item = (Id<Self>, &Self)> {
+        world
+            .all::<Self>()
+            .filter(move |(_, soldier)| soldier.seat == seat)
+    }
+
     /// The soldier that wears `badge`.
     pub fn wearing(badge: Badge, world: &World<Forts>) -> Option<(Id<Self>, &Self)> {
         world

@@ -27,8 +27,7 @@ fn soldier(game: &World<Forts>, seat: Seat, rank: u8) -> (Id<Soldier>, Soldier) 
 }
 
 fn army(game: &World<Forts>, seat: Seat) -> Vec<Badge> {
-    game.all::<Soldier>()
-        .filter(|(_, soldier)| soldier.seat == seat)
+    Soldier::army(seat, game)
         .map(|(_, soldier)| soldier.badge)
         .collect()
 }

@@ -112,10 +112,7 @@ fn draw_standings(frame: &Frame<Forts>, referee: &Referee) {
         text(frame.name(seat), 16.0)
             .color(color)
             .draw(point(30.0, y));
-        let living = world
-            .all::<Soldier>()
-            .filter(|(_, soldier)| soldier.seat == seat)
-            .count();
+        let living = Soldier::army(seat, world).count();
         for rank in 0..ARMY {
             circle(
                 point(34.0 + 11.0 * rank as f32, y + 17.0),

@@ -61,10 +61,7 @@ impl Orders {
         else {
             return;
         };
-        let army = frame
-            .world
-            .all::<Soldier>()
-            .filter(|(_, soldier)| soldier.seat == seat);
+        let army = Soldier::army(seat, frame.world);
         if anchor.distance(pointer) * camera.scale() > CLICK {
             let area = Rect::new(on_map(anchor), on_map(pointer)).grown(fx!(0.4));
             self.select(

@@ -89,10 +89,7 @@ fn heart_of_army(frame: &Frame<Forts>, centre: Point) -> Point {
     let Some(seat) = frame.seat() else {
         return Point::splat(Terrain::SIZE as f32 / 2.0);
     };
-    let army = frame
-        .world
-        .all::<Soldier>()
-        .filter(|(_, soldier)| soldier.seat == seat);
+    let army = Soldier::army(seat, frame.world);
     let weighed = army.map(|(id, soldier)| {
         let company = frame.world.near::<Soldier>(soldier.at, fx!(6)).count();
         (

@@ -4,6 +4,8 @@
 mod pawn;
 mod square;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use instep::prelude::*;
 pub use pawn::{Hold, Order, Pawn};

@@ -61,6 +61,7 @@ Land on a pawn to change places with it";
         if is_mouse_button_pressed(MouseButton::Left)
             && panel::BUTTON.contains(mouse())
             && let Some((seat, act)) = local_act(frame)
+            && self.welcomes(act)
         {
             frame.act(seat, act);
         }
@@ -78,9 +79,16 @@ Land on a pawn to change places with it";
             self.pressing.remove(&seat);
         }
         let is_pressed = is_down && self.pressing.insert(seat);
-        // The win is seen before it can be cleared away.
-        let is_welcome = |act: &Act| is_pressed && (*act == Act::Roll || self.story.is_told());
-        open_act(seat, world).filter(is_welcome).unwrap_or_default()
+        open_act(seat, world)
+            .filter(|&act| is_pressed && self.welcomes(act))
+            .unwrap_or_default()
+    }
+}
+
+impl GooseView {
+    /// The win is seen before it can be cleared away.
+    fn welcomes(&self, act: Act) -> bool {
+        act == Act::Roll || self.story.is_told()
     }
 }
 

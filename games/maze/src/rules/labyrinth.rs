@@ -6,7 +6,6 @@ use super::Maze;
 
 /// One of a cell's four sides.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "points of the compass")]
 pub enum Side {
     East,
     North,

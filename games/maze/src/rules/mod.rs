@@ -46,7 +46,6 @@ pub struct Player {
 
 /// What the view shows and plays.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the fields' names say it all")]
 pub enum Cue {
     /// A runner has fired.
     Shot { at: Vec2 },

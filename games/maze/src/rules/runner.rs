@@ -8,7 +8,6 @@ const SPEED: Fx = fx!(0.045);
 /// The share of the gap to the wanted velocity that closes in a tick.
 const AGILITY: Fx = fx!(0.25);
 const TURN: Angle = Angle::degrees(3);
-const RELOAD: Timer = Timer::ticks(18);
 const RESPAWN: Timer = Timer::ticks(150);
 const GRACE: Timer = Timer::ticks(90);
 /// How far from its nearest rival a runner would like to enter: out of sight, but soon met.
@@ -55,6 +54,8 @@ impl Runner {
     pub const RADIUS: Fx = fx!(0.26);
     /// The hits that it takes to down one.
     pub const SHIELDS: u8 = 3;
+    /// The wait between two shots.
+    pub const RELOAD: Timer = Timer::ticks(18);
 
     pub(super) fn enter(seat: Seat, cx: &mut Cx<Maze>) -> Self {
         let (at, facing) = entrance(cx).unwrap_or((Vec2::ZERO, Side::East));
@@ -146,7 +147,7 @@ impl Entity<Maze> for Runner {
         self.grace.counting();
         self.walk(pad, labyrinth);
         if !self.reload.counting() && pad.down(Button::A) {
-            (self.reload, self.grace) = (RELOAD, Timer::default());
+            (self.reload, self.grace) = (Self::RELOAD, Timer::default());
             cx.spawn(Bolt::fired_by(self));
             cx.cue(Cue::Shot { at: self.at });
         }

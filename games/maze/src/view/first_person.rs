@@ -236,7 +236,7 @@ fn draw_names(stage: &Stage, canvas: &Canvas, me: &Runner, area: Area) {
 
 fn draw_gun(me: &Runner, time: f32, area: Area) {
     let color = seat_color(me.seat);
-    let recoil = (me.reload.remaining() as f32 / 18.0).powi(3);
+    let recoil = (me.reload.remaining() as f32 / Runner::RELOAD.remaining() as f32).powi(3);
     let sway =
         point((time * 5.0).sin(), (time * 10.0).sin() * 0.5) * me.velocity.point().length() * 130.0;
     let muzzle = point(area.center().x, area.bottom() - 150.0 + recoil * 22.0) + sway;

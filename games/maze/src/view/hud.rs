@@ -155,14 +155,8 @@ impl Hud {
     }
 
     fn draw_news(&self, now: f32) {
-        for (
-            row,
-            Downing {
-                names: [by, victim],
-                time,
-            },
-        ) in self.news.iter().enumerate()
-        {
+        for (row, Downing { names, time }) in self.news.iter().enumerate() {
+            let [by, victim] = names;
             let alpha = (NEWS_SECONDS - (now - time)).clamp(0.0, 1.0);
             let mut end = point(WIDTH - 22.0, 60.0 + 24.0 * row as f32);
             for (words, color) in [

@@ -14,6 +14,8 @@ mod handling;
 mod obstacle;
 mod progress;
 mod referee;
+#[cfg(test)]
+mod tests;
 mod track;
 mod track_file;
 
@@ -64,19 +66,19 @@ pub struct Tracks(pub Catalog<Track>);
 
 impl Assets for Tracks {
     fn load() -> Result<Self, AssetError> {
-        let files = [
+        let files: [(_, &[u8]); _] = [
             (
                 "tracks/meadow.toml",
-                include_str!("../../tracks/meadow.toml"),
+                include_bytes!("../../tracks/meadow.toml"),
             ),
             (
                 "tracks/harbour.toml",
-                include_str!("../../tracks/harbour.toml"),
+                include_bytes!("../../tracks/harbour.toml"),
             ),
         ];
         files
             .into_iter()
-            .map(|(file, text)| Track::parse(file, text))
+            .map(|(file, contents)| Track::parse(file, contents))
             .collect::<Result<_, _>>()
             .map(Self)
     }
@@ -84,8 +86,8 @@ impl Assets for Tracks {
 
 impl Tracks {
     fn named(&self, name: &str) -> Option<Handle<Track>> {
-        self.0
-            .find(|track| track.name.eq_ignore_ascii_case(name.trim()))
+        let name = name.trim().to_lowercase();
+        self.0.find(|track| track.name.to_lowercase() == name)
     }
 }
 

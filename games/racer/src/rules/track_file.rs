@@ -45,20 +45,23 @@ struct Placed<Kind> {
 type Mistake = (String, String);
 
 impl Track {
-    /// Reads the `text` of a track file. `file` names it in errors.
+    /// Reads the `contents` of a track file. `file` names it in errors.
     ///
     /// # Errors
     /// The first mistake, with its line.
-    pub fn parse(file: &str, text: &str) -> Result<Self, AssetError> {
-        let written: TrackFile = asset::parse(file, text)?;
+    pub fn parse(file: &str, contents: impl AsRef<[u8]>) -> Result<Self, AssetError> {
+        let written: TrackFile = asset::parse(file, &contents)?;
         written
             .build()
-            .map_err(|(path, cause)| AssetError::at(file, text, &path, cause))
+            .map_err(|(path, cause)| AssetError::at(file, contents, &path, cause))
     }
 }
 
 impl TrackFile {
     fn build(self) -> Result<Track, Mistake> {
+        if self.name.trim().is_empty() {
+            return Err(("name".into(), "it must not be empty".into()));
+        }
         self.check_points()?;
         let (nodes, owners, length) = self.centre_line();
         self.check_road(&nodes, &owners, length)?;
@@ -81,7 +84,7 @@ impl TrackFile {
                 .map(|(kind, at, _)| (kind, at))
                 .collect(),
             walls: Terrain::new([self.wall(&nodes, 1)?, self.wall(&nodes, -1)?]),
-            name: self.name,
+            name: self.name.trim().into(),
             scenery: self.scenery,
             verge: self.verge,
             nodes,

@@ -7,7 +7,6 @@ use super::palette::{CHALK, SUNSHINE};
 use crate::rules::{self, Car, Racer, Stage, Standing};
 
 pub const PANEL: Color = Color::new(0.05, 0.06, 0.12, 0.62);
-const NAME_LETTERS: usize = 12;
 /// Rivals are named between these distances.
 const TAG_RANGE: std::ops::Range<f32> = 9.0..45.0;
 
@@ -36,17 +35,6 @@ pub fn place(frame: &Frame<'_, Racer>, seat: Seat) -> usize {
         .count()
 }
 
-fn name(world: &World<Racer>, seat: Seat) -> String {
-    match world
-        .player(seat)
-        .map(|driver| driver.name.trim())
-        .filter(|name| !name.is_empty())
-    {
-        Some(name) => name.chars().take(NAME_LETTERS).collect(),
-        None => format!("Driver {}", seat.index() + 1),
-    }
-}
-
 /// Names the nearest rivals, and leaves out a name that would cover another.
 pub fn name_tags(frame: &Frame<'_, Racer>, own: Seat, eye: &Eye, area: Area) {
     let rivals = frame.world.all::<Car>().filter(|(_, car)| car.seat != own);
@@ -58,7 +46,7 @@ pub fn name_tags(frame: &Frame<'_, Racer>, own: Seat, eye: &Eye, area: Area) {
     shown.sort_by(|((_, a), _), ((_, b), _)| a.total_cmp(b));
     let mut taken: Vec<Area> = Vec::new();
     for ((at, _), seat) in shown {
-        let tag = text(name(frame.world, seat), 16.0)
+        let tag = text(frame.name(seat), 16.0)
             .color(seat_color(seat))
             .centered()
             .outlined();
@@ -79,7 +67,7 @@ pub fn standings(frame: &Frame<'_, Racer>, own: Seat, corner: Point) {
             Presence::Playing => CHALK,
             _ => GRAY,
         };
-        rounded(Area::new(at.x, at.y, 160.0, 24.0), 6.0, PANEL);
+        rounded(Area::new(at.x, at.y, 180.0, 24.0), 6.0, PANEL);
         rounded(
             Area::new(at.x + 26.0, at.y + 5.0, 6.0, 14.0),
             2.0,
@@ -89,7 +77,7 @@ pub fn standings(frame: &Frame<'_, Racer>, own: Seat, corner: Point) {
             .color(color)
             .centered()
             .draw(at + point(14.0, 12.0));
-        text(name(frame.confirmed, *seat), 17.0)
+        text(frame.name(*seat), 17.0)
             .color(color)
             .draw(at + point(40.0, 12.0));
     }
@@ -137,12 +125,7 @@ pub fn results(frame: &Frame<'_, Racer>) {
         };
         circle(point(CENTER.x - 222.0, y), 9.0, seat_color(*seat));
         row(
-            [
-                ordinal(index + 1),
-                name(frame.confirmed, *seat),
-                total,
-                best,
-            ],
+            [ordinal(index + 1), frame.name(*seat), total, best],
             27.0,
             color,
             y,

@@ -33,6 +33,7 @@ use self::trails::Trails;
 use crate::rules::{self, Car, Cue, Obstacle, Racer, Track};
 
 /// Draws the [`Racer`].
+#[derive(Default)]
 pub struct RacerView {
     /// The track that `landscape` shows.
     track: Option<Handle<Track>>,
@@ -63,13 +64,7 @@ impl View for RacerView {
     const JUMP: f32 = 4.5;
 
     fn new(_: &World<Racer>) -> Self {
-        let (landscape, trails, screens) = Default::default();
-        Self {
-            track: None,
-            landscape,
-            trails,
-            screens,
-        }
+        Self::default()
     }
 
     fn draw(&mut self, frame: &Frame<'_, Racer>) {
@@ -81,14 +76,17 @@ impl View for RacerView {
             *self = Self {
                 track: Some(referee.track),
                 landscape,
-                ..Self::new(frame.world)
+                ..Self::default()
             };
         }
         self.trails.advance(frame);
         let figures = figures::build(frame, referee.track);
-        let followed = followed(frame);
-        for (index, &(id, car)) in followed.iter().enumerate() {
-            let area = split(index, followed.len());
+        for (seat, area) in frame.screens() {
+            // A spectator who has chosen nobody follows the leader.
+            let seat = seat.or_else(|| Some(rules::standings(frame.confirmed).first()?.seat));
+            let Some((id, car)) = seat.and_then(|seat| frame.world.of_seat::<Car>(seat)) else {
+                continue;
+            };
             let Screen { eye, hud } = self.screens.entry(car.seat).or_default();
             eye.follow(Pose::of(frame, id), car, &referee.stage, frame.dt);
             eye.draw(area, Palette::of(track), |canvas| {
@@ -103,9 +101,9 @@ impl View for RacerView {
             boards::name_tags(frame, car.seat, eye, area);
             hud.draw(frame, car, track, area);
             sounds::engine(frame, car);
-        }
-        if followed.len() > 1 {
-            (0..followed.len()).for_each(|index| outline(split(index, followed.len()), 2.0, BLACK));
+            if area != SCREEN {
+                outline(area, 2.0, BLACK);
+            }
         }
         boards::results(frame);
     }
@@ -136,33 +134,6 @@ impl View for RacerView {
     fn cue_cancelled(&mut self, id: CueId) {
         self.trails.cancel(id);
     }
-}
-
-/// The cars of the people at this screen, or for a spectator with no choice, the leader.
-fn followed<'a>(frame: &Frame<'a, Racer>) -> Vec<(Id<Car>, &'a Car)> {
-    let leader = rules::standings(frame.confirmed)
-        .first()
-        .map(|standing| standing.seat);
-    let seats = frame
-        .seats
-        .iter()
-        .copied()
-        .chain(leader.filter(|_| frame.seats.is_empty()));
-    seats
-        .filter_map(|seat| frame.world.of_seat(seat))
-        .take(4)
-        .collect()
-}
-
-/// Two share the screen side by side, and three or four take a corner each.
-fn split(index: usize, count: usize) -> Area {
-    let size = SCREEN.size() / point(count.min(2) as f32, count.div_ceil(2) as f32);
-    Area::new(
-        size.x * (index % 2) as f32,
-        size.y * (index / 2) as f32,
-        size.x,
-        size.y,
-    )
 }
 
 /// The bodies and walls as the physics sees them.

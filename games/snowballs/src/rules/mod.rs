@@ -50,7 +50,6 @@ pub struct Player {
 
 /// What the view shows and plays.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
-#[allow(missing_docs, reason = "the fields' names say it all")]
 pub enum Cue {
     /// An aircraft has fired a missile.
     Launch { at: Vec2 },

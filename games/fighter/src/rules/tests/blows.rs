@@ -1,9 +1,9 @@
 //! Hits, blocks, throws, combos and shots.
 
 use instep::prelude::*;
-use instep_fighter::rules::{Action, Cue, FULL_METER, Shot, THROW_BREAK_TICKS};
 
-use crate::ring::{LEFT, RIGHT, Ring};
+use super::ring::{LEFT, RIGHT, Ring};
+use crate::rules::{Action, Cue, FULL_METER, Shot, THROW_BREAK_TICKS};
 
 #[test]
 fn a_jab_lands_on_its_startup_frame_and_freezes_both() {

@@ -5,7 +5,8 @@ use instep::net::PeerState;
 use instep::net::sim::{Link, Sim, seconds};
 use instep::prelude::*;
 use instep::replay::Trial;
-use instep_racer::rules::{self, Car, Racer};
+
+use crate::rules::{self, Car, Racer};
 
 #[test]
 fn a_crowded_first_bend_is_deterministic() {

@@ -2,8 +2,9 @@
 
 use instep::SeatChange;
 use instep::prelude::*;
-use instep_goose::Goose;
-use instep_goose::rules::{Act, Cue, Hold, Pawn, Player, Square, Table};
+
+use crate::Goose;
+use crate::rules::{Act, Cue, Hold, Pawn, Player, Square, Table};
 
 const RED: Seat = Seat::new(0);
 const BLUE: Seat = Seat::new(1);

@@ -6,7 +6,8 @@ use std::time::Duration;
 use allocation_counter::{measure, opt_out};
 use instep::net::{Bots, LinkId, Room, RoomConfig, Session};
 use instep::{Lag, Rules};
-use instep_fighter::Fight;
+
+use crate::Fight;
 
 const LINK: LinkId = LinkId::new(1);
 const DELAY_FRAMES: u32 = 5;

@@ -1,8 +1,8 @@
 //! Mistakes in a character's file.
 
-use instep_fighter::rules::Character;
+use crate::rules::Character;
 
-const KESTREL: &str = include_str!("../../characters/kestrel.toml");
+const KESTREL: &str = include_str!("../../../characters/kestrel.toml");
 
 #[test]
 fn a_mistake_is_named_with_its_line() {
@@ -36,6 +36,16 @@ fn a_mistake_is_named_with_its_line() {
             "button = \"a\"",
             "\"Jab\" already has this input",
         ),
+        (
+            "button = \"b\"",
+            "button = \"start\"",
+            "moves[2].button: must be a, b, c or d",
+        ),
+        (
+            "name = \"Jab\"",
+            "name = \"\"",
+            "moves[0].name: must not be empty",
+        ),
         ("frame = 4", "frame = 40", "moves[2].lunge"),
         ("health = 1000", "health = 0", "health: must be above 0"),
         ("ticks = 15", "ticks = 0", "dash.ticks"),
@@ -44,7 +54,7 @@ fn a_mistake_is_named_with_its_line() {
             .lines()
             .position(|line| line.contains(right))
             .unwrap();
-        let error = Character::parse("kestrel.toml", &KESTREL.replacen(right, wrong, 1))
+        let error = Character::parse("kestrel.toml", KESTREL.replacen(right, wrong, 1))
             .unwrap_err()
             .to_string();
         assert!(

@@ -2,10 +2,10 @@
 
 use instep::SeatChange;
 use instep::prelude::*;
-use instep_fighter::Fight;
-use instep_fighter::rules::{Cue, Referee, SEATS, Settings, Stage};
 
-use crate::ring::{LEFT, RIGHT, Ring};
+use super::ring::{LEFT, RIGHT, Ring};
+use crate::Fight;
+use crate::rules::{Cue, Referee, SEATS, Settings, Stage};
 
 fn wins(ring: &Ring) -> [u8; 2] {
     SEATS.map(|seat| ring.fighter(seat).wins)

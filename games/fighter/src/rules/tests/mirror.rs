@@ -3,10 +3,10 @@
 use std::fs;
 
 use instep::prelude::*;
-use instep_fighter::Fight;
-use instep_fighter::rules::{Action, Cue, Fighter, SEATS, Settings, Shot};
 
-use crate::ring::{LEFT, RIGHT, Ring};
+use super::ring::{LEFT, RIGHT, Ring};
+use crate::Fight;
+use crate::rules::{Action, Cue, Fighter, SEATS, Settings, Shot};
 
 /// What the mirror image of `fighter` is in the other seat.
 fn mirrored(mut fighter: Fighter) -> Fighter {

@@ -1,9 +1,9 @@
 //! What the controls do.
 
 use instep::prelude::*;
-use instep_racer::rules::{self, Car, Charge, Cue, Obstacle, Racer, Surface};
 
-use crate::races::{FIRST, car, started};
+use super::races::{FIRST, car, started};
+use crate::rules::{self, Car, Charge, Cue, Obstacle, Racer, Surface};
 
 const GAS: Pad = Pad::NEUTRAL.with(Button::A);
 

@@ -1,6 +1,6 @@
 //! Where a roll leads.
 
-use instep_goose::rules::{Special, Square};
+use crate::rules::{Special, Square};
 
 fn stops(from: i32, dice: [u8; 2]) -> Vec<i32> {
     Square::new(from)

@@ -3,8 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use instep::prelude::*;
-use instep_fighter::Fight;
-use instep_fighter::rules::{Fighter, Move, SEATS, Settings, Stage};
+
+use crate::Fight;
+use crate::rules::{Fighter, Move, SEATS, Settings, Stage};
 
 pub const LEFT: Seat = SEATS[0];
 pub const RIGHT: Seat = SEATS[1];

@@ -5,10 +5,10 @@ use instep::net::{CueEvent, CueStage};
 use instep::prelude::*;
 use instep::replay::Trial;
 use instep::{AnyWorld, Rules, encode, state};
-use instep_fighter::Fight;
-use instep_fighter::rules::{Cue, Fighter, Referee, Settings, Stage};
 
-use crate::ring::{RIGHT, pad};
+use super::ring::{RIGHT, pad};
+use crate::Fight;
+use crate::rules::{Cue, Fighter, Referee, Settings, Stage};
 
 fn referee(room: &Sim, peer: PeerId) -> Referee {
     *room.peer(peer).confirmed::<Fight>().single().unwrap().1

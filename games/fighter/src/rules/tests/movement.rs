@@ -1,9 +1,9 @@
 //! Walking, jumping, push boxes and corners.
 
 use instep::prelude::*;
-use instep_fighter::rules::{Action, Side, WALL};
 
-use crate::ring::{LEFT, RIGHT, Ring};
+use super::ring::{LEFT, RIGHT, Ring};
+use crate::rules::{Action, Side, WALL};
 
 fn distance(ring: &Ring) -> Fx {
     ring.fighter(RIGHT).position.x - ring.fighter(LEFT).position.x

@@ -6,8 +6,9 @@ use instep::net::sim::{Link, PeerId, Sim, seconds};
 use instep::prelude::*;
 use instep::replay::Trial;
 use instep::{AnyWorld, Rules, encode};
-use instep_goose::Goose;
-use instep_goose::rules::{Act, Table};
+
+use crate::Goose;
+use crate::rules::{Act, Table};
 
 fn table(room: &Sim, peer: PeerId) -> Table {
     room.peer(peer)

@@ -1,7 +1,8 @@
 //! A mistake in a track file is named with its line.
 
 use instep::state;
-use instep_racer::rules::Track;
+
+use crate::rules::{Track, Tracks};
 
 const OVAL: &str = "\
 name = 'Oval'
@@ -22,9 +23,17 @@ fn a_file_saved_on_windows_is_the_same_track() {
     let bytes = |text: &str| state::to_bytes(&Track::parse("oval.toml", text).unwrap());
     let windows = format!(
         "\u{feff}{}",
-        OVAL.replace('\n', "\r\n").replace("'dirt'", "'Dirt'")
+        OVAL.replace('\n', "\r\n")
+            .replace("'dirt'", "'Dirt'")
+            .replace("Oval", "Oval ")
     );
     assert_eq!(bytes(&windows), bytes(OVAL));
+}
+
+#[test]
+fn a_track_is_found_by_its_name_in_any_case_and_script() {
+    let track = Track::parse("oval.toml", OVAL.replace("Oval", "Île")).unwrap();
+    assert!(Tracks(vec![track].into()).named("île").is_some());
 }
 
 #[test]
@@ -36,6 +45,7 @@ fn each_mistake_is_named_with_its_line() {
             3,
             "must be from 1 to 20, and is 0",
         ),
+        ("'Oval'", "' '", 1, "name: it must not be empty"),
         ("'dirt'", "'lava'", 8, "lava"),
         (
             "[100, 0], width = 14",
@@ -78,7 +88,7 @@ fn each_mistake_is_named_with_its_line() {
         ),
     ];
     for (right, wrong, line, cause) in mistakes {
-        let error = Track::parse("oval.toml", &OVAL.replace(right, wrong))
+        let error = Track::parse("oval.toml", OVAL.replace(right, wrong))
             .err()
             .expect(wrong)
             .to_string();

@@ -3,7 +3,8 @@
 use instep::SeatChange;
 use instep::num::take_overflows;
 use instep::prelude::*;
-use instep_racer::rules::{self, Car, Cue, Driver, Obstacle, Racer, Settings, Stage, Standing};
+
+use crate::rules::{self, Car, Cue, Driver, Obstacle, Racer, Settings, Stage, Standing};
 
 pub const FIRST: Seat = Seat::new(0);
 const COUNTDOWN: u32 = 240;
