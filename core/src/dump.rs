@@ -40,6 +40,8 @@ impl DumpedEntity {
 pub struct Difference {
     /// The [name](DumpedEntity::name) of the entity, or `World` for the seed, settings and seats.
     pub entity: String,
+    /// Whose entity it is, if it has a field that is a [`Seat`].
+    pub seat: Option<Seat>,
     /// The path of the field; empty if only one world has the entity.
     pub field: String,
     /// The value in the first world, if it has one.
@@ -49,11 +51,25 @@ pub struct Difference {
 }
 
 impl Difference {
+    /// The entity and field in words, such as `Fighter#5b1f0c2e97a4d3.health (seat 1)`.
+    pub fn place(&self) -> String {
+        let dot = if self.field.is_empty() { "" } else { "." };
+        let seat = self.seat.map(|seat| format!(" (seat {seat})"));
+        format!(
+            "{}{dot}{}{}",
+            self.entity,
+            self.field,
+            seat.unwrap_or_default()
+        )
+    }
+
     /// The differences between two values that belong to `entity`.
     #[doc(hidden)]
     pub fn between(entity: &str, a: Option<&Value>, b: Option<&Value>) -> Vec<Self> {
+        let seat = a.or(b).and_then(seat_in);
         let new = |field, a, b| Self {
             entity: entity.to_owned(),
+            seat,
             field,
             a,
             b,
@@ -68,15 +84,22 @@ impl Difference {
     }
 }
 
+fn seat_in(entity: &Value) -> Option<Seat> {
+    entity.fields().iter().find_map(|(_, field)| match field {
+        Value::Struct(name, _) if &**name == Seat::NAME => {
+            state::from_bytes(&field.to_bytes()).ok()
+        }
+        _ => None,
+    })
+}
+
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let show = |value: &Option<Value>| value.as_ref().map_or("absent".into(), Value::to_string);
-        let dot = if self.field.is_empty() { "" } else { "." };
         write!(
             f,
-            "{}{dot}{}: {} against {}",
-            self.entity,
-            self.field,
+            "{}: {} against {}",
+            self.place(),
             show(&self.a),
             show(&self.b)
         )

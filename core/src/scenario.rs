@@ -5,8 +5,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::{
-    Assets, Encoded, Entity, Game, Id, Seat, SeatChange, SeatKey, TickInput, TickOutput, World,
-    encode, state,
+    AnyId, Assets, Encoded, Entity, Game, Hook, Id, Seat, SeatChange, SeatKey, Tick, TickInput,
+    TickOutput, World, encode, state,
 };
 
 /// A match with no network, for tests of the rules. It dereferences to its [`World`].
@@ -14,6 +14,8 @@ pub struct Scenario<G: Game> {
     world: World<G>,
     held: BTreeMap<Seat, Encoded>,
     cues: Vec<G::Cue>,
+    /// Numbers the changes made by hand, so that what they spawn gets ids of its own.
+    stagings: u64,
 }
 
 impl<G: Game> Default for Scenario<G> {
@@ -28,20 +30,28 @@ impl<G: Game> Scenario<G> {
     /// # Panics
     /// If the assets do not load.
     pub fn new() -> Self {
-        Self::with_settings(0, G::Settings::default())
+        let assets = G::Assets::load().unwrap_or_else(|error| panic!("{error}"));
+        Self::of(World::new(0, G::Settings::default(), Arc::new(assets)))
     }
 
-    /// An empty match with this seed and these settings.
+    /// Starts again with this seed.
     ///
     /// # Panics
-    /// If the assets do not load.
-    pub fn with_settings(seed: u64, settings: G::Settings) -> Self {
-        let assets = G::Assets::load().unwrap_or_else(|error| panic!("{error}"));
-        Self {
-            world: World::new(seed, settings, Arc::new(assets)),
-            held: BTreeMap::new(),
-            cues: Vec::new(),
-        }
+    /// If a tick has run: call it before [`with_players`](Self::with_players).
+    #[must_use]
+    #[track_caller]
+    pub fn with_seed(self, seed: u64) -> Self {
+        self.restarted(seed, None)
+    }
+
+    /// Starts again with these settings.
+    ///
+    /// # Panics
+    /// If a tick has run: call it before [`with_players`](Self::with_players).
+    #[must_use]
+    #[track_caller]
+    pub fn with_settings(self, settings: G::Settings) -> Self {
+        self.restarted(self.seed(), Some(settings))
     }
 
     /// Runs one tick, on which players take the first `count` seats.
@@ -53,12 +63,22 @@ impl<G: Game> Scenario<G> {
 
     /// Runs one tick, on which `player` takes `seat`.
     pub fn join(&mut self, seat: Seat, player: &G::Player) {
-        self.change_seat(seat, joined(player));
+        self.step([(seat, joined(player))]);
     }
 
-    /// Runs one tick, on which a player goes away, returns or leaves.
-    pub fn change_seat(&mut self, seat: Seat, change: SeatChange) {
-        self.step([(seat, change)]);
+    /// Runs one tick, on which the player in `seat` goes away.
+    pub fn away(&mut self, seat: Seat) {
+        self.step([(seat, SeatChange::Away)]);
+    }
+
+    /// Runs one tick, on which the player in `seat` is back.
+    pub fn returned(&mut self, seat: Seat) {
+        self.step([(seat, SeatChange::Returned)]);
+    }
+
+    /// Runs one tick, on which the player in `seat` leaves.
+    pub fn leave(&mut self, seat: Seat) {
+        self.step([(seat, SeatChange::Left)]);
     }
 
     /// Gives `seat` this input on every tick from now on.
@@ -92,22 +112,74 @@ impl<G: Game> Scenario<G> {
         self.held.clear();
     }
 
-    /// Changes an entity, to set a scene.
+    /// Adds an entity at once.
+    pub fn spawn<E: Entity<G>>(&mut self, entity: E) -> Id<E> {
+        self.stage(|cx| cx.spawn(entity))
+    }
+
+    /// Removes an entity at once.
+    pub fn remove(&mut self, id: impl Into<AnyId>) {
+        self.stage(|cx| cx.remove(id));
+    }
+
+    /// Delivers a message at once, and any answers to it.
+    pub fn send<E: Entity<G>>(&mut self, to: Id<E>, message: E::Message) {
+        self.stage(|cx| cx.send(to, message));
+    }
+
+    /// Changes an entity at once.
     ///
     /// # Panics
     /// If it is gone.
+    #[track_caller]
     pub fn edit<E: Entity<G>>(&mut self, id: Id<E>, change: impl FnOnce(&mut E)) {
-        let mut found = None;
-        self.world
-            .with_phases(&mut TickOutput::default(), |phases| {
-                found = phases.change(id, change)
-            });
-        assert!(found.is_some(), "there is no {}{id:?}", E::NAME);
+        assert!(self.get(id).is_some(), "there is no {}{id:?}", E::NAME);
+        self.stage(|cx| cx.edit(id, change));
+    }
+
+    /// Changes the first entity of kind `E` that belongs to `seat`, at once.
+    ///
+    /// # Panics
+    /// If there is none.
+    #[track_caller]
+    pub fn edit_seat<E: Entity<G>>(&mut self, seat: Seat, change: impl FnOnce(&mut E)) {
+        let Some((id, _)) = self.of_seat::<E>(seat) else {
+            panic!("seat {seat} has no {}", E::NAME);
+        };
+        self.edit(id, change);
     }
 
     /// Takes the cues emitted since the last call.
     pub fn cues(&mut self) -> Vec<G::Cue> {
         std::mem::take(&mut self.cues)
+    }
+
+    fn of(world: World<G>) -> Self {
+        Self {
+            world,
+            held: BTreeMap::new(),
+            cues: Vec::new(),
+            stagings: 0,
+        }
+    }
+
+    #[track_caller]
+    fn restarted(&self, seed: u64, settings: Option<G::Settings>) -> Self {
+        assert!(
+            self.tick() == Tick::ZERO,
+            "set the seed and the settings before players join"
+        );
+        Self::of(self.world.restarted(seed, settings))
+    }
+
+    fn stage<R>(&mut self, change: impl FnOnce(&mut Hook<'_, G>) -> R) -> R {
+        self.stagings += 1;
+        let (actor, mut output) = (AnyId::from_bits(self.stagings), TickOutput::default());
+        let result = self
+            .world
+            .with_phases(&mut output, |phases| phases.stage(actor, change));
+        self.keep_cues(&output);
+        result
     }
 
     fn step(&mut self, changes: impl IntoIterator<Item = (Seat, SeatChange)>) {
@@ -119,6 +191,10 @@ impl<G: Game> Scenario<G> {
             .iter()
             .for_each(|(&seat, held)| input.set_input(seat, held));
         self.world.step(&input, &mut output);
+        self.keep_cues(&output);
+    }
+
+    fn keep_cues(&mut self, output: &TickOutput) {
         self.cues.extend(
             output
                 .cues

@@ -11,7 +11,8 @@ use instep_core::{
 use serde::Serialize;
 
 use crate::error::contained;
-use crate::{Progress, Recorder, Replay, ReplayError, Rerun, Trial, parting};
+use crate::report::{SHOWN, list_messages};
+use crate::{Message, Progress, Recorder, Replay, ReplayError, Rerun, Trial, parting};
 
 /// What [`Trial::check`] found.
 #[derive(Debug)]
@@ -33,6 +34,8 @@ pub struct Fault {
     pub tick: Tick,
     /// The fields concerned. `a` is the value in the first run, or before an overflow.
     pub differences: Vec<Difference>,
+    /// What those entities sent and received on that tick.
+    pub messages: Vec<Message>,
     /// What else is known, such as a panic's message.
     pub detail: Option<String>,
 }
@@ -94,15 +97,11 @@ impl FaultKind {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (what, advice) = self.kind.words();
-        writeln!(f, "Tick {} {what}.", self.tick)?;
-        self.differences
-            .iter()
-            .take(12)
-            .try_for_each(|found| writeln!(f, "  {found}"))?;
-        self.detail
-            .iter()
-            .try_for_each(|detail| writeln!(f, "  {detail}"))?;
-        f.write_str(advice)
+        write!(f, "Tick {} {what}.", self.tick)?;
+        (self.differences.iter().take(SHOWN)).try_for_each(|found| write!(f, "\n  {found}"))?;
+        (self.detail.iter()).try_for_each(|detail| write!(f, "\n  {detail}"))?;
+        list_messages(f, self.tick, &self.messages)?;
+        write!(f, "\n\n{advice}")
     }
 }
 
@@ -112,6 +111,7 @@ impl Fault {
             kind,
             tick,
             differences: Vec::new(),
+            messages: Vec::new(),
             detail: None,
         }
     }
@@ -139,6 +139,7 @@ impl Checked {
                     kind,
                     tick: parting.tick,
                     differences: parting.differences,
+                    messages: parting.messages,
                     detail,
                 }
             }),
@@ -187,11 +188,17 @@ impl Trial {
             Err(Fault::new(FaultKind::Panic, checker.computing).with_detail(message))
         });
         let recording = Replay::from_bytes(checker.recorder.bytes()).expect("a recording opens");
+        let fault = fault.err().map(|fault| Fault {
+            messages: parting::messages_about(
+                &fault.differences,
+                &recording,
+                &self.rules,
+                fault.tick,
+            ),
+            ..fault
+        });
         #[allow(unused_mut, reason = "wasm has no threads")]
-        let mut checked = Checked {
-            recording,
-            fault: fault.err(),
-        };
+        let mut checked = Checked { recording, fault };
         #[cfg(not(target_family = "wasm"))]
         if checked.fault.is_none() {
             checked.rerun_afresh(&self.rules);

@@ -65,7 +65,8 @@ impl ReplayError {
 /// Runs some of the rules, and returns the message if they panic.
 ///
 /// A file can hold any world that decodes, also one that the rules would never make.
-pub(crate) fn contained<T>(rules: impl FnOnce() -> T) -> Result<T, String> {
+#[doc(hidden)]
+pub fn contained<T>(rules: impl FnOnce() -> T) -> Result<T, String> {
     catch_unwind(AssertUnwindSafe(rules)).map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         text.or(panic.downcast_ref::<&str>().copied())

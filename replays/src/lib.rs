@@ -26,7 +26,7 @@ mod verify;
 
 pub use check::{Checked, Fault, FaultKind};
 pub use diff::diff;
-pub use error::ReplayError;
+pub use error::{ReplayError, contained};
 pub use format::VERSION;
 pub use parting::{Cause, InputChange, Message, Parting, Side};
 pub use playback::Playback;

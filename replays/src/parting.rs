@@ -130,13 +130,24 @@ impl Parting {
                 }
             }
         }
-        let sent = rules.and_then(|rules| messages(replay, rules, self.tick));
-        let differs = |name: &String| self.differences.iter().any(|found| found.entity == *name);
-        self.messages = (sent.iter().flatten())
-            .filter_map(|sent| describe(replay.layout(), sent))
-            .filter(|message| differs(&message.from) || differs(&message.to))
-            .collect();
+        if let Some(rules) = rules {
+            self.messages = messages_about(&self.differences, replay, rules, self.tick);
+        }
     }
+}
+
+/// What the entities in `differences` send and receive on `tick`, when it is played again.
+pub(crate) fn messages_about(
+    differences: &[Difference],
+    replay: &Replay,
+    rules: &Rules,
+    tick: Tick,
+) -> Vec<Message> {
+    let differs = |name: &String| differences.iter().any(|found| found.entity == *name);
+    (messages(replay, rules, tick).iter().flatten())
+        .filter_map(|sent| describe(replay.layout(), sent))
+        .filter(|message| differs(&message.from) || differs(&message.to))
+        .collect()
 }
 
 fn messages(replay: &Replay, rules: &Rules, tick: Tick) -> Option<Vec<SentMessage>> {

@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use instep_core::Tick;
 use instep_core::state::Value;
 
-use crate::{Cause, Parting, Side};
+use crate::{Cause, Message, Parting, Side};
 
 /// How many lines of each list are shown.
-const SHOWN: usize = 12;
+pub(crate) const SHOWN: usize = 12;
 
 impl Parting {
     /// This in words, with the two runs called `a` and `b`.
@@ -18,9 +19,7 @@ impl Parting {
             let inputs = (self.inputs.iter())
                 .map(|held| format!("tick {}, seat {}: {}", held.tick, held.seat, held.input));
             section(f, "Inputs that led there:", inputs)?;
-            let messages = (self.messages.iter())
-                .map(|sent| format!("{} to {}: {}", sent.from, sent.to, sent.message));
-            section(f, &format!("Messages on tick {}:", self.tick), messages)?;
+            list_messages(f, self.tick, &self.messages)?;
             match self.reproduced {
                 Some(Side::A) => write!(f, "\n\nPlayed again here, the match goes as in {a}."),
                 Some(Side::B) => write!(f, "\n\nPlayed again here, the match goes as in {b}."),
@@ -63,15 +62,27 @@ impl Parting {
         let width = a.chars().count().max(b.chars().count());
         let show = |value: &Option<Value>| value.as_ref().map_or("absent".into(), Value::to_string);
         let lines = self.differences.iter().map(|found| {
-            let place = format!("{} {}", found.entity, found.field);
             let (ours, theirs) = (show(&found.a), show(&found.b));
             format!(
                 "{}\n    {a:width$}  {ours}\n    {b:width$}  {theirs}",
-                place.trim_end()
+                found.place()
             )
         });
         section(f, &format!("Fields that differ on tick {tick}:"), lines)
     }
+}
+
+pub(crate) fn list_messages(
+    f: &mut Formatter<'_>,
+    tick: Tick,
+    messages: &[Message],
+) -> fmt::Result {
+    let line = |sent: &Message| format!("{} to {}: {}", sent.from, sent.to, sent.message);
+    section(
+        f,
+        &format!("Messages on tick {tick}:"),
+        messages.iter().map(line),
+    )
 }
 
 fn section(

@@ -87,6 +87,11 @@ impl<T> Catalog<T> {
             .map(|(handle, _)| handle)
     }
 
+    /// Any of the assets, each as likely as another.
+    pub fn pick(&self, mut chance: crate::Chance) -> Handle<T> {
+        Handle::new(chance.below(self.len() as u32) as u16)
+    }
+
     /// The asset so many places further on, going round at both ends, as in a menu.
     pub fn cycle(&self, from: Handle<T>, steps: i32) -> Handle<T> {
         let index = i64::from(from.0) + i64::from(steps);

@@ -26,6 +26,8 @@ pub struct Vec2 {
 impl Vec2 {
     /// The origin.
     pub const ZERO: Vec2 = Vec2::from_ints(0, 0);
+    /// One along each axis.
+    pub const ONE: Vec2 = Vec2::from_ints(1, 1);
     /// One to the right.
     pub const X: Vec2 = Vec2::from_ints(1, 0);
     /// One up.

@@ -20,7 +20,7 @@ impl Display for Value {
             Self::String(text) => write!(f, "{text:?}"),
             Self::Option(None) => f.write_str("None"),
             Self::Option(Some(inner)) => write!(f, "Some({inner})"),
-            Self::List(items) | Self::Array(items) => list(f, "[", items, "]"),
+            Self::List(items) | Self::Array(items) => list(f, "[", folded(items), "]"),
             Self::Map(pairs) => list(f, "{", pairs.iter().map(|(k, v)| entry(k, v)), "}"),
             Self::Struct(name, fields) => match &**fields {
                 [] if name.is_empty() => f.write_str("()"),
@@ -31,6 +31,16 @@ impl Display for Value {
             Self::Variant(_, name, fields) => named(f, name, fields),
         }
     }
+}
+
+/// Long runs, as in a history of inputs, are written once and counted.
+fn folded(items: &[Value]) -> impl Iterator<Item: Display> {
+    items.chunk_by(Value::eq).map(|run| {
+        fmt::from_fn(move |f| match run.len() {
+            ..4 => list(f, "", run, ""),
+            count => write!(f, "{} × {count}", run[0]),
+        })
+    })
 }
 
 fn entry(key: impl Display, value: impl Display) -> impl Display {

@@ -229,17 +229,21 @@ impl<'a, G: Game> Hook<'a, G> {
         self.0.cue(cue);
     }
 
-    /// The entity with this id, to change, unless it is gone.
-    pub fn edit<E: Entity<G>>(&mut self, id: Id<E>) -> Option<&mut E> {
+    /// Changes an entity, unless it is gone.
+    pub fn edit<E: Entity<G>>(&mut self, id: Id<E>, change: impl FnOnce(&mut E)) {
         let table = self.0.world.table::<E>();
         let staging = self.0.workbench.staging::<E>();
-        match table.live_row(id.any()) {
-            Some(row) => Some(staging.drafts.of_row(row, table.entry(row).1)),
-            None => staging
-                .born
-                .iter_mut()
-                .find(|born| born.0 == id.any())
-                .map(|born| &mut born.1),
+        if let Some(row) = table.live_row(id.any()) {
+            change(staging.drafts.of_row(row, table.entry(row).1));
+        } else if let Some(born) = staging.born.iter_mut().find(|born| born.0 == id.any()) {
+            change(&mut born.1);
+        }
+    }
+
+    /// Changes the first entity of kind `E` that belongs to `seat`, if there is one.
+    pub fn edit_seat<E: Entity<G>>(&mut self, seat: Seat, change: impl FnOnce(&mut E)) {
+        if let Some((id, _)) = self.0.world.of_seat::<E>(seat) {
+            self.edit(id, change);
         }
     }
 

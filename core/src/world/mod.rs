@@ -48,9 +48,18 @@ pub struct World<G: Game> {
 impl<G: Game> World<G> {
     /// Starts a match: the world at tick 0, after [`Game::start`].
     pub fn new(seed: u64, settings: G::Settings, assets: Arc<G::Assets>) -> Self {
-        let mut world = Self::empty(seed, Arc::new(settings), assets);
-        world.with_phases(&mut TickOutput::default(), |phases| phases.start());
-        world
+        Self::empty(seed, Arc::new(settings), assets).started()
+    }
+
+    /// Another match with the same assets and, given none, the same settings.
+    pub(crate) fn restarted(&self, seed: u64, settings: Option<G::Settings>) -> Self {
+        let settings = settings.map_or_else(|| Arc::clone(&self.settings), Arc::new);
+        Self::empty(seed, settings, Arc::clone(&self.assets)).started()
+    }
+
+    fn started(mut self) -> Self {
+        self.with_phases(&mut TickOutput::default(), |phases| phases.start());
+        self
     }
 
     fn empty(seed: u64, settings: Arc<G::Settings>, assets: Arc<G::Assets>) -> Self {
@@ -75,15 +84,16 @@ impl<G: Game> World<G> {
         });
     }
 
-    pub(crate) fn with_phases(
+    pub(crate) fn with_phases<R>(
         &mut self,
         output: &mut TickOutput,
-        run: impl FnOnce(&mut Phases<'_, G>),
-    ) {
+        run: impl FnOnce(&mut Phases<'_, G>) -> R,
+    ) -> R {
         output.clear();
         let mut workbench = self.take_workbench();
-        run(&mut Phases::new(self, &mut workbench, output));
+        let result = run(&mut Phases::new(self, &mut workbench, output));
         self.workbench = Some(workbench);
+        result
     }
 
     fn take_workbench(&mut self) -> Box<Workbench<G>> {

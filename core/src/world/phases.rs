@@ -109,11 +109,29 @@ impl<'a, G: Game> Phases<'a, G> {
     }
 
     fn hook(&mut self, seat: Seat, number: u32, run: fn(Seat, &mut Hook<'_, G>)) {
-        let pass = HOOK_PASSES + (u32::from(seat.get()) * 8 + number) * (MAIL_ROUNDS + 1);
+        let actor = AnyId::from_bits(seat.get().into());
+        self.as_hook(actor, u32::from(seat.get()) * 8 + number, |hook| {
+            run(seat, hook)
+        });
+    }
+
+    /// A hook for a test to set its scene in, numbered after the game's own.
+    pub(crate) fn stage<R>(&mut self, actor: AnyId, run: impl FnOnce(&mut Hook<'_, G>) -> R) -> R {
+        self.as_hook(actor, 5, run)
+    }
+
+    fn as_hook<R>(
+        &mut self,
+        actor: AnyId,
+        number: u32,
+        run: impl FnOnce(&mut Hook<'_, G>) -> R,
+    ) -> R {
+        let pass = HOOK_PASSES + number * (MAIL_ROUNDS + 1);
         let mut hook = Hook::new(self.cx(pass));
-        hook.acting_as(AnyId::from_bits(seat.get().into()));
-        run(seat, &mut hook);
+        hook.acting_as(actor);
+        let result = run(&mut hook);
         self.finish(pass);
+        result
     }
 
     #[inline]

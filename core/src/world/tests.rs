@@ -71,7 +71,7 @@ impl Game for Skirmish {
             luck: 0,
         });
         let referee = cx.single::<Referee>().unwrap().0;
-        cx.edit(referee).unwrap().joins += 1;
+        cx.edit(referee, |referee| referee.joins += 1);
     }
 }
 
@@ -153,7 +153,10 @@ impl Entity<Skirmish> for Referee {
 }
 
 fn duel(rocks: u32) -> Scenario<Skirmish> {
-    Scenario::with_settings(7, Field { rocks }).with_players(2)
+    Scenario::new()
+        .with_seed(7)
+        .with_settings(Field { rocks })
+        .with_players(2)
 }
 
 fn ship(world: &World<Skirmish>, seat: Seat) -> (Id<Ship>, &Ship) {
@@ -207,13 +210,13 @@ fn hooks_see_seats_come_and_go() {
     let mut duel = duel(0);
     assert_eq!(duel.single::<Referee>().unwrap().1.joins, 2);
     duel.hold(RIVAL, FIRE);
-    duel.change_seat(RIVAL, SeatChange::Away);
+    duel.away(RIVAL);
     assert_eq!(
         duel.all::<Ship>().len(),
         2,
         "a seat that is away is neutral"
     );
-    duel.change_seat(RIVAL, SeatChange::Left);
+    duel.leave(RIVAL);
     assert_eq!(duel.seats().collect::<Vec<_>>(), [ME]);
     assert!(duel.of_seat::<Ship>(RIVAL).is_none());
 }
@@ -296,4 +299,29 @@ proptest! {
         let scanned = duel.all::<Rock>().filter(|(_, rock)| rock.at.is_within(centre, radius));
         prop_assert!(scanned.map(|(id, _)| id).eq(duel.near::<Rock>(centre, radius).map(|(id, _)| id)));
     }
+}
+
+#[test]
+fn a_scenario_sets_its_scene_without_running_a_tick() {
+    let mut duel = Scenario::<Skirmish>::new().with_players(2);
+    let rocks = [1, 2].map(|spin| {
+        duel.spawn(Rock {
+            at: Vec2::ONE,
+            spin,
+        })
+    });
+    assert_eq!(rocks.map(|id| duel.get(id).unwrap().spin), [1, 2]);
+    duel.remove(rocks[0]);
+    assert!(duel.get(rocks[0]).is_none());
+
+    duel.edit_seat::<Ship>(RIVAL, |ship| ship.health = 9);
+    let (rival, _) = duel.of_seat::<Ship>(RIVAL).unwrap();
+    duel.send(rival, 4);
+    assert_eq!((duel.get(rival).unwrap().health, duel.tick().get()), (5, 1));
+}
+
+#[test]
+#[should_panic = "before players join"]
+fn a_scenario_refuses_a_seed_that_would_undo_its_ticks() {
+    let _ = Scenario::<Skirmish>::new().with_players(2).with_seed(1);
 }

@@ -6,9 +6,9 @@ const FIELD: Rect = Rect::new(Vec2::from_ints(-15, -8), Vec2::from_ints(15, 8));
 
 // The rules. They use no floats and know nothing of the network, so every peer computes the same.
 
-struct Chase;
+struct StarterGame;
 
-impl Game for Chase {
+impl Game for StarterGame {
     const NAME: &'static str = "starter";
     type Entities = (Runner, Coin);
     type Input = Pad;
@@ -54,11 +54,11 @@ struct Runner {
     score: u32,
 }
 
-impl Entity<Chase> for Runner {
+impl Entity<StarterGame> for Runner {
     /// Points won.
     type Message = u32;
 
-    fn tick(&mut self, cx: &mut Cx<Chase>) {
+    fn tick(&mut self, cx: &mut Cx<StarterGame>) {
         self.velocity = self.velocity * fx!(0.92) + cx.input(self.seat).stick() * fx!(0.02);
         for (_, rival) in cx.near::<Runner>(self.at, fx!(1.4)) {
             self.velocity += (self.at - rival.at).normalize_or_zero() * fx!(0.15);
@@ -66,7 +66,7 @@ impl Entity<Chase> for Runner {
         self.at = (self.at + self.velocity).clamp(FIELD.min, FIELD.max);
     }
 
-    fn receive(&mut self, points: &[u32], _: &mut Cx<Chase>) {
+    fn receive(&mut self, points: &[u32], _: &mut Cx<StarterGame>) {
         self.score += points.iter().sum::<u32>();
     }
 
@@ -88,10 +88,10 @@ struct Coin {
 #[derive(State)]
 struct Taken(Vec2);
 
-impl Entity<Chase> for Coin {
+impl Entity<StarterGame> for Coin {
     type Message = ();
 
-    fn tick(&mut self, cx: &mut Cx<Chase>) {
+    fn tick(&mut self, cx: &mut Cx<StarterGame>) {
         let at = self.at;
         for (runner, _) in cx.near::<Runner>(at, fx!(1.1)) {
             cx.send(runner, 1);
@@ -103,22 +103,22 @@ impl Entity<Chase> for Coin {
 
 // The view. It only reads the world, and may use floats.
 
-struct ChaseView(Particles);
+struct StarterView(Particles);
 
-impl View for ChaseView {
-    type Game = Chase;
-    const HELP: &'static str = "Arrows or WASD run.";
+impl View for StarterView {
+    type Game = StarterGame;
+    const HELP: &'static str = "Run to the coin.";
 
-    fn new(_: &World<Chase>) -> Self {
+    fn new(_: &World<StarterGame>) -> Self {
         Self(Particles::default())
     }
 
-    fn cue(&mut self, Taken(at): Taken, _: CueId, frame: &Frame<Chase>) {
+    fn cue(&mut self, Taken(at): Taken, _: CueId, frame: &Frame<StarterGame>) {
         self.0.add(Burst::new(at.point(), 3.0, GOLD));
         frame.play(Sound::triangle(880.0, 0.2).sweep_to(1760.0));
     }
 
-    fn draw(&mut self, frame: &Frame<Chase>) {
+    fn draw(&mut self, frame: &Frame<StarterGame>) {
         Camera::new(Point::ZERO, 18.5).draw(|| {
             rounded(FIELD.grown(fx!(0.8)).area(), 0.8, Color::from_hex(0x1c2541));
             for (_, coin) in frame.world.all::<Coin>() {
@@ -136,13 +136,13 @@ impl View for ChaseView {
 }
 
 fn main() -> std::process::ExitCode {
-    instep::main::<ChaseView>()
+    instep::main::<StarterView>()
 }
 
 #[test]
 fn peers_agree_on_a_bad_network() {
     use instep::net::sim::{Link, Sim, seconds};
-    let mut room = Sim::of::<Chase>(Link::WIFI).with_players(3);
+    let mut room = Sim::of::<StarterGame>(Link::WIFI).with_players(3);
     room.join();
     room.run(seconds(5));
     room.crash(room.coordinator());

@@ -109,9 +109,7 @@ impl<const MODE: u8> Game for Counting<MODE> {
     }
 
     fn away(seat: Seat, cx: &mut Hook<'_, Self>) {
-        if let Some(tally) = cx.of_seat::<Tally>(seat).and_then(|(id, _)| cx.edit(id)) {
-            tally.outages += 1;
-        }
+        cx.edit_seat::<Tally>(seat, |tally| tally.outages += 1);
     }
 
     fn bot(_: &World<Self>, seat: Seat, tick: Tick) -> Move {

@@ -35,6 +35,12 @@ fn check_names_the_tick_entity_and_field() {
             [(Peer::victim(), field)],
             "{bug:?}"
         );
+        let words = fault.to_string();
+        assert!(words.contains(&format!("{field} (seat 1): ")), "{words}");
+        assert!(
+            words.contains(&format!("to {}: Apple", Peer::victim())),
+            "{words}"
+        );
     }
 }
 

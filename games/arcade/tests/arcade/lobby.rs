@@ -76,6 +76,7 @@ fn a_phone_plays_by_touch() {
         page.resize(360, 700, true);
         page.go(&server.link("fighter"));
         page.wait_until("instep.status().state === 'playing'");
+        assert_eq!(page.eval("buttons.textContent"), "LightHeavyThrowSpecial");
         let (stick, button) = (page.middle_of("#stick"), page.middle_of("#buttons b"));
         let fingers = [
             json!({ "id": 0, "x": stick.0 + 60.0, "y": stick.1 }),

@@ -170,7 +170,7 @@ pub fn draw_result(frame: &Frame<'_, Fight>) {
         .centered()
         .draw(point(CENTER.x, 568.0));
     text(
-        "A (key J): rematch        C (key L): change characters",
+        "Light (J): rematch        Throw (L): change characters",
         22.0,
     )
     .color(CREAM)

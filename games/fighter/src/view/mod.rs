@@ -52,10 +52,17 @@ impl View for FightView {
     const HELP: &'static str = "\
 Hold back to block: crouching for lows, standing for overheads
 Tap twice to dash
-A: light    B: heavy    forward + B: overhead
-C: throw, or break a throw    D: special
-Down, down-forward, forward + A or B: shot
-The same with D, on a full meter: super";
+Forward + Heavy: overhead
+Throw also breaks a throw
+Down, down-forward, forward + Light or Heavy: shot
+The same with Special, on a full meter: super";
+    const BUTTONS: &'static [(Button, &'static str)] = &[
+        (Button::A, "Light"),
+        (Button::B, "Heavy"),
+        (Button::C, "Throw"),
+        (Button::D, "Special"),
+        (Button::Select, "Fighters"),
+    ];
     const TRAINING: &'static [&'static str] = &["training=true"];
     const JUMP: f32 = 60.0;
 

@@ -1,5 +1,5 @@
 use instep::prelude::*;
-use instep::{MAX_INPUT_BYTES, SeatChange, encode};
+use instep::{MAX_INPUT_BYTES, encode};
 
 use super::*;
 
@@ -64,7 +64,7 @@ fn round(game: &World<Forts>) -> Round {
 #[test]
 fn a_map_has_500_trees_and_10_relics_and_each_player_10_soldiers() {
     for seed in 0..10 {
-        let mut game = Scenario::<Forts>::with_settings(seed, ()).with_players(4);
+        let mut game = Scenario::<Forts>::new().with_seed(seed).with_players(4);
         game.run(2);
         let (_, terrain) = game.single::<Terrain>().unwrap();
         assert_eq!(
@@ -129,7 +129,7 @@ fn a_relic_is_carried_home_and_spills_out_when_that_fort_falls() {
     order(&mut game, ANN, &[bearer], Aim::Fetch(relic));
     game.run(480);
     assert_eq!(Relic::held_by(ANN, &game), 1);
-    game.edit(game.of_seat::<Fort>(ANN).unwrap().0, |fort| fort.health = 1);
+    game.edit_seat::<Fort>(ANN, |fort| fort.health = 1);
     let raider = post(&mut game, BOB, 0, (3, 3), 100);
     order(&mut game, BOB, &[raider], Aim::Raze(ANN));
     game.run(90);
@@ -275,14 +275,16 @@ fn a_second_player_ends_practice_and_one_who_leaves_forfeits() {
         (round(&game), Relic::held_by(ANN, &game)),
         (Round::Fought, 0)
     );
-    game.change_seat(BOB, SeatChange::Left);
+    game.leave(BOB);
     assert_eq!(round(&game), Round::Won(Some(ANN)));
 }
 
 #[test]
 fn bots_fight_a_round_to_its_end() {
     for (seed, players) in (0..).zip([2, 4]) {
-        let mut game = Scenario::<Forts>::with_settings(seed, ()).with_players(players);
+        let mut game = Scenario::<Forts>::new()
+            .with_seed(seed)
+            .with_players(players);
         while !matches!(round(&game), Round::Won(_)) {
             game.run_bots(30);
         }

@@ -46,7 +46,18 @@ impl View for FortsView {
     const TITLE: &'static str = "Forts";
     const ABOUT: &'static str =
         "Lead ten soldiers through a forest, and carry most of the relics home.";
-    const HELP: &'static str = "Drag or click: select soldiers (Shift adds)\nClick the ground, a relic or an enemy: give an order\nArrows, middle button, minimap: scroll; wheel: zoom\nJ: all gather relics\nK: all charge a fort\nL: all retreat\nSpace: follow the army; with arrows, march it";
+    const HELP: &'static str = "\
+Drag or click: select soldiers (Shift adds)
+Click the ground, a relic or an enemy: give an order
+Arrows, middle button, minimap: scroll; wheel: zoom
+Gather, Charge and Retreat command the whole army
+Hold Follow to watch the army; with a direction, to march it";
+    const BUTTONS: &'static [(Button, &'static str)] = &[
+        (Button::A, "Gather"),
+        (Button::B, "Charge"),
+        (Button::C, "Retreat"),
+        (Button::D, "Follow"),
+    ];
     const JUMP: f32 = 1.5;
 
     fn new(_: &World<Forts>) -> Self {

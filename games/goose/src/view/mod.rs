@@ -38,12 +38,13 @@ impl View for GooseView {
     const TITLE: &'static str = "Game of the Goose";
     const ABOUT: &'static str = "The old race game of dice and geese, at your own pace.";
     const HELP: &'static str = "\
-Any button, or a click: roll the dice
+Roll the dice with the button, or a click
 Reach 63 exactly; too high a roll bounces back
 Goose: go as far again    Bridge: on to 12    Inn: miss a turn
 Well and prison: wait until another takes your place
 Maze: back to 39    Death: start again
 Land on a pawn to change places with it";
+    const BUTTONS: &'static [(Button, &'static str)] = &[(Button::A, "Roll")];
 
     fn new(world: &World<Goose>) -> Self {
         Self {

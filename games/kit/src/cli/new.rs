@@ -17,6 +17,20 @@ const INNER_CRATES: [&str; 5] = [
     "instep-physics",
     "instep-replay",
 ];
+const HOT_CRATES: [&str; 12] = [
+    "instep-core",
+    "instep-netcode",
+    "instep-replay",
+    "fixed",
+    "fontdue",
+    "glam",
+    "macroquad",
+    "miniquad",
+    "miniz_oxide",
+    "walrus",
+    "wasmparser",
+    "xxhash-rust",
+];
 const MAX_NAME: usize = 32;
 /// Names that cargo refuses for a program, or that would hide a crate that the game uses.
 const TAKEN_NAMES: [&str; 10] = [
@@ -84,8 +98,7 @@ fn checked_name(folder: &Path) -> anyhow::Result<&str> {
 
 fn write(app: &App, folder: &Path, name: &str, origin: &Origin) -> std::io::Result<()> {
     fs::create_dir_all(folder.join("src"))?;
-    let source = STARTER.replace("\"starter\"", &format!("\"{name}\""));
-    fs::write(folder.join("src").join("main.rs"), source)?;
+    fs::write(folder.join("src").join("main.rs"), source(name))?;
     fs::write(folder.join("Cargo.toml"), manifest(name, origin))?;
     fs::write(folder.join(".gitignore"), "/target\n")?;
     // The game starts on the versions of its dependencies that this program was built with.
@@ -93,6 +106,16 @@ fn write(app: &App, folder: &Path, name: &str, origin: &Origin) -> std::io::Resu
         fs::write(folder.join("Cargo.lock"), lock)?;
     }
     Ok(())
+}
+
+fn source(name: &str) -> String {
+    let words = name.split('-').filter_map(|word| word.split_at_checked(1));
+    let title: String = words
+        .map(|(first, rest)| first.to_uppercase() + rest)
+        .collect();
+    STARTER
+        .replace("Starter", &title)
+        .replace("\"starter\"", &format!("\"{name}\""))
 }
 
 fn manifest(name: &str, origin: &Origin) -> String {
@@ -108,6 +131,9 @@ fn manifest(name: &str, origin: &Origin) -> String {
         .unpacked_crates()
         .map(|(name, folder)| format!("\n[patch.crates-io.{name}]\n{}\n", at(&folder)))
         .collect();
+    let optimised = HOT_CRATES
+        .map(|name| format!("{name}.opt-level = 1\n"))
+        .concat();
     format!(
         r#"[package]
 name = "{name}"
@@ -121,11 +147,10 @@ instep = {{ {source} }}
 [profile.dev]
 opt-level = 1
 
-[profile.dev.package."*"]
-debug = false
-debug-assertions = false
-overflow-checks = false
-
+# Most dependencies take longer to optimise than to run. Those named here work on every tick or frame.
+[profile.dev.package]
+"*" = {{ opt-level = 0, debug = false, debug-assertions = false, overflow-checks = false }}
+{optimised}
 # Stands alone, also inside another project's folder.
 [workspace]
 "#
@@ -203,7 +228,11 @@ mod tests {
         run(&args, &App::new()).unwrap();
         let source = fs::read_to_string(args.name.join("src/main.rs")).unwrap();
         assert!(source.lines().count() <= 150);
-        assert!(source.contains("NAME: &'static str = \"my-game\"") && !source.contains("starter"));
+        assert!(
+            source.contains("NAME: &'static str = \"my-game\"")
+                && !source.to_lowercase().contains("starter")
+        );
+        assert!(source.contains("impl View for MyGameView"));
         assert!(
             run(&args, &App::new())
                 .unwrap_err()

@@ -7,7 +7,8 @@ use axum::body::Bytes;
 use walkdir::WalkDir;
 
 use super::{source, wasm};
-use crate::App;
+use crate::app::{App, Entry};
+use crate::prelude::Button;
 
 macro_rules! sources {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("site/", $name)))),*] };
@@ -94,19 +95,7 @@ impl Files {
 
     pub fn with_games(mut self, app: &App, hosting: Hosting) -> Self {
         let mut site = serde_json::json!(hosting);
-        let cards = app.entries().iter().map(|game| {
-            #[cfg(feature = "window")]
-            let has_training = game.view().is_ok_and(|view| !view.training.is_empty());
-            #[cfg(not(feature = "window"))]
-            let has_training = false;
-            serde_json::json!({
-                "has_training": has_training,
-                "name": game.name,
-                "title": game.title,
-                "about": game.about,
-                "max_players": game.seats,
-            })
-        });
+        let cards = app.entries().iter().map(card);
         site["games"] = cards.collect();
         site["personal_options"] = serde_json::json!(crate::options::PERSONAL);
         self.insert("site.json", site.to_string());
@@ -157,4 +146,24 @@ pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
         .map_or(Ok(()), fs::create_dir_all)
         .and_then(|()| fs::write(path, bytes));
     written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// What the lobby and the page know of a game.
+fn card(game: &Entry) -> serde_json::Value {
+    #[allow(unused_mut, reason = "only a window has views")]
+    let mut card = serde_json::json!({
+        "name": game.name,
+        "title": game.title,
+        "about": game.about,
+        "max_players": game.seats,
+        "has_training": false,
+        "buttons": [],
+    });
+    #[cfg(feature = "window")]
+    if let Ok(view) = game.view() {
+        let touched = [Button::A, Button::B, Button::C, Button::D];
+        card["has_training"] = (!view.training.is_empty()).into();
+        card["buttons"] = serde_json::json!(touched.map(|button| view.button_name(button)));
+    }
+    card
 }

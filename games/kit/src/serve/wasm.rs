@@ -32,7 +32,7 @@ pub fn build(program: &Program, features: &[&str]) -> Result<PathBuf> {
         .parent()
         .context("a manifest is in a folder")?;
     add_target(folder)?;
-    eprintln!("Building the page. The first time takes a few minutes.");
+    eprintln!("Building the page.");
     let output = cargo(folder)
         .args([
             "build",

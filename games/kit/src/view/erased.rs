@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use instep_core::{AnyWorld, Encoded, Pad, Seat, encode, state};
+use instep_core::{AnyWorld, Button, Encoded, Pad, Seat, encode, state};
 use instep_netcode::{CueEvent, CueStage, Picture};
 
 use super::{CueId, Frame, Sound, View};
@@ -96,6 +96,8 @@ impl<V: View> AnyView for V {
 #[derive(Clone, Copy)]
 pub(crate) struct ViewKind {
     pub help: &'static str,
+    buttons: &'static [(Button, &'static str)],
+    triggers: Option<[&'static str; 2]>,
     pub training: &'static [&'static str],
     pub make: fn(&dyn AnyWorld) -> Box<dyn AnyView>,
 }
@@ -104,8 +106,24 @@ impl ViewKind {
     pub fn of<V: View>() -> Self {
         Self {
             help: V::HELP,
+            buttons: V::BUTTONS,
+            triggers: V::TRIGGERS,
             training: V::TRAINING,
             make: |world| Box::new(V::new(world.typed())),
         }
+    }
+
+    /// What to call a button, unless the game does not use it.
+    pub fn button_name(&self, button: Button) -> Option<String> {
+        let named = self.buttons.iter().find(|(named, _)| *named == button);
+        let name = named.map(|(_, name)| (*name).to_owned());
+        name.or_else(|| self.buttons.is_empty().then(|| format!("{button:?}")))
+    }
+
+    /// What to call the left and the right trigger, unless the game does not use them.
+    pub fn trigger_names(&self) -> Option<[&'static str; 2]> {
+        let unnamed = self.buttons.is_empty();
+        self.triggers
+            .or(unnamed.then_some(["Left trigger", "Right trigger"]))
     }
 }

@@ -58,8 +58,14 @@ pub trait View: Sized + 'static {
     const TITLE: &'static str = Self::Game::NAME;
     /// One sentence for the lobby.
     const ABOUT: &'static str = "";
-    /// What the controls do, a line each, for the help screen.
+    /// How to play, a line each, for the help screen. Players can change their keys, so speak of
+    /// buttons by their names in [`BUTTONS`](Self::BUTTONS).
     const HELP: &'static str = "";
+    /// A short name for each button that the game uses. The help screen and a phone's touch controls
+    /// show these and hide the other buttons; with no names, they show all.
+    const BUTTONS: &'static [(Button, &'static str)] = &[];
+    /// The same for the left and the right trigger.
+    const TRIGGERS: Option<[&'static str; 2]> = None;
     /// How many players a match needs. `play` fills the seats up to here with bots, unless told
     /// otherwise.
     const PLAYERS: u8 = 2;

@@ -4,9 +4,10 @@ use super::bindings::is_gamepad;
 use super::devices::Devices;
 use super::latch::Action;
 use super::overlay::{ACCENT, FAINT, PANEL, button};
+use crate::view::erased::ViewKind;
 use crate::view::{
-    Area, KeyCode, MouseButton, SCREEN, WHITE, fill, is_key_pressed, is_mouse_button_pressed,
-    mouse, point, rounded, text,
+    Area, Button, KeyCode, MouseButton, SCREEN, WHITE, fill, is_key_pressed,
+    is_mouse_button_pressed, mouse, point, rounded, text,
 };
 
 const TABLE_X: f32 = 690.0;
@@ -42,7 +43,13 @@ impl Menu {
         Ok(())
     }
 
-    pub fn draw(&mut self, title: &str, help: &str, devices: &mut Devices) -> anyhow::Result<()> {
+    pub fn draw(
+        &mut self,
+        title: &str,
+        kind: &ViewKind,
+        devices: &mut Devices,
+    ) -> anyhow::Result<()> {
+        let help = kind.help;
         fill(SCREEN, PANEL.with_alpha(0.94));
         text(title, 48.0).draw(point(60.0, 70.0));
         let size = 20.0 * (600.0 / text(help, 20.0).width()).min(1.0);
@@ -62,7 +69,7 @@ impl Menu {
         if people == 0 {
             return Ok(());
         }
-        self.draw_controls(devices);
+        self.draw_controls(&named_actions(kind), devices);
         if people > COLUMNS && button("Other players", slot(4.0)) {
             self.first_column = (self.first_column + COLUMNS) % people.next_multiple_of(COLUMNS);
         }
@@ -72,13 +79,13 @@ impl Menu {
         }
     }
 
-    fn draw_controls(&mut self, devices: &Devices) {
+    fn draw_controls(&mut self, actions: &[(Action, String)], devices: &Devices) {
         let row_y = |row: usize| 140.0 + ROW_HEIGHT * row as f32;
         text("Click a control to change it", 16.0)
             .color(FAINT)
             .draw(point(TABLE_X, 70.0));
-        for (row, action) in Action::ALL.into_iter().enumerate() {
-            text(format!("{action:?}"), 17.0)
+        for (row, (_, name)) in actions.iter().enumerate() {
+            text(name, 17.0 * (125.0 / text(name, 17.0).width()).min(1.0))
                 .color(FAINT)
                 .draw(point(TABLE_X, row_y(row)));
         }
@@ -88,7 +95,7 @@ impl Menu {
             text(format!("Player {}", player + 1), 17.0)
                 .color(ACCENT)
                 .draw(point(x + 8.0, 108.0));
-            for (row, action) in Action::ALL.into_iter().enumerate() {
+            for (row, &(action, _)) in actions.iter().enumerate() {
                 let cell = Area::new(x, row_y(row) - 14.0, 210.0, 28.0);
                 let asking = self.asking == Some((player, action));
                 if asking || cell.contains(mouse()) {
@@ -109,5 +116,58 @@ impl Menu {
                     .draw(point(x + 8.0, row_y(row)));
             }
         }
+    }
+}
+
+/// The controls that the game uses, with its names for them.
+fn named_actions(kind: &ViewKind) -> Vec<(Action, String)> {
+    let directions = Action::ALL[..4]
+        .iter()
+        .map(|action| Some(format!("{action:?}")));
+    let buttons = Button::ALL.map(|button| kind.button_name(button));
+    let triggers = [0, 1].map(|side| kind.trigger_names().map(|names| names[side].to_owned()));
+    (Action::ALL
+        .into_iter()
+        .zip(directions.chain(buttons).chain(triggers)))
+    .filter_map(|(action, name)| Some((action, name?)))
+    .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_game::Walk;
+    use crate::view::{Frame, View, World};
+
+    struct Walker<const NAMES_BUTTONS: bool>;
+
+    impl<const NAMES_BUTTONS: bool> View for Walker<NAMES_BUTTONS> {
+        type Game = Walk;
+        const BUTTONS: &'static [(Button, &'static str)] = match NAMES_BUTTONS {
+            true => &[(Button::Start, "Rest"), (Button::B, "Hop")],
+            false => &[],
+        };
+
+        fn new(_: &World<Walk>) -> Self {
+            Self
+        }
+
+        fn draw(&mut self, _: &Frame<'_, Walk>) {}
+    }
+
+    #[test]
+    fn a_game_that_names_its_buttons_shows_only_those() {
+        let named = named_actions(&ViewKind::of::<Walker<true>>());
+        assert_eq!(
+            named[4..],
+            [(Action::B, "Hop".into()), (Action::Start, "Rest".into())]
+        );
+        let all = named_actions(&ViewKind::of::<Walker<false>>());
+        assert_eq!(all.len(), Action::ALL.len());
+        assert!(
+            all[..12]
+                .iter()
+                .all(|(action, name)| format!("{action:?}") == *name)
+        );
     }
 }

@@ -246,11 +246,9 @@ impl Shell {
         outside::draw(self, waiting.as_deref());
         if self.menu.is_open
             && self.ending.is_none()
-            && let Err(error) = self.menu.draw(
-                self.title,
-                self.players.kind.help,
-                &mut self.players.devices,
-            )
+            && let Err(error) =
+                self.menu
+                    .draw(self.title, &self.players.kind, &mut self.players.devices)
         {
             self.overlay.tell(format!("{error:#}"));
         }

@@ -1,5 +1,5 @@
+use instep::Scenario;
 use instep::prelude::*;
-use instep::{Scenario, SeatChange};
 
 use super::*;
 
@@ -25,7 +25,7 @@ fn corridor(middle: Wall) -> Scenario<Maze> {
         *labyrinth = corridor
     });
     for (seat, x, facing) in [(ANN, 0, Side::East), (BOB, 3, Side::West)] {
-        game.edit(game.of_seat::<Runner>(seat).unwrap().0, |runner| {
+        game.edit_seat::<Runner>(seat, |runner| {
             (runner.at, runner.heading, runner.grace) =
                 (cell(x).centre(), facing.heading(), Timer::default());
         });
@@ -122,14 +122,14 @@ fn a_bolt_bounces_once_and_spares_who_fired_it() {
 #[test]
 fn a_player_who_is_away_cannot_be_hit_until_they_return() {
     let mut game = corridor(Wall::Open);
-    game.change_seat(BOB, SeatChange::Away);
+    game.away(BOB);
     game.hold(ANN, FIRE);
     game.run(120);
     assert_eq!(runner(&game, BOB).shields, Runner::SHIELDS);
-    game.change_seat(BOB, SeatChange::Returned);
+    game.returned(BOB);
     game.run(70);
     assert_eq!(runner(&game, ANN).score, 1);
-    game.change_seat(BOB, SeatChange::Left);
+    game.leave(BOB);
     assert_eq!(game.all::<Runner>().len(), 1);
 }
 

@@ -45,7 +45,18 @@ impl View for MazeView {
     const TITLE: &'static str = "Maze";
     const ABOUT: &'static str =
         "Hunt a crowd through a labyrinth with one-way walls. Come and go as you like.";
-    const HELP: &'static str = "Up, down: walk\nLeft, right: turn\nJ: fire; a bolt bounces once\nK, L: sidestep\nSpace: view from above\nGreen walls let you and your bolts through, but not back";
+    const HELP: &'static str = "\
+Up and down walk; left and right turn
+A bolt bounces once
+Green walls let you and your bolts through, but not back";
+    const BUTTONS: &'static [(Button, &'static str)] = &[
+        (Button::A, "Fire"),
+        (Button::B, "Step left"),
+        (Button::C, "Step right"),
+        (Button::D, "Map"),
+        (Button::L, "Step left"),
+        (Button::R, "Step right"),
+    ];
     const PLAYERS: u8 = 8;
     const JUMP: f32 = 0.9;
 

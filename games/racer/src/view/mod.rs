@@ -54,12 +54,20 @@ impl View for RacerView {
 
     const TITLE: &'static str = "Racer";
     const ABOUT: &'static str = "Drift, boost and bump through four laps, with up to eight cars.";
-    const HELP: &'static str = "Left, right: steer\n\
-        Up, J or the right trigger: gas\n\
-        Down, K or the left trigger: brake and reverse\n\
-        Hold Space or the right shoulder in a bend: drift; let go for a boost\n\
-        L: burn the boost tank, which drifting fills\n\
-        Enter: back onto the road";
+    const HELP: &'static str = "\
+Left and right steer; up and down are gas and brake too
+Hold Drift in a bend, and let go for a burst of speed
+Drifting fills the tank that Boost burns
+Rescue puts you back onto the road";
+    const BUTTONS: &'static [(Button, &'static str)] = &[
+        (Button::A, "Gas"),
+        (Button::B, "Brake"),
+        (Button::C, "Boost"),
+        (Button::D, "Drift"),
+        (Button::R, "Drift"),
+        (Button::Start, "Rescue"),
+    ];
+    const TRIGGERS: Option<[&'static str; 2]> = Some(["Brake", "Gas"]);
     const PLAYERS: u8 = 6;
     const JUMP: f32 = 4.5;
 

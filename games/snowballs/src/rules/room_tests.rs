@@ -104,7 +104,7 @@ fn confirmed_hashes_are_the_same_at_any_radius() {
 #[test]
 fn a_blow_from_outside_the_radius_shows_late_and_the_confirmed_world_is_never_wrong() {
     // A row of snowballs leads from Ann's aircraft out of her radius, and one more rolls into its far end.
-    let mut scene = Scenario::<Snowballs>::with_settings(0, Settings { snowballs: 8 });
+    let mut scene = Scenario::<Snowballs>::new().with_settings(Settings { snowballs: 8 });
     let ids: Vec<_> = scene.all::<Snowball>().map(|(id, _)| id).collect();
     for (&id, distance) in ids.iter().zip([6, 9, 12, 15, 18, 21, 24, 42]) {
         let velocity = if distance == 42 { -Vec2::Y } else { Vec2::ZERO };

@@ -1,4 +1,3 @@
-use instep::SeatChange;
 use instep::prelude::*;
 
 use super::*;
@@ -12,7 +11,9 @@ fn field_with(places: &[(i32, i32)]) -> (Scenario<Snowballs>, Vec<Id<Snowball>>)
     let settings = Settings {
         snowballs: places.len() as u32,
     };
-    let mut game = Scenario::<Snowballs>::with_settings(0, settings).with_players(2);
+    let mut game = Scenario::<Snowballs>::new()
+        .with_settings(settings)
+        .with_players(2);
     let ids: Vec<_> = game.all::<Snowball>().map(|(id, _)| id).collect();
     for (&id, &(x, y)) in ids.iter().zip(places) {
         game.edit(id, |snowball| {
@@ -23,7 +24,7 @@ fn field_with(places: &[(i32, i32)]) -> (Scenario<Snowballs>, Vec<Id<Snowball>>)
 }
 
 fn fly(game: &mut Scenario<Snowballs>, seat: Seat, x: i32, heading: Angle) {
-    game.edit(game.of_seat::<Aircraft>(seat).unwrap().0, |aircraft| {
+    game.edit_seat::<Aircraft>(seat, |aircraft| {
         (aircraft.at, aircraft.heading) = (Vec2::from_ints(x, 0), heading);
     });
 }
@@ -110,7 +111,7 @@ fn bots_score_a_round_ends_and_a_newcomer_starts_from_nothing() {
         result.iter().all(|&score| score > 15),
         "the bots scored {result:?}"
     );
-    game.change_seat(BOB, SeatChange::Left);
+    game.leave(BOB);
     game.join(BOB, &Player::default());
     game.run_bots(300);
     assert_eq!(scores(&game), [result[0], 0]);
@@ -120,7 +121,9 @@ fn bots_score_a_round_ends_and_a_newcomer_starts_from_nothing() {
 
 #[test]
 fn a_large_field_keeps_its_density_and_a_steady_share_in_motion() {
-    let mut game = Scenario::<Snowballs>::with_settings(1, Settings { snowballs: 2500 });
+    let mut game = Scenario::<Snowballs>::new()
+        .with_seed(1)
+        .with_settings(Settings { snowballs: 2500 });
     let reach = Field::of(&game).reach();
     assert_eq!(reach, fx!(300));
     for _ in 0..4 {

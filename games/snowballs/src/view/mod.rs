@@ -49,7 +49,12 @@ impl View for SnowballsView {
     const TITLE: &'static str = "Snowballs";
     const ABOUT: &'static str =
         "Plough snowballs into your hole in the ice, and numb your rivals with missiles.";
-    const HELP: &'static str = "Arrows: fly; the plough gathers what is ahead\nJ: missile\nK: gust, to shoot what you hold\nGolden snowballs score 3";
+    const HELP: &'static str = "\
+Fly, and the plough gathers what is ahead
+A missile numbs a rival, and a gust shoots what you hold
+Golden snowballs score 3";
+    const BUTTONS: &'static [(Button, &'static str)] =
+        &[(Button::A, "Missile"), (Button::B, "Gust")];
     const PLAYERS: u8 = 4;
     const JUMP: f32 = 4.0;
 

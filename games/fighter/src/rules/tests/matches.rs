@@ -1,6 +1,5 @@
 //! Select, rounds, the clock and the rematch.
 
-use instep::SeatChange;
 use instep::prelude::*;
 
 use super::ring::{LEFT, RIGHT, Ring};
@@ -129,12 +128,12 @@ fn either_player_can_go_back_to_character_select() {
 fn the_fight_stands_still_for_an_absent_player_and_ends_if_they_leave() {
     let clock = |ring: &Ring| ring.single::<Referee>().unwrap().1.clock;
     let mut ring = Ring::close();
-    ring.change_seat(RIGHT, SeatChange::Away);
+    ring.away(RIGHT);
     let before = clock(&ring);
     ring.plays(LEFT, "A");
     ring.run(100);
     assert_eq!((clock(&ring), ring.damage(RIGHT)), (before, 0));
-    ring.change_seat(RIGHT, SeatChange::Left);
+    ring.leave(RIGHT);
     assert_eq!(ring.stage(), Stage::Practice);
     ring.join(RIGHT, &());
     assert_eq!(ring.stage(), Stage::Select);

@@ -6,7 +6,7 @@ use instep::prelude::*;
 
 use super::ring::{LEFT, RIGHT, Ring};
 use crate::Fight;
-use crate::rules::{Action, Cue, Fighter, SEATS, Settings, Shot};
+use crate::rules::{Action, Cue, Fighter, SEATS, Shot};
 
 /// What the mirror image of `fighter` is in the other seat.
 fn mirrored(mut fighter: Fighter) -> Fighter {
@@ -26,7 +26,7 @@ fn mirrored(mut fighter: Fighter) -> Fighter {
 fn assert_mirrored(ticks: usize, mut pads: impl FnMut(&Ring, usize) -> [Pad; 2]) -> Vec<Cue> {
     // Another seed gives other ids, and so another order of entities and messages.
     let [mut ring, mut image] =
-        [1, 2].map(|seed| Ring(Scenario::with_settings(seed, Settings::default()).with_players(2)));
+        [1, 2].map(|seed| Ring(Scenario::new().with_seed(seed).with_players(2)));
     let shot = |ring: &Ring, seat| {
         ring.all::<Shot>()
             .find(|(_, shot)| shot.owner == seat)

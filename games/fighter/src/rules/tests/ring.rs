@@ -25,7 +25,7 @@ pub fn pad(notation: &str) -> Pad {
 
 impl Ring {
     pub fn at_select(settings: Settings) -> Self {
-        let mut ring = Self(Scenario::with_settings(0, settings).with_players(2));
+        let mut ring = Self(Scenario::new().with_settings(settings).with_players(2));
         ring.run(30);
         ring
     }

@@ -1,6 +1,5 @@
 //! The order of play.
 
-use instep::SeatChange;
 use instep::prelude::*;
 
 use crate::Goose;
@@ -120,7 +119,7 @@ fn the_last_free_player_leaving_does_not_stop_the_game() {
     let mut party = party_on(&[28, 49, 0]);
     rolls_three(&mut party, RED);
     rolls_three(&mut party, BLUE);
-    party.change_seat(YELLOW, SeatChange::Left);
+    party.leave(YELLOW);
     rolls_three(&mut party, RED);
 }
 
@@ -143,9 +142,9 @@ fn play_needs_two_and_a_newcomer_joins_the_round() {
 #[test]
 fn an_absent_player_keeps_the_dice() {
     let mut party = party_on(&[0, 0]);
-    party.change_seat(RED, SeatChange::Away);
+    party.away(RED);
     party.run_bots(3000);
-    party.change_seat(RED, SeatChange::Returned);
+    party.returned(RED);
     assert_eq!(party.cues(), []);
     rolls_three(&mut party, RED);
 }
@@ -170,7 +169,7 @@ fn an_exact_roll_wins_and_anyone_starts_the_next_game() {
 #[test]
 fn bots_finish_games_at_every_size_of_table() {
     for players in 2..=6 {
-        let mut party = Party::with_settings(players.into(), ()).with_players(players);
+        let mut party = Party::new().with_seed(players.into()).with_players(players);
         for _ in 0..3000 {
             party.run_bots(10);
             assert!(table(&party).turn.is_some() != table(&party).winner.is_some());

@@ -12,7 +12,7 @@ use clap::{Args, ValueEnum};
 use instep_core::{Interest, Lag, Rules};
 use instep_netcode::room::Mark;
 use instep_netcode::sim::{Chaos, Event, Link, PeerId, Setup, Sim, Topology, Trace};
-use instep_replay::Progress;
+use instep_replay::{Progress, contained};
 
 use self::cast::{Recordings, Scripts};
 use self::outcome::{Outcome, Weather};
@@ -116,6 +116,21 @@ fn timed_event(text: &str) -> Result<(Duration, Event), String> {
 }
 
 pub(crate) fn run(args: &SimArgs, app: &App) -> anyhow::Result<Verdict> {
+    contained(|| simulate(args, app)).unwrap_or_else(|message| {
+        eprintln!(
+            "error: {}\nto repeat: {}",
+            panicked(&message),
+            command_for(args.seed)
+        );
+        Ok(Verdict::Failed)
+    })
+}
+
+fn panicked(message: &str) -> String {
+    format!("the run panicked: {message}. If that is in the rules, `check` names the tick")
+}
+
+fn simulate(args: &SimArgs, app: &App) -> anyhow::Result<Verdict> {
     let rules = app.pick(args.game.as_deref())?.rules()?;
     args.check(&rules)?;
     let (settings, scripts) = (
@@ -267,15 +282,17 @@ impl SimArgs {
         let (mut marks, mut failures) = (BTreeMap::new(), Vec::new());
         for done in 0..seeds {
             let seed = self.seed.wrapping_add(done.into());
-            let run = self.chaos().run(setup(seed))?;
-            Mark::ALL
-                .iter()
-                .for_each(|&mark| *marks.entry(mark).or_default() += run.sim.marks(mark));
-            failures.extend(
-                run.problems
-                    .first()
-                    .map(|problem| (problem.to_string(), command_for(seed))),
-            );
+            let problem = match contained(|| self.chaos().run(setup(seed))) {
+                Ok(run) => {
+                    let run = run?;
+                    for &mark in Mark::ALL {
+                        *marks.entry(mark).or_default() += run.sim.marks(mark);
+                    }
+                    run.problems.first().map(ToString::to_string)
+                }
+                Err(message) => Some(panicked(&message)),
+            };
+            failures.extend(problem.map(|problem| (problem, command_for(seed))));
             progress(done + 1, seeds);
         }
         Ok(Weather::new(rules, seeds, &marks, failures))
@@ -317,4 +334,53 @@ fn command_for(seed: u64) -> String {
     }
     let command = shlex::try_join(kept.iter().map(String::as_str)).unwrap_or_default();
     format!("{command} --seed {seed}")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, Command, FromArgMatches};
+
+    use super::{App, SimArgs, Verdict, run};
+    use crate::prelude::*;
+
+    struct Fuse;
+
+    #[derive(State)]
+    struct Spark;
+
+    impl Entity<Fuse> for Spark {
+        type Message = ();
+    }
+
+    impl Game for Fuse {
+        const NAME: &'static str = "fuse";
+        type Entities = (Spark,);
+        type Input = Pad;
+        type Cue = ();
+        type Assets = ();
+        type Settings = ();
+        type Player = ();
+
+        fn tick(phases: &mut Phases<'_, Self>) {
+            assert!(phases.world().tick().get() < 30, "bang");
+        }
+    }
+
+    #[test]
+    fn rules_that_panic_fail_the_run() {
+        for (call, verdict) in [
+            ("sim --seconds 0.2", Verdict::Passed),
+            ("sim --seconds 1", Verdict::Failed),
+            ("sim --chaos --seeds 2", Verdict::Failed),
+        ] {
+            let matches =
+                SimArgs::augment_args(Command::new("sim")).get_matches_from(call.split(' '));
+            let args = SimArgs::from_arg_matches(&matches).unwrap();
+            assert_eq!(
+                run(&args, &App::new().with_game::<Fuse>()).unwrap(),
+                verdict,
+                "{call}"
+            );
+        }
+    }
 }

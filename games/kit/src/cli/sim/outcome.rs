@@ -107,13 +107,13 @@ impl Outcome {
     fn write_peers(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
-            "peer  state       confirmed  players  stalled  longest ms  rollbacks  deepest  lag  up kbit/s  down kbit/s"
+            "peer  state       confirmed  players  stalled  longest ms  rollbacks  mean  deepest  lag  up kbit/s  down kbit/s"
         )?;
         let kbit = |bytes: u64| bytes as f64 * 0.008 / self.seconds.max(0.001);
         for PeerOutcome { report, .. } in &self.peers {
             writeln!(
                 f,
-                "{:>4}  {:<10}  {:>9}  {:>7}  {:>6.2}%  {:>10}  {:>9}  {:>7}  {:>3}  {:>9.1}  {:>11.1}",
+                "{:>4}  {:<10}  {:>9}  {:>7}  {:>6.2}%  {:>10}  {:>9}  {:>4.1}  {:>7}  {:>3}  {:>9.1}  {:>11.1}",
                 report.peer,
                 state_of(report),
                 report.confirmed,
@@ -121,6 +121,7 @@ impl Outcome {
                 100.0 * report.stalled_frames as f64 / report.frames.max(1) as f64,
                 report.longest_stall_ms,
                 report.rollbacks,
+                report.resimulated_ticks as f64 / report.rollbacks.max(1) as f64,
                 report.deepest_rollback,
                 report.lag_ticks,
                 kbit(report.sent_bytes),

@@ -103,6 +103,7 @@ function furnish() {
   document.title = $("#title").textContent = kind === "viewer" ? "Replay" : (gameNamed(game)?.title ?? game);
   $("#room").textContent = room?.startsWith("private-") ? "private room" : (room ?? "");
   $("#touch").hidden = kind === "viewer" || options.has("watch");
+  gameNamed(game)?.buttons.forEach((name, index) => ($("#buttons").children[index].textContent = name));
   if (room) $("#link").value = pageFor(game, room, [...options].filter(([name]) => !site.personal_options.includes(name)));
   each(`.in-${kind}`, (element) => (element.hidden = false));
   each(".copy", (button) => (button.onclick = copyLink));

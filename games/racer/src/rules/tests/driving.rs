@@ -15,7 +15,7 @@ fn rolling(distance: i32, left: i32, speed: i32) -> Scenario<Racer> {
         track.place(distance.into(), left.into()),
         track.node_at(distance.into()).forward,
     );
-    race.edit(race.of_seat::<Car>(FIRST).unwrap().0, |car| {
+    race.edit_seat::<Car>(FIRST, |car| {
         (car.body.position, car.body.angle, car.body.velocity) =
             (place, forward.angle(), forward * speed);
         car.progress.distance = distance.into();
@@ -87,9 +87,7 @@ fn a_drift_slides_turns_tighter_than_grip_and_ends_in_a_boost() {
 #[test]
 fn a_car_that_pushes_at_a_wall_is_put_back_on_the_road() {
     let mut race = rolling(0, 5, 0);
-    race.edit(race.of_seat::<Car>(FIRST).unwrap().0, |car| {
-        car.body.angle = Angle::QUARTER
-    });
+    race.edit_seat::<Car>(FIRST, |car| car.body.angle = Angle::QUARTER);
     race.hold(FIRST, GAS);
     race.run(260);
     assert!(matches!(

@@ -1,6 +1,5 @@
 //! Whole races, and players who come and go.
 
-use instep::SeatChange;
 use instep::num::take_overflows;
 use instep::prelude::*;
 
@@ -14,14 +13,13 @@ pub fn car(race: &Scenario<Racer>, seat: Seat) -> &Car {
 }
 
 pub fn started(track: &str, laps: u8, players: u8) -> Scenario<Racer> {
-    let mut race = Scenario::with_settings(
-        1,
-        Settings {
+    let mut race = Scenario::new()
+        .with_seed(1)
+        .with_settings(Settings {
             track: track.into(),
             laps,
-        },
-    )
-    .with_players(players);
+        })
+        .with_players(players);
     race.run(COUNTDOWN);
     race
 }
@@ -122,7 +120,7 @@ fn a_late_joiner_drives_at_once_from_the_back_and_finishes() {
 #[test]
 fn a_driver_who_is_away_blocks_nobody_and_is_not_waited_for() {
     let mut race = started("meadow", 1, 2);
-    race.change_seat(Seat::new(1), SeatChange::Away);
+    race.away(Seat::new(1));
     assert!(car(&race, Seat::new(1)).is_ghost());
     let results = run_to_results(&mut race);
     assert!(rules::race(&race).unwrap().0.clock <= results[0].progress.finished.unwrap() + 2);

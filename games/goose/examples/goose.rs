@@ -1,5 +1,0 @@
-//! The Game of the Goose as a program of its own, with every command.
-
-fn main() -> std::process::ExitCode {
-    instep::main::<instep_goose::GooseView>()
-}
