@@ -167,3 +167,20 @@ fn card(game: &Entry) -> serde_json::Value {
     }
     card
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_export_replaces_only_an_earlier_export() {
+        for own in ["index.html", "game.js", "site.json"] {
+            let folder = tempfile::tempdir().unwrap();
+            fs::write(folder.path().join(own), "mine").unwrap();
+            let error = Files::check_destination(folder.path()).unwrap_err();
+            assert!(error.to_string().contains(own), "{error}");
+            fs::write(folder.path().join(wasm::MODULE), "").unwrap();
+            Files::check_destination(folder.path()).unwrap();
+        }
+    }
+}
