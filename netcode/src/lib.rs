@@ -1,22 +1,31 @@
-//! Rollback, the room protocol, transports and a network simulator for instep.
-
-#[cfg(all(feature = "signalling", not(target_arch = "wasm32")))]
-pub mod signalling;
-pub mod transport;
+//! Rollback, the room protocol, transports and a network simulator for instep. Games reach it as
+//! `instep::net`, and only what that exports is stable.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `session` | [`Session`], one peer's part in a match, and what it hands to the view |
+//! | [`room`] | [`Room`], the session in which peers come and go |
+//! | `duel` | `Duel`, the session of two players on ggrs |
+//! | `rollback` | a room's confirmed and predicted worlds |
+//! | [`transport`] | what carries a session's packets: WebRTC, or UDP on a LAN |
+//! | `signalling` | the server that introduces WebRTC peers |
+//! | [`sim`] | a whole room in one process, on a simulated clock and network |
 
 #[cfg(feature = "ggrs")]
 mod duel;
-
-#[cfg(feature = "ggrs")]
-pub use duel::{Duel, DuelError};
-pub use transport::LinkId;
 mod rollback;
 pub mod room;
 mod session;
+#[cfg(all(feature = "signalling", not(target_arch = "wasm32")))]
+pub mod signalling;
 pub mod sim;
+pub mod transport;
 
+#[cfg(feature = "ggrs")]
+pub use duel::{Duel, DuelError};
 pub use room::{Room, RoomConfig, SeatToken};
 pub use session::{
     Bots, Controller, CueEvent, CueStage, CueTracker, Ending, Misconduct, Notice, PeerReport,
     PeerState, Picture, Refusal, Session,
 };
+pub use transport::LinkId;

@@ -55,8 +55,8 @@ impl Entrance {
         let players = options.people() + usize::from(options.bots.unwrap_or(0));
         let mut config = RoomConfig::new(rules.clone(), entropy)
             .with_role(self.role())
-            .with_players(options.local_players(rules, players)?)
-            .with_settings(options.set.settings(rules)?)
+            .with_encoded_players(options.local_players(rules, players)?)
+            .with_encoded_settings(options.set.settings(rules)?)
             .with_seed(options.seed.unwrap_or(entropy))
             .with_gather(options.players.unwrap_or(0))
             .with_lag(options.lag.unwrap_or(rules.netplay().lag()))

@@ -270,7 +270,9 @@ impl Session for Duel {
         }
         self.report.received_bytes += packet.len() as u64;
         let mut bout = self.bout.as_mut().filter(|bout| bout.link == link);
-        bout.iter_mut().for_each(|bout| bout.last_heard = now);
+        if let Some(bout) = &mut bout {
+            bout.last_heard = now;
+        }
         match (Packet::decode(packet), bout) {
             (Ok(Packet::Hello(hello)), None) => self.meet(link, &hello, now),
             (Ok(Packet::Ggrs(message)), Some(bout)) => {

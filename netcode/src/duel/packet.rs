@@ -3,10 +3,9 @@
 use instep_core::{Identity, SeatKey, Tick, WorldHash};
 use serde::{Deserialize, Serialize};
 
+use crate::session::DUEL_TAG;
 use crate::{Misconduct, Refusal};
 
-/// The first byte of every packet of a duel, and of none of a room.
-pub(crate) const DUEL_TAG: u8 = 0xff;
 const VERSION: u8 = 1;
 
 #[derive(Serialize, Deserialize)]

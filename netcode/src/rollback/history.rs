@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 
 use instep_core::AnyWorld;
 
+use super::timeline::copy_into;
+
 /// Long enough to reach from a mismatch, once it is heard of, back to the last equal hash.
 const SECONDS: u32 = 3;
 /// A world with more entities than this allows is kept on only some ticks.
@@ -38,9 +40,7 @@ impl History {
         {
             spare = Some(old);
         }
-        spare.iter_mut().for_each(|spare| spare.copy_from(world));
-        self.worlds
-            .push_back(spare.unwrap_or_else(|| world.duplicate()));
+        self.worlds.push_back(copy_into(spare, world));
     }
 
     pub fn worlds(&self) -> impl Iterator<Item = &dyn AnyWorld> {

@@ -122,9 +122,9 @@ impl Timeline {
     }
 
     pub fn fade_corrections(&mut self, elapsed: Duration) {
-        self.corrections
-            .iter_mut()
-            .for_each(|corrections| corrections.fade(elapsed));
+        if let Some(corrections) = &mut self.corrections {
+            corrections.fade(elapsed);
+        }
     }
 
     pub fn advance(
@@ -149,10 +149,9 @@ impl Timeline {
         let correcting = !self.steps.is_empty() && (wrong.is_some() || recut);
         if correcting {
             let shown_world = self.steps.back().and_then(|step| step.world.as_deref());
-            self.corrections
-                .iter_mut()
-                .zip(shown_world)
-                .for_each(|(easing, world)| easing.before(world));
+            if let (Some(corrections), Some(world)) = (&mut self.corrections, shown_world) {
+                corrections.before(world);
+            }
             self.forget_after(
                 wrong
                     .filter(|_| !recut)
@@ -305,7 +304,10 @@ impl Timeline {
     }
 }
 
-fn copy_into(spare: Option<Box<dyn AnyWorld>>, source: &dyn AnyWorld) -> Box<dyn AnyWorld> {
+pub(super) fn copy_into(
+    spare: Option<Box<dyn AnyWorld>>,
+    source: &dyn AnyWorld,
+) -> Box<dyn AnyWorld> {
     let Some(mut copy) = spare else {
         return source.duplicate();
     };

@@ -121,6 +121,12 @@ impl Clock {
         }
     }
 
+    /// As much of `offset` as logs that are `written` through that tick bear out. Leaping on a
+    /// reading alone would let one false packet have a whole window predicted on every frame.
+    pub fn borne_out(&self, offset: f64, written: Tick) -> f64 {
+        offset.min(ticks_of(GAP, self.tick_rate).max(written.since(self.tick()).into()))
+    }
+
     /// Moves to `now`, toward a clock that is `offset` ahead, but not past tick `limit`.
     pub fn run(&mut self, now: Duration, offset: f64, limit: Tick) -> Movement {
         let (from, elapsed) = (self.tick(), now - std::mem::replace(&mut self.read_at, now));

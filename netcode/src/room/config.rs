@@ -1,6 +1,8 @@
 //! What a peer decides before it enters a room.
 
-use instep_core::{AnyWorld, Interest, Lag, Rules, SeatKey, SettingsError};
+use std::fmt;
+
+use instep_core::{AnyWorld, Interest, Lag, Rules, SeatKey, SettingsError, State, state};
 use sha2::{Digest, Sha256};
 
 use super::roster::{Application, PeerId};
@@ -15,6 +17,13 @@ pub const MAX_PLAYER_BYTES: usize = 128;
 /// from 16 random bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct SeatToken([u8; 16]);
+
+/// Keeps the secret out of logs.
+impl fmt::Debug for SeatToken {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("SeatToken(..)")
+    }
+}
 
 impl SeatToken {
     /// The token with these bytes.
@@ -37,7 +46,7 @@ impl SeatToken {
     }
 
     /// What the world and its recordings know the `player`th local player by.
-    pub fn key(self, player: usize) -> SeatKey {
+    pub(crate) fn key(self, player: usize) -> SeatKey {
         let digest = Sha256::new()
             .chain_update(self.0)
             .chain_update([player as u8])
@@ -57,7 +66,7 @@ pub enum ConfigError {
     LocalPlayers { asked: usize, most: usize },
     #[error("a player's name and other values take {0} bytes, and the limit is {MAX_PLAYER_BYTES}")]
     PlayerTooLarge(usize),
-    #[error("cannot wait for {asked} players, as the game has {seats} seats")]
+    #[error("cannot start with {asked} players, as the game has {seats} seats")]
     Gather { asked: u8, seats: u8 },
 }
 
@@ -109,9 +118,15 @@ impl RoomConfig {
         Self { role, ..self }
     }
 
-    /// Sets the local players, by the encoded `Game::Player` that each brings.
+    /// Sets the local players, by the `Game::Player` that each brings.
     #[must_use]
-    pub fn with_players(self, players: Vec<Vec<u8>>) -> Self {
+    pub fn with_players(self, players: &[impl State]) -> Self {
+        self.with_encoded_players(players.iter().map(state::to_bytes).collect())
+    }
+
+    /// [`with_players`](Self::with_players), from their encodings.
+    #[must_use]
+    pub fn with_encoded_players(self, players: Vec<Vec<u8>>) -> Self {
         Self { players, ..self }
     }
 
@@ -121,9 +136,15 @@ impl RoomConfig {
         Self { seed, ..self }
     }
 
-    /// Sets the encoded `Game::Settings` of the match, if this peer starts it.
+    /// Sets the `Game::Settings` of the match, if this peer starts it.
     #[must_use]
-    pub fn with_settings(self, settings: Vec<u8>) -> Self {
+    pub fn with_settings(self, settings: &impl State) -> Self {
+        self.with_encoded_settings(state::to_bytes(settings))
+    }
+
+    /// [`with_settings`](Self::with_settings), from their encoding.
+    #[must_use]
+    pub fn with_encoded_settings(self, settings: Vec<u8>) -> Self {
         Self { settings, ..self }
     }
 

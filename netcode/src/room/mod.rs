@@ -10,6 +10,8 @@
 //! | `hashes` | whether worlds differ, and whose is replaced |
 //! | `replica` | which of this peer's worlds can be trusted |
 //! | `seeker`, `inside` | the two stages of a peer, which connect the parts above |
+//! | `session` | which stage gets a packet or a frame |
+//! | `config`, `tally`, `probe` | what a peer chose, what it reports, and what the simulator sees of it |
 
 mod clock;
 mod config;
@@ -27,19 +29,19 @@ mod tally;
 
 use std::time::Duration;
 
-pub use config::{ConfigError, MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES, RoomConfig, SeatToken};
 use instep_core::{AnyWorld, Tick};
-pub use net::MAX_PACKETS_PER_SECOND;
-pub use probe::{Activity, Bug, Mark};
-pub use snapshot::MAX_SNAPSHOT_BYTES;
 
+pub use self::config::{ConfigError, RoomConfig, SeatToken};
+pub(crate) use self::config::{MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES};
 use self::inside::{Inside, Peer};
 use self::net::Net;
+pub use self::probe::{Activity, Bug, Mark};
 use self::replica::Replica;
 use self::roster::{Application, Pedigree, PeerId, Roster, Seats};
 use self::seeker::Seeker;
 use self::tally::Tally;
-use crate::{LinkId, Misconduct};
+use crate::transport::Role;
+use crate::{Ending, LinkId, Misconduct, Notice, Refusal};
 
 enum Stage {
     Seeking(Seeker),
@@ -88,6 +90,7 @@ impl Room {
     ///
     /// # Errors
     /// As [`new`](Self::new).
+    #[doc(hidden)]
     pub fn start_together(
         configs: Vec<RoomConfig>,
         now: Duration,
@@ -99,7 +102,7 @@ impl Room {
         let members = rooms
             .iter()
             .map(|room| &room.peer.config)
-            .filter(|config| config.role != crate::transport::Role::Spectator);
+            .filter(|config| config.role != Role::Spectator);
         let founders: Vec<Application> = members.map(|config| config.application(0)).collect();
         let Some(world) = rooms
             .first_mut()
@@ -131,7 +134,7 @@ impl Room {
         );
         if roster.member_of_peer(self.peer.net.me).is_none() {
             let seats = self.peer.config.rules.netplay().seats();
-            return self.end(crate::Ending::Refused(crate::Refusal::Full { seats }));
+            return self.end(Ending::Refused(Refusal::Full { seats }));
         }
         self.peer.replica.found(world);
         self.peer.tally.begin(self.peer.net.now);
@@ -153,22 +156,17 @@ impl Room {
         self.stage = Stage::Inside(Box::new(inside));
     }
 
-    fn end(&mut self, ending: crate::Ending) {
+    fn end(&mut self, ending: Ending) {
         self.stage = Stage::Gone;
-        self.peer
-            .net
-            .notices
-            .push_back(crate::Notice::Ended(ending));
+        self.peer.net.notices.push_back(Notice::Ended(ending));
     }
 
-    /// The token that reclaims this peer's seats. Store it once the peer plays: it changes if
-    /// another peer turns out to be playing with the same one.
-    pub fn token(&self) -> SeatToken {
+    pub(crate) fn seat_token(&self) -> SeatToken {
         self.peer.config.token
     }
 
     /// What this peer is in the middle of.
-    pub fn activity(&self) -> Activity {
+    pub(crate) fn activity(&self) -> Activity {
         match &self.stage {
             Stage::Inside(inside) => inside.activity(),
             _ => Activity::default(),
@@ -176,17 +174,17 @@ impl Room {
     }
 
     /// How often this peer has taken a rare path.
-    pub fn marks(&self, mark: Mark) -> u64 {
+    pub(crate) fn marks(&self, mark: Mark) -> u64 {
         self.peer.net.probe.count(mark)
     }
 
     /// Makes this peer faulty, to test a checker.
-    pub fn plant(&mut self, bug: Bug) {
+    pub(crate) fn plant(&mut self, bug: Bug) {
         self.peer.net.probe.bug = Some(bug);
     }
 
     /// Replaces the confirmed world behind the protocol's back, to cause a desync.
-    pub fn tamper(&mut self, world: Box<dyn AnyWorld>) {
+    pub(crate) fn tamper(&mut self, world: Box<dyn AnyWorld>) {
         self.peer.replica.tamper(world);
     }
 }

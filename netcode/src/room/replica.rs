@@ -46,8 +46,9 @@ impl Witness {
         journal: &mut dyn Journal,
     ) {
         let hash = world.tick().is_every(self.tick_rate).then(|| world.hash());
-        hash.into_iter()
-            .for_each(|hash| self.hashes.record(world.tick(), hash));
+        if let Some(hash) = hash {
+            self.hashes.record(world.tick(), hash);
+        }
         if has_company {
             self.history.record(world);
         }
@@ -237,10 +238,9 @@ impl Replica {
     }
 
     fn begin_journal(&mut self, world: &dyn AnyWorld, net: &mut Net, journal: &mut dyn Journal) {
-        self.abandoned_after
-            .take()
-            .into_iter()
-            .for_each(|tick| journal.abandon(tick));
+        if let Some(tick) = self.abandoned_after.take() {
+            journal.abandon(tick);
+        }
         journal.begin(world, self.origin);
         self.fallback = None;
         (self.witness, self.journalled) = (Witness::new(self.witness.tick_rate), world.tick());
@@ -251,10 +251,9 @@ impl Replica {
 
     /// Tells the journal what happened between frames.
     pub fn settle_journal(&mut self, net: &mut Net, journal: &mut dyn Journal) {
-        self.abandoned_after
-            .take()
-            .into_iter()
-            .for_each(|tick| journal.abandon(tick));
+        if let Some(tick) = self.abandoned_after.take() {
+            journal.abandon(tick);
+        }
         if std::mem::take(&mut self.unjournalled)
             && let Some(timeline) = self.timeline.take()
         {

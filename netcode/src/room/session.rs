@@ -29,7 +29,8 @@ impl Room {
             return Ok(());
         };
         let packet = Packet::parse(bytes);
-        let is_asked_for = matches!((&packet, &self.stage), (Ok(Packet::Message(Message::Chunk(_))), Stage::Inside(inside)) if inside.is_fetching_from(id));
+        let is_asked_for = matches!(packet, Ok(Packet::Message(Message::Chunk(_))))
+            && matches!(&self.stage, Stage::Inside(inside) if inside.is_fetching_from(id));
         if !link.hear(net.now, !is_asked_for) {
             return Err(Misconduct::Flooding);
         }
@@ -61,9 +62,7 @@ impl Room {
             return Ok(());
         };
         match (message, &mut self.stage) {
-            (Message::Knock(Some(application)), _)
-                if Some(application.peer) != link.peer || !application.is_within_limits() =>
-            {
+            (Message::Knock(Some(application)), _) if Some(application.peer) != link.peer => {
                 return Err(Misconduct::Malformed);
             }
             // A member leaves only on the whole room's word, which comes as a change.
@@ -87,9 +86,7 @@ impl Room {
             {
                 seeker.take_verdict(verdict, &mut self.peer.config, net);
             }
-            (Message::Welcome { roster, .. }, _) if !roster.is_well_formed() => {
-                return Err(Misconduct::Malformed);
-            }
+
             (
                 Message::Welcome {
                     roster,
@@ -205,11 +202,9 @@ impl Session for Room {
     ) {
         self.set_time(now);
         let elapsed = self.peer.net.now - std::mem::replace(&mut self.drawn_at, self.peer.net.now);
-        self.peer
-            .replica
-            .timeline_mut()
-            .into_iter()
-            .for_each(|timeline| timeline.fade_corrections(elapsed));
+        if let Some(timeline) = self.peer.replica.timeline_mut() {
+            timeline.fade_corrections(elapsed);
+        }
         let is_settled = match &self.stage {
             Stage::Seeking(seeker) => seeker.is_founding(&self.peer.config),
             Stage::Inside(_) => true,
@@ -233,7 +228,6 @@ impl Session for Room {
                     self.rejoin(door);
                 }
                 Some(Exit::Ended(ending)) => self.end(ending),
-
                 None => {}
             }
         }
@@ -276,7 +270,6 @@ impl Session for Room {
         };
         if let Some(timeline) = replica.timeline() {
             let confirmed = timeline.confirmed();
-
             report.confirmed = confirmed.tick();
             report.players = confirmed.playing_count() as u32;
             report.predicted_ticks = timeline.newest().tick().since(confirmed.tick());
@@ -298,7 +291,7 @@ impl Session for Room {
     }
 
     fn token(&self) -> Option<SeatToken> {
-        Some(self.peer.config.token)
+        Some(self.seat_token())
     }
 
     fn set_lag(&mut self, lag: Lag) {

@@ -14,6 +14,9 @@ pub use report::{PeerReport, PeerState};
 use crate::LinkId;
 use crate::rollback::Corrections;
 
+/// The first byte of every packet of a duel, and of none of a room, so each can refuse the other.
+pub(crate) const DUEL_TAG: u8 = 0xff;
+
 /// A match as one peer takes part in it. It does no I/O and reads no clock.
 ///
 /// Each frame: pass in what the transport reported, call [`advance`](Self::advance), send every
@@ -56,7 +59,8 @@ pub trait Session {
     /// This peer's state and what the match has cost it.
     fn report(&self) -> PeerReport;
 
-    /// What now reclaims this peer's seats, to keep for a restart; `None` if nothing can.
+    /// What now reclaims this peer's seats, to keep for a restart; `None` if nothing can. Store it
+    /// once the peer plays: it changes if another peer turns out to be playing with the same one.
     fn token(&self) -> Option<crate::SeatToken> {
         None
     }
@@ -113,6 +117,7 @@ pub struct Picture<'a> {
 
 impl<'a> Picture<'a> {
     /// A picture that eases no corrections.
+    #[doc(hidden)]
     pub fn new(
         [previous, current, confirmed]: [&'a dyn AnyWorld; 3],
         blend: f32,

@@ -44,9 +44,10 @@ impl IceServers {
 
     fn with(mut self, kind: &'static str, url: &str) -> Result<Self, IceError> {
         let is_address = |(scheme, rest): (&str, &str)| {
-            let authority = rest
-                .trim_end_matches("?transport=udp")
-                .trim_end_matches("?transport=tcp");
+            let authority = match rest.split_once('?') {
+                Some((authority, "transport=udp" | "transport=tcp")) if kind == "turn" => authority,
+                _ => rest,
+            };
             let has_port = !authority.ends_with(']') && authority.contains(':');
             let parsed = authority.parse::<axum::http::uri::Authority>();
             scheme.strip_suffix('s').unwrap_or(scheme) == kind
@@ -96,7 +97,11 @@ mod tests {
     #[test]
     fn a_turn_password_is_the_hmac_of_its_expiry_and_holder() {
         let servers = IceServers::default()
-            .with_turn("turn:relay:3478", "secret", Duration::from_secs(600))
+            .with_turn(
+                "turn:relay:3478?transport=tcp",
+                "secret",
+                Duration::from_secs(600),
+            )
             .unwrap();
         let ice = servers.issue(
             MemberId(255),
@@ -119,6 +124,7 @@ mod tests {
             "stun:",
             "stun:a:99999",
             "stun:u@a",
+            "stun:a?transport=udp",
         ] {
             assert!(IceServers::default().with_stun(url).is_err(), "{url}");
         }

@@ -23,7 +23,7 @@ pub use self::{
 };
 
 /// A room whose name begins with this is not listed.
-pub const PRIVATE_PREFIX: &str = "private-";
+const PRIVATE_PREFIX: &str = "private-";
 
 /// What a server refuses to go past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -354,4 +354,33 @@ mod tests {
         assert!(mail.is_closed());
         assert_eq!(mail.len(), 2);
     }
+
+    #[test]
+    fn a_connection_past_the_limit_is_refused_until_another_ends() {
+        let mut rooms = Rooms::new(
+            Vec::new(),
+            Limits {
+                peers: 2,
+                ..Limits::default()
+            },
+        );
+        assert!(rooms.connect().is_ok() && rooms.connect().is_ok());
+        assert_eq!(
+            rooms.connect().unwrap_err().cause,
+            "the server is full, with 2 peers"
+        );
+        rooms.disconnect(true);
+        rooms.disconnect(false);
+        assert!(rooms.connect().is_ok());
+    }
+
+    #[test]
+    fn a_name_is_1_to_64_printable_characters() {
+        let mut rooms = server();
+        for name in ["é".repeat(65).as_str(), "", " ", "..", "a\nb"] {
+            assert!(enter(&mut rooms, name, 1).unwrap_err().contains("1 to 64"));
+        }
+        assert_eq!(rooms.counts().rooms, 0);
+        enter(&mut rooms, &"é".repeat(64), 1).unwrap();
+    }
 }

@@ -145,6 +145,7 @@ impl Sim {
 
     /// Passes each packet that a peer sends through `rewrite`, which says how many times to send
     /// it. The checker no longer expects that peer to stay.
+    #[doc(hidden)]
     pub fn rewrite_packets(
         &mut self,
         peer: PeerId,

@@ -132,7 +132,7 @@ impl Sim {
         let config = config
             .with_role(*role)
             .with_token(*token)
-            .with_players(local_players.clone());
+            .with_encoded_players(local_players.clone());
         self.launch(
             peer,
             Room::new(config).expect("it started with these choices before"),
@@ -177,7 +177,9 @@ impl Sim {
     }
 
     fn launch(&mut self, id: PeerId, mut room: Room, handshake: bool) {
-        self.setup.bug.into_iter().for_each(|bug| room.plant(bug));
+        if let Some(bug) = self.setup.bug {
+            room.plant(bug);
+        }
         self.arrivals += 1;
         self.peer_mut(id).running = Some(Box::new(Running::new(room, self.arrivals, self.now)));
         let first_frame = self.now + self.frame_period().mul_f64(self.rng.f64());

@@ -7,6 +7,7 @@ use std::time::Duration;
 use fastrand::Rng;
 
 /// What WebRTC's headers add to each packet, in bytes.
+#[doc(hidden)]
 pub const PACKET_OVERHEAD: usize = 93;
 /// A longer packet travels in pieces, and is lost if any piece is.
 const FRAGMENT_BYTES: usize = 1200;

@@ -67,8 +67,8 @@ pub const fn millis(millis: u64) -> Duration {
 
 /// A simulated room. Each peer draws 60 frames a second, or one a tick if that is more.
 ///
-/// Methods that take a [`PeerId`] panic if there has never been such a peer. Those that need it to
-/// be running do nothing once it is gone.
+/// Methods that take a [`PeerId`] may panic if there has never been such a peer. Those that need it
+/// to be running do nothing once it is gone.
 pub struct Sim {
     setup: Setup,
     now: Duration,
@@ -140,6 +140,7 @@ impl Sim {
     }
 
     /// How often any peer has taken a rare path of the protocol.
+    #[doc(hidden)]
     pub fn marks(&self, mark: Mark) -> u64 {
         self.marks_of_the_gone.get(&mark).unwrap_or(&0)
             + self.peers().map(|peer| peer.marks(mark)).sum::<u64>()

@@ -190,6 +190,7 @@ impl Peer {
     }
 
     /// What its room is in the middle of.
+    #[doc(hidden)]
     pub fn activity(&self) -> Activity {
         self.room().map(Room::activity).unwrap_or_default()
     }
@@ -272,7 +273,7 @@ impl Peer {
     /// Ends its program.
     pub(super) fn stop(&mut self) {
         self.log.last_report = self.report();
-        self.token = self.room().map_or(self.token, Room::token);
+        self.token = self.room().map_or(self.token, Room::seat_token);
         self.running = None;
     }
 

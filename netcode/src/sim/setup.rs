@@ -67,6 +67,7 @@ impl Setup {
     }
 
     /// Keeps numbers free for this many later arrivals, so that the hosts' come after theirs.
+    #[doc(hidden)]
     pub fn with_arrivals_expected(self, expected: u32) -> Self {
         Self { expected, ..self }
     }
@@ -122,6 +123,7 @@ impl Setup {
     }
 
     /// Plants a fault in every peer's protocol, which the checker should then catch.
+    #[doc(hidden)]
     pub fn with_bug(self, bug: Bug) -> Self {
         Self {
             bug: Some(bug),
@@ -149,7 +151,7 @@ impl Setup {
     pub(super) fn config(&self, entropy: u64) -> RoomConfig {
         let config = RoomConfig::new(self.rules.clone(), entropy)
             .with_seed(self.seed)
-            .with_settings(self.settings.clone())
+            .with_encoded_settings(self.settings.clone())
             .with_lag(self.lag)
             .with_interest(self.interest);
         match &self.save {

@@ -48,6 +48,8 @@ impl Sim {
         })
     }
 
+    /// Judges the room as it is.
+    ///
     /// # Panics
     /// If there are any [`problems`](Self::problems).
     #[track_caller]
@@ -69,7 +71,7 @@ impl Sim {
         } else {
             Duration::ZERO
         };
-        let deadline = self.now + CONVERGENCE_LIMIT + 2 * waits;
+        let deadline = (self.now + CONVERGENCE_LIMIT).saturating_add(waits.saturating_mul(2));
         let obstacle = loop {
             match self.obstacle().or_else(|| self.prove_life()) {
                 Some(_) if self.now < deadline && self.checker.problems().is_empty() => {
@@ -83,6 +85,8 @@ impl Sim {
         problems
     }
 
+    /// Heals the room, and then judges it.
+    ///
     /// # Panics
     /// If [`converge`](Self::converge) finds any problem.
     #[track_caller]
@@ -196,6 +200,6 @@ fn counts_on(peer: &Peer, other: &Peer) -> bool {
     };
     other.seats().iter().enumerate().all(|(player, &seat)| {
         picture.confirmed.presence(seat) == Presence::Playing
-            && picture.confirmed.seat_key(seat) == room.token().key(player)
+            && picture.confirmed.seat_key(seat) == room.seat_token().key(player)
     })
 }

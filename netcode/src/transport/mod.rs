@@ -37,7 +37,7 @@ impl LinkId {
     }
 
     /// The number that it was made from.
-    pub const fn number(self) -> u32 {
+    pub const fn get(self) -> u32 {
         self.0
     }
 }

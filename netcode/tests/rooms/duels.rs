@@ -90,7 +90,7 @@ impl Table {
                     self.in_flight.push_back((
                         self.now + FRAME * DELAY_FRAMES,
                         from,
-                        link.number() as usize,
+                        link.get() as usize,
                         packet.to_vec(),
                     ));
                 }

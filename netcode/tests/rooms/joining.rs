@@ -178,7 +178,7 @@ fn a_second_tab_with_the_same_token_does_not_take_a_live_seat() {
 fn several_players_share_one_peer() {
     let mut room = Sim::of::<Counter>(Link::DSL).with_players(1);
     let [ann] = room.first();
-    let sofa = room.join_with(|config| config.with_players(vec![Vec::new(); 3]));
+    let sofa = room.join_with(|config| config.with_players(&[(); 3]));
     room.run(seconds(3));
     room.reload(sofa);
     room.assert_converges();

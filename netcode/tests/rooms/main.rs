@@ -11,4 +11,5 @@ mod memory;
 mod outages;
 mod pauses;
 mod playing;
+
 mod topologies;

@@ -1,8 +1,8 @@
 //! Under `PlayOn`, whatever happens to one peer, the others go on.
 
-use instep_core::{Presence, Seat, SeatChange};
+use instep_core::{Lag, Presence, Seat, SeatChange};
 use instep_netcode::room::Mark;
-use instep_netcode::sim::{Event, Link, PeerId, Sim, Trace, millis, seconds};
+use instep_netcode::sim::{Event, Link, PeerId, Sim, Topology, Trace, millis, seconds};
 use instep_netcode::{Notice, PeerState};
 
 use crate::games::{Counter, tally};
@@ -95,6 +95,42 @@ fn last_inputs_that_reached_one_survivor_end_the_seat_on_the_same_tick_for_all()
     assert_eq!(ends, [ends[0]; 3]);
     assert_eq!(ends[0].outages, 1);
     assert_undisturbed(&room, [ann, bob], "crash");
+}
+
+#[test]
+fn a_seal_brings_the_last_inputs_to_a_member_that_never_got_them() {
+    let mut room = Sim::of::<Counter>(Link::LAN)
+        .with_lag(Lag::Fixed(0))
+        .with_players(3);
+    let [ann, bob, leaver] = room.first();
+    room.run(seconds(2));
+    room.mute(leaver, bob);
+    // Too short for Bob to ask Ann for that log.
+    room.run(millis(35));
+    room.leave(leaver);
+    room.run(seconds(1));
+    assert_eq!(room.marks(Mark::TailFromSeal), 1);
+    room.assert_converges();
+    assert_undisturbed(&room, [ann, bob], "leave");
+}
+
+#[test]
+fn a_player_who_leaves_as_the_coordinator_crashes_has_left() {
+    for topology in [Topology::Mesh, Topology::Hosts(3)] {
+        for delay in [0, 30, 100] {
+            let mut room = Sim::of::<Counter>(Link::LAN)
+                .with_topology(topology)
+                .with_players(3);
+            let [_, bob, leaver] = room.first();
+            room.run(seconds(2));
+            room.crash(room.coordinator());
+            room.run(millis(delay));
+            room.leave(leaver);
+            room.assert_converges();
+            let presence = room.peer(bob).confirmed::<Counter>().presence(Seat::new(2));
+            assert_eq!(presence, Presence::Empty, "{topology:?}, {delay} ms");
+        }
+    }
 }
 
 #[test]

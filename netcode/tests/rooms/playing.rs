@@ -4,10 +4,24 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use instep_core::{Fx, Interest, Lag, Seat};
-use instep_netcode::sim::{Link, Sim, millis, seconds};
+use instep_netcode::sim::{Link, PeerId, Sim, millis, seconds};
 use instep_netcode::{CueStage, Ending, Notice};
 
 use crate::games::{Counter, Field, Move, Stones, Walker, idle, script, tally};
+
+/// Runs until the frame in which `peer` reads a tap.
+fn press(room: &mut Sim, peer: PeerId) {
+    let pressed = Rc::new(Cell::new(false));
+    let finger = Rc::clone(&pressed);
+    room.control(
+        peer,
+        script(move |_| Move {
+            stick: 0,
+            tap: !finger.replace(true),
+        }),
+    );
+    room.run_until(|_| pressed.get());
+}
 
 #[test]
 fn twenty_five_players_on_rough_links_agree_and_hardly_stall() {
@@ -32,16 +46,7 @@ fn a_press_shows_within_85_ms_at_50_ms_one_way() {
             .with_players(2);
         let [ann, bob] = room.first();
         room.run(seconds(3) + millis(seed * 7));
-        let pressed = Rc::new(Cell::new(false));
-        let finger = Rc::clone(&pressed);
-        room.control(
-            ann,
-            script(move |_| Move {
-                stick: 0,
-                tap: !finger.replace(true),
-            }),
-        );
-        room.run_until(|_| pressed.get());
+        press(&mut room, ann);
         let took = room.run_until(|room| tally(room.peer(bob).predicted::<Counter>(), 0).taps == 1);
         assert!(took <= millis(85), "seed {seed}: {took:?}");
     }
@@ -55,16 +60,7 @@ fn with_no_lag_a_press_shows_in_the_frame_that_reads_it() {
         .with_players(2);
     let [ann, _] = room.first();
     room.run(seconds(1));
-    let pressed = Rc::new(Cell::new(false));
-    let finger = Rc::clone(&pressed);
-    room.control(
-        ann,
-        script(move |_| Move {
-            stick: 0,
-            tap: !finger.replace(true),
-        }),
-    );
-    room.run_until(|_| pressed.get());
+    press(&mut room, ann);
     assert_eq!(tally(room.peer(ann).predicted::<Counter>(), 0).taps, 1);
 }
 

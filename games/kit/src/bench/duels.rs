@@ -200,7 +200,7 @@ impl Match {
         let config = |entropy| {
             RoomConfig::new(self.rules.clone(), entropy)
                 .with_seed(0)
-                .with_settings(self.settings.clone())
+                .with_encoded_settings(self.settings.clone())
                 .with_lag(Lag::Fixed(lag))
         };
         let mut rooms =

@@ -6,18 +6,17 @@ use instep_core::{Origin, Tick};
 
 use super::{Exit, Inside, Peer};
 use crate::room::logs::Track;
-use crate::room::net::{FEW_LINKS, Message};
+use crate::room::net::{FEW_LINKS, MOST_CHANGES_AT_ONCE, Message};
 use crate::room::probe::Mark;
 use crate::room::roster::{Branch, Cause, Change};
 use crate::transport::Role;
-use crate::{Ending, LinkId, Misconduct};
+use crate::{Ending, LinkId};
 
 const GOSSIP_PERIOD: Duration = Duration::from_millis(120);
 /// Sides whose confirmed ticks differ by less than this count as equally far.
 const EQUALLY_FAR: Duration = Duration::from_secs(2);
 /// If nobody has sent the changes that a neighbour has had for this long, nobody remembers them.
 const LEFT_BEHIND_AFTER: Duration = Duration::from_secs(3);
-const MOST_CHANGES_AT_ONCE: usize = 2;
 
 impl Inside {
     pub(super) fn gossip(&mut self, peer: &mut Peer) {
@@ -69,15 +68,7 @@ impl Inside {
         ))
     }
 
-    pub(super) fn compare_branch(
-        &mut self,
-        link: LinkId,
-        theirs: &Branch,
-        peer: &mut Peer,
-    ) -> Result<(), Misconduct> {
-        if !theirs.pedigree.is_within_limits() {
-            return Err(Misconduct::Oversized);
-        }
+    pub(super) fn compare_branch(&mut self, link: LinkId, theirs: &Branch, peer: &mut Peer) {
         if !peer
             .net
             .links
@@ -85,7 +76,7 @@ impl Inside {
             .is_some_and(|link| link.is_doorway() && !link.is_kin)
             || self.exit.is_some()
         {
-            return Ok(());
+            return;
         }
         let (now, pedigree) = (peer.net.now, self.ledger.roster().pedigree());
         let tolerance = peer
@@ -104,7 +95,6 @@ impl Inside {
                 .abandon_after(pedigree.last_shared_with(&theirs.pedigree), &mut peer.net);
             self.exit = Some(Exit::Rejoin(Some(link)));
         }
-        Ok(())
     }
 
     pub(super) fn follow_changes(&mut self, id: LinkId, changes: &[Change], peer: &mut Peer) {
@@ -122,10 +112,12 @@ impl Inside {
             let witness = sender
                 .and_then(|sender| self.ledger.roster().member_of_peer(sender))
                 .map(|member| member.stay);
-            let may_follow = self
-                .membership
-                .as_ref()
-                .is_none_or(|membership| membership.council.may_follow(change, witness));
+            // Only a member of a roster can have seen it change.
+            let may_follow = witness.is_some_and(|witness| {
+                self.membership
+                    .as_ref()
+                    .is_none_or(|membership| membership.council.may_follow(change, witness))
+            });
             if change.parent == self.ledger.roster().id() && may_follow && self.exit.is_none() {
                 self.enact(change, Some(id), peer);
             }
@@ -146,9 +138,9 @@ impl Inside {
         if !self.ledger.apply(change, peer.net.now) {
             return;
         }
-        self.membership
-            .iter_mut()
-            .for_each(|membership| membership.council.roster_changed());
+        if let Some(membership) = &mut self.membership {
+            membership.council.roster_changed();
+        }
         (self.vouched, self.behind_since) = (self.vouched.min(change.last_unchanged()), None);
         if self.membership.is_some() {
             self.skip_settled_gaps(change, peer);

@@ -38,6 +38,13 @@ impl Inside {
         application: Option<Application>,
         peer: &mut Peer,
     ) {
+        let Net { links, now, .. } = &mut peer.net;
+        if !links
+            .get_mut(link)
+            .is_some_and(|link| link.hear_knock(*now))
+        {
+            return;
+        }
         let Some(application) = application else {
             return self.welcome(link, peer);
         };

@@ -186,7 +186,7 @@ impl Inside {
         match message {
             Message::Knock(application) => self.answer_knock(link, application, peer),
             Message::Changes(changes) => self.follow_changes(link, &changes, peer),
-            Message::Branch(branch) => return self.compare_branch(link, &branch, peer),
+            Message::Branch(branch) => self.compare_branch(link, &branch, peer),
             Message::Letter {
                 roster,
                 from,
@@ -224,10 +224,9 @@ impl Inside {
             return Ok(());
         };
         self.vouched = self.vouched.max(header.confirmed.unwrap_or_default());
-        self.ledger
-            .track_mut(sender)
-            .into_iter()
-            .for_each(|track| track.route.direct_at = net.now);
+        if let Some(track) = self.ledger.track_mut(sender) {
+            track.route.direct_at = net.now;
+        }
         while input.remaining() > 0 {
             let take = |stay, after, last, entry: &[u8]| {
                 let is_asked_for = stay == sender
@@ -238,11 +237,9 @@ impl Inside {
                 if is_asked_for
                     && self.ledger.append(stay, after, last, entry, net.now)
                     && stay != sender
+                    && let Some(track) = self.ledger.track_mut(stay)
                 {
-                    self.ledger
-                        .track_mut(stay)
-                        .into_iter()
-                        .for_each(|track| track.route.delivered_by(id));
+                    track.route.delivered_by(id);
                     net.probe.mark(Mark::Forwarded);
                 }
             };

@@ -114,6 +114,12 @@ impl Inside {
             peer.net.links.live_members().map(|link| &link.clock),
             is_member,
         );
+        let others = self
+            .ledger
+            .open_tracks()
+            .filter(|track| Some(track.member.stay) != self.me());
+        let written = others.map(|track| track.log().end()).max();
+        let offset = self.clock.borne_out(offset, written.unwrap_or_default());
         let movement = self.clock.run(peer.net.now, offset, limit);
         if self.clock.steady_reading().is_none() {
             peer.net

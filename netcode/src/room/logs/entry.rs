@@ -5,7 +5,11 @@ use instep_core::{Encoded, MAX_INPUT_BYTES, Rules};
 
 use crate::room::MAX_LOCAL_PLAYERS;
 
-pub const MAX_ENTRY_BYTES: usize = MAX_LOCAL_PLAYERS * (MAX_INPUT_BYTES + 1);
+pub const MAX_ENTRY_BYTES: usize = most_bytes(MAX_LOCAL_PLAYERS);
+
+pub const fn most_bytes(seats: usize) -> usize {
+    seats * (MAX_INPUT_BYTES + 1)
+}
 
 pub fn pack(seats: usize, mut input: impl FnMut(usize) -> Encoded) -> Encoded {
     let mut entry = Encoded::new();
@@ -26,7 +30,7 @@ pub fn pack(seats: usize, mut input: impl FnMut(usize) -> Encoded) -> Encoded {
     entry
 }
 
-/// One input for each seat. What a damaged entry lacks comes out empty, alike on every peer.
+/// One input for each seat. One that is missing or too long comes out empty, alike on every peer.
 #[inline]
 pub fn unpack(seats: usize, mut entry: &[u8]) -> impl Iterator<Item = &[u8]> {
     (0..seats).map(move |_| {
@@ -35,7 +39,10 @@ pub fn unpack(seats: usize, mut entry: &[u8]) -> impl Iterator<Item = &[u8]> {
         } else {
             entry.split_off_first().map_or(0, |&length| length.into())
         };
-        entry.split_off(..length).unwrap_or_default()
+        entry
+            .split_off(..length)
+            .filter(|input| input.len() <= MAX_INPUT_BYTES)
+            .unwrap_or_default()
     })
 }
 
@@ -49,4 +56,20 @@ pub fn held(rules: &Rules, seats: usize, entry: &[u8]) -> Encoded {
     pack(seats, |_| {
         rules.held_input(inputs.next().unwrap_or_default())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_input_past_the_limit_is_neither_written_nor_played() {
+        let lengths =
+            |seats, entry: &[u8]| unpack(seats, entry).map(<[u8]>::len).collect::<Vec<_>>();
+        let written = pack(2, |player| vec![7; 241 - player].into());
+        assert_eq!(lengths(2, &written), [0, 240]);
+        assert_eq!(lengths(1, &[7; 240]), [240]);
+        assert_eq!(lengths(1, &[7; 241]), [0]);
+        assert_eq!(lengths(2, &[&[241; 242][..], &[1, 7]].concat()), [0, 1]);
+    }
 }

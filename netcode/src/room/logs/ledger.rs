@@ -95,7 +95,8 @@ impl Ledger {
             return false;
         };
         let end = track.log().end();
-        if after > end || last <= end {
+        // Two bytes of a packet can repeat an entry, so its length bounds what a packet makes us keep.
+        if after > end || last <= end || entry.len() > entry::most_bytes(track.member.seats.len()) {
             return false;
         }
         self.changes += u64::from(track.extend_to(&self.rules, last, entry));
@@ -125,9 +126,9 @@ impl Ledger {
             return false;
         };
         for seal in &change.seals {
-            self.track_mut(seal.stay)
-                .into_iter()
-                .for_each(|track| track.seal(&seal.tail));
+            if let Some(track) = self.track_mut(seal.stay) {
+                track.seal(&seal.tail);
+            }
         }
         let admitted = next
             .members()

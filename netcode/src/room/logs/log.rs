@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use instep_core::{Encoded, Tick};
 use serde::{Deserialize, Serialize};
 
+use super::entry::MAX_ENTRY_BYTES;
+
 /// Ticks in a row with the same entry.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Run {
@@ -25,6 +27,19 @@ impl InputLog {
             base,
             runs: VecDeque::new(),
         }
+    }
+
+    /// Whether a log from another peer keeps within what this code assumes of one.
+    pub fn is_well_formed(&self) -> bool {
+        let ends = self.runs.iter().map(|run| run.last);
+        [self.base]
+            .into_iter()
+            .chain(ends)
+            .is_sorted_by(|a, b| a < b)
+            && self
+                .runs
+                .iter()
+                .all(|run| run.entry.len() <= MAX_ENTRY_BYTES)
     }
 
     pub fn base(&self) -> Tick {
@@ -111,10 +126,9 @@ impl InputLog {
             self.runs.clear();
         } else if tick < self.end() {
             self.runs.truncate(self.run_holding(tick) + 1);
-            self.runs
-                .back_mut()
-                .into_iter()
-                .for_each(|run| run.last = tick);
+            if let Some(run) = self.runs.back_mut() {
+                run.last = tick;
+            }
         }
     }
 

@@ -87,10 +87,9 @@ pub fn exchange_logs(net: &mut Net, ledger: &mut Ledger, me: Option<Stay>, heade
         choose_route(track, net, me);
         for link in track.route.links() {
             let want = (track.member.stay, track.log().end());
-            net.links
-                .get_mut(link)
-                .into_iter()
-                .for_each(|link| link.feeding.ours.listed.push(want));
+            if let Some(link) = net.links.get_mut(link) {
+                link.feeding.ours.listed.push(want);
+            }
         }
     }
     for at in 0..net.links.len() {

@@ -98,7 +98,9 @@ impl Track {
                     .map_or(last, |tail| last.min(tail.base())),
                 entry,
             );
-            self.tail.iter().for_each(|tail| self.log.absorb(tail));
+            if let Some(tail) = &self.tail {
+                self.log.absorb(tail);
+            }
         }
         let changed = self.log.run_count() != runs;
         if changed {

@@ -14,11 +14,13 @@ use crate::{LinkId, Misconduct, Refusal};
 
 /// A neighbour that keeps sending more packets than this is dropped. It may send twice as many at
 /// once, and the chunks of a snapshot that it was asked for are not counted.
-pub const MAX_PACKETS_PER_SECOND: u32 = 2000;
+const MAX_PACKETS_PER_SECOND: u32 = 2000;
 
 /// After a change, a status is repeated this many times at short intervals, in case of loss.
 const HASTY_STATUSES: u8 = 3;
 const HASTY_PERIOD: Duration = Duration::from_millis(70);
+/// A knock of three bytes is answered with a whole roster, so it is answered no oftener than this.
+const ANSWER_PERIOD: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Greeting {
@@ -56,6 +58,7 @@ pub struct Link {
     pub(super) opened_at: Duration,
     pub(super) greeted_at: Option<Duration>,
     pub(super) owes_hello: bool,
+    answered_at: Option<Duration>,
     status_sent_at: Option<Duration>,
     hasty_statuses: u8,
     /// The stamp of its newest status, and when that came.
@@ -84,6 +87,7 @@ impl Link {
             opened_at: now,
             greeted_at: None,
             owes_hello: false,
+            answered_at: None,
             status_sent_at: None,
             hasty_statuses: HASTY_STATUSES,
             echo: None,
@@ -115,6 +119,15 @@ impl Link {
         self.excess = (self.excess - allowed).max(0.0) + f64::from(u8::from(is_counted));
         self.heard_at = now;
         self.excess <= f64::from(2 * MAX_PACKETS_PER_SECOND)
+    }
+
+    /// Counts a knock, and tells whether to answer it.
+    pub fn hear_knock(&mut self, now: Duration) -> bool {
+        let is_due = self.answered_at.is_none_or(|at| now - at >= ANSWER_PERIOD);
+        if is_due {
+            self.answered_at = Some(now);
+        }
+        is_due
     }
 
     pub fn hasten_status(&mut self) {
@@ -273,5 +286,21 @@ impl Links {
             .get(reaches.len() * 3 / 4)
             .copied()
             .unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_link_may_send_4000_packets_at_once_and_2000_a_second() {
+        let taken = |earlier: usize, later: Duration| {
+            let mut link = Link::new(LinkId::new(1), Duration::ZERO);
+            assert!((0..earlier).all(|_| link.hear(Duration::ZERO, true)));
+            (0..10_000).take_while(|_| link.hear(later, true)).count()
+        };
+        assert_eq!(taken(0, Duration::from_secs(60)), 4000);
+        assert_eq!(taken(4000, Duration::from_secs(1)), 2000);
     }
 }

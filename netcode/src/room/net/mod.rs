@@ -9,10 +9,12 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use instep_core::{Identity, Pacing, Rules};
-pub use link::{Greeting, Link, Links, MAX_PACKETS_PER_SECOND};
+pub use link::{Greeting, Link, Links};
 pub use outbox::Outbox;
 pub use round_trip::Reach;
-pub use wire::{Hello, Message, PACKET_BUDGET, Packet, Standing, Status, Verdict};
+pub use wire::{
+    Hello, MOST_CHANGES_AT_ONCE, Message, PACKET_BUDGET, Packet, Standing, Status, Verdict,
+};
 
 use crate::room::probe::Probe;
 use crate::room::roster::PeerId;

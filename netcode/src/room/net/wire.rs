@@ -9,6 +9,7 @@ use super::FEW_LINKS;
 use crate::room::clock::Reading;
 use crate::room::roster::{Application, Branch, Change, Letter, PeerId, Roster, RosterId, Stay};
 use crate::room::snapshot::{Chunk, Request};
+use crate::session::DUEL_TAG;
 use crate::transport::Role;
 use crate::{Misconduct, Refusal};
 
@@ -19,11 +20,11 @@ pub const PACKET_BUDGET: usize = 1100;
 /// Room for the budget, the longest list of wants and the longest entry.
 const MAX_LOGS_BYTES: usize = 8192;
 pub(super) const MAX_MESSAGE_BYTES: usize = 56_000;
+pub const MOST_CHANGES_AT_ONCE: usize = 2;
 
 /// A hello starts alike in every version: this, the version, and whether its sender is settled.
 const HELLO: &[u8] = b"instep room";
-/// How every packet of a ggrs duel starts.
-const DUEL: u8 = 0xff;
+
 pub(super) const MESSAGE: u8 = 1;
 pub(super) const LOGS: u8 = 2;
 
@@ -116,6 +117,28 @@ pub enum Message {
     Banned(Misconduct),
 }
 
+impl Message {
+    /// Whether an honest peer could have sent it. Much that a list sets off costs far more than
+    /// its bytes, so every list has a limit, and the rest of the room relies on that.
+    fn is_well_formed(&self) -> bool {
+        match self {
+            Self::Status(status) => status.standing.as_ref().is_none_or(|standing| {
+                standing.hashes.len() <= 2 && standing.few_neighbours.len() <= FEW_LINKS
+            }),
+            Self::Knock(application) => application.iter().all(Application::is_well_formed),
+            Self::Welcome { roster, .. } => roster.is_well_formed(),
+            Self::Changes(changes) => {
+                changes.len() <= MOST_CHANGES_AT_ONCE && changes.iter().all(Change::is_well_formed)
+            }
+            Self::Branch(branch) => branch.is_well_formed(),
+            Self::Letter { letter, .. } => letter.is_well_formed(),
+            Self::Request(request) => request.is_well_formed(),
+            Self::Chunk(chunk) => chunk.is_well_formed(),
+            Self::Verdict { .. } | Self::Banned(_) => true,
+        }
+    }
+}
+
 pub enum Packet<'a> {
     Hello {
         hello: Result<Hello, Refusal>,
@@ -127,18 +150,19 @@ pub enum Packet<'a> {
 
 impl<'a> Packet<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Misconduct> {
-        if bytes.len()
-            > if bytes.starts_with(&[LOGS]) {
-                MAX_LOGS_BYTES
-            } else {
-                MAX_MESSAGE_BYTES
-            }
-        {
+        let limit = match bytes {
+            [LOGS, ..] => MAX_LOGS_BYTES,
+            _ => MAX_MESSAGE_BYTES,
+        };
+        if bytes.len() > limit {
             return Err(Misconduct::Oversized);
         }
         match (bytes, bytes.strip_prefix(HELLO)) {
             ([LOGS, logs @ ..], _) => Ok(Self::Logs(logs)),
-            ([MESSAGE, message @ ..], _) => read(message).map(Self::Message),
+            ([MESSAGE, message @ ..], _) => Some(read(message)?)
+                .filter(Message::is_well_formed)
+                .map(Self::Message)
+                .ok_or(Misconduct::Malformed),
             (_, Some(&[low, high, settled, ref body @ ..])) => {
                 let theirs = u16::from_le_bytes([low, high]);
                 let hello = if theirs == VERSION {
@@ -154,7 +178,7 @@ impl<'a> Packet<'a> {
                     is_settled: settled != 0,
                 })
             }
-            ([DUEL, ..], _) => Ok(Self::Hello {
+            ([DUEL_TAG, ..], _) => Ok(Self::Hello {
                 hello: Err(Refusal::Netcode),
                 is_settled: true,
             }),
@@ -188,5 +212,106 @@ mod tests {
             hello.unwrap_err().to_string(),
             "it speaks protocol version 7, and this build speaks 1"
         );
+    }
+
+    /// Why a message with these fields is refused. A number under 128 picks a variant.
+    fn fault(fields: impl Serialize) -> Option<Misconduct> {
+        let mut bytes = vec![MESSAGE];
+        write(&fields, &mut bytes);
+        Packet::parse(&bytes).err()
+    }
+
+    #[track_caller]
+    fn assert_limit<T: Serialize>(most: usize, message: impl Fn(usize) -> T) {
+        let faults = [most, most + 1].map(|count| fault(message(count)));
+        assert_eq!(faults, [None, Some(Misconduct::Malformed)]);
+    }
+
+    fn letter<T: Serialize>(fields: T) -> impl Serialize {
+        (6_u8, RosterId::default(), [0_u8; 3], fields)
+    }
+
+    fn application(players: usize, bytes: usize) -> Application {
+        let player = |key| (instep_core::SeatKey::new(key), vec![0; bytes]);
+        let players = (0..players as u64).map(player).collect();
+        Application {
+            peer: PeerId::default(),
+            attempt: 0,
+            players,
+        }
+    }
+
+    #[test]
+    fn a_packet_past_its_size_is_refused_unread() {
+        let is_oversized = |kind, size| {
+            let (bytes, mut fault) = (vec![kind; size], None);
+            let held = allocation_counter::measure(|| fault = Packet::parse(&bytes).err());
+            fault == Some(Misconduct::Oversized) && held.count_total == 0
+        };
+        assert!(!is_oversized(LOGS, 8192) && is_oversized(LOGS, 8193));
+        assert!(!is_oversized(MESSAGE, 56_000) && is_oversized(MESSAGE, 56_001));
+    }
+
+    #[test]
+    fn a_list_that_claims_billions_allocates_nothing() {
+        let changes = [MESSAGE, 4, 0xff, 0xff, 0xff, 0xff, 0x0f];
+        let held = allocation_counter::measure(|| assert!(Packet::parse(&changes).is_err()));
+        assert_eq!(held.bytes_total, 0);
+    }
+
+    #[test]
+    fn an_application_is_limited_however_it_comes() {
+        let admit = |admitted| Change {
+            admitted,
+            ..Change::default()
+        };
+        assert_limit(8, |players| Message::Knock(Some(application(players, 0))));
+        assert_limit(128, |bytes| Message::Knock(Some(application(1, bytes))));
+        assert_limit(128, |bytes| letter(([0_u8; 2], application(1, bytes))));
+        assert_limit(128, |bytes| {
+            letter(Letter::Propose(admit(vec![application(1, bytes)])))
+        });
+        assert_limit(32, |count| {
+            Message::Changes(vec![admit(vec![application(1, 0); count])])
+        });
+    }
+
+    #[test]
+    fn every_other_list_has_its_limit() {
+        let status = |hashes, neighbours| {
+            let lists = (vec![[0_u8; 4]; hashes], [0_u8; 2], vec![0_u8; neighbours]);
+            ([0_u8, 0, 0, 0, 1], RosterId::default(), [0_u8; 4], lists)
+        };
+        assert_limit(2, |hashes| status(hashes, 0));
+        assert_limit(4, |neighbours| status(0, neighbours));
+        assert_limit(2, |count| Message::Changes(vec![Change::default(); count]));
+        assert_limit(8, |seats| ([7_u8, 0, 0], vec![0_u8; seats], [0_u8; 2]));
+        assert_limit(256, |later| ([7_u8, 0, 0, 0, 0], vec![0_u8; later]));
+        assert_limit(1080, |bytes| ([8_u8, 0, 0], vec![0_u8; bytes]));
+    }
+
+    #[test]
+    fn a_call_cannot_ask_for_one_log_twice() {
+        let call = |stays: [u8; 2]| {
+            letter((
+                [1_u8, 0, 0, 0],
+                stays.map(|stay| (stay, 0_u8)).to_vec(),
+                0_u8,
+            ))
+        };
+        assert_eq!(fault(call([1, 2])), None);
+        assert_eq!(fault(call([1, 1])), Some(Misconduct::Malformed));
+    }
+
+    #[test]
+    fn a_reported_log_runs_forward_and_has_no_long_entry() {
+        let promise = |ends: [u8; 2], bytes| {
+            let runs = ends.map(|last| (last, vec![0_u8; bytes])).to_vec();
+            letter(([2_u8, 0, 0, 0], vec![(5_u8, runs)]))
+        };
+        assert_limit(1928, |bytes| promise([6, 7], bytes));
+        for ends in [[5, 7], [7, 7], [7, 6]] {
+            assert_eq!(fault(promise(ends, 1)), Some(Misconduct::Malformed));
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::{Ordering, Reverse};
 use instep_core::Tick;
 use serde::{Deserialize, Serialize};
 
-use super::{Member, Pedigree, PeerId, Stay};
+use super::{MAX_MEMBERS, Member, Pedigree, PeerId, Stay};
 
 /// One side's account of itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +33,10 @@ impl Branch {
             admissions: heard.map(|member| member.admitted).collect(),
             confirmed,
         }
+    }
+
+    pub fn is_well_formed(&self) -> bool {
+        self.pedigree.is_well_formed() && self.admissions.len() <= MAX_MEMBERS
     }
 
     /// Whether this side should join `other`.

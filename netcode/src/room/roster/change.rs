@@ -3,10 +3,13 @@
 use instep_core::{Seat, SeatKey, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::{PeerId, RosterId, Stay};
+use super::{MAX_MEMBERS, PeerId, RosterId, Stay};
 use crate::Misconduct;
 use crate::room::logs::InputLog;
 use crate::room::{MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES};
+
+/// How many are admitted by one change, which must fit in a packet.
+pub const MOST_ADMITTED: usize = 32;
 
 /// Orders the attempts to change one roster. A member heeds only the highest that it has seen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -26,7 +29,7 @@ pub struct Application {
 }
 
 impl Application {
-    pub fn is_within_limits(&self) -> bool {
+    pub fn is_well_formed(&self) -> bool {
         let is_first_with_key = |(at, (key, _)): (usize, &(SeatKey, _))| {
             self.players[..at].iter().all(|(other, _)| other != key)
         };
@@ -79,6 +82,14 @@ pub struct Change {
 }
 
 impl Change {
+    pub fn is_well_formed(&self) -> bool {
+        self.seals.len() <= MAX_MEMBERS
+            && self.seals.iter().all(|seal| seal.tail.is_well_formed())
+            && self.released.len() <= usize::from(u8::MAX)
+            && self.admitted.len() <= MOST_ADMITTED
+            && self.admitted.iter().all(Application::is_well_formed)
+    }
+
     /// The last tick whose inputs are the same with and without this change.
     pub fn last_unchanged(&self) -> Tick {
         self.seals

@@ -6,11 +6,12 @@ use std::time::Duration;
 use instep_core::{Outage, Seat, Tick};
 use serde::{Deserialize, Serialize};
 
+use super::change::MOST_ADMITTED;
 use super::petitions::{self, Moment, Petitions};
 use super::round::Round;
 use super::voter::{Prepare, Promise, Voter};
-use super::{Answer, Application, Ballot, Cause, Change, Health, Petition, Stay};
-use crate::room::logs::Ledger;
+use super::{Answer, Application, Ballot, Cause, Change, Health, MAX_MEMBERS, Petition, Stay};
+use crate::room::logs::{InputLog, Ledger};
 use crate::room::probe::{Activity, Bug, Mark, Probe};
 
 const REPEAT: Duration = Duration::from_millis(80);
@@ -18,8 +19,6 @@ const REPEAT: Duration = Duration::from_millis(80);
 const ANSWER_WITHIN: Duration = Duration::from_millis(1500);
 /// A member that has been bound for this long reminds the coordinator.
 const REMIND_AFTER: Duration = Duration::from_millis(400);
-/// How many are admitted by one change, which must fit in a packet.
-const MOST_ADMITTED: usize = 32;
 
 /// What members say to each other about one roster.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -33,6 +32,24 @@ pub enum Letter {
     Bound(Ballot),
     Propose(Change),
     Accept(Ballot),
+}
+
+impl Letter {
+    pub fn is_well_formed(&self) -> bool {
+        match self {
+            Self::Petition(Petition::Join(application)) => application.is_well_formed(),
+            // The answer holds a copy of a log for each, so none may be named twice.
+            Self::Prepare(call) => {
+                call.ending.len() <= MAX_MEMBERS && call.ending.is_sorted_by(|a, b| a.0 < b.0)
+            }
+            Self::Promise(promise) => promise.copies.iter().all(InputLog::is_well_formed),
+            Self::Propose(change) => change.is_well_formed(),
+            Self::Petition(Petition::End(..))
+            | Self::Objection(_)
+            | Self::Bound(_)
+            | Self::Accept(_) => true,
+        }
+    }
 }
 
 /// What the council looks at, for one frame or letter.
@@ -90,7 +107,7 @@ impl Council {
         self.term.voter.fence()
     }
 
-    pub fn may_follow(&self, change: &Change, witness: Option<Stay>) -> bool {
+    pub fn may_follow(&self, change: &Change, witness: Stay) -> bool {
         self.term.voter.may_follow(change, witness)
     }
 
@@ -139,9 +156,11 @@ impl Council {
         match letter {
             Letter::Petition(petition) => self.petition(petition, sitting.now),
             Letter::Prepare(call) => self.answer_call(from, &call, sitting),
-            Letter::Promise(promise) => round
-                .into_iter()
-                .for_each(|round| round.take_promise(from, promise.clone())),
+            Letter::Promise(promise) => {
+                if let Some(round) = round {
+                    round.take_promise(from, promise);
+                }
+            }
             Letter::Objection(ballot)
                 if round
                     .as_ref()
@@ -187,6 +206,16 @@ impl Council {
             sitting.probe.mark(Mark::DropRefused);
             return self.outgoing.push((from, Letter::Objection(call.ballot)));
         }
+        // Behind a host, this member may be the only one that heard a farewell. The caller calls anew.
+        let is_news = |petition: &&Petition| match petition {
+            Petition::End(stay, _) => call.ending.contains(&(*stay, Cause::Silent)),
+            Petition::Join(_) => false,
+        };
+        if promised != Some(call.ballot)
+            && let Some(news) = self.petitions.iter().find(is_news)
+        {
+            return self.outgoing.push((from, Letter::Petition(news.clone())));
+        }
         let Some(promise) = self.term.voter.promise(call, ledger, sitting.confirmed) else {
             return self
                 .outgoing
@@ -197,6 +226,9 @@ impl Council {
         }
         self.term.highest = self.term.highest.max(call.ballot);
         self.term.bound_at = sitting.now;
+        // Promises are large, and the newest stands for all that have yet to be sent.
+        self.outgoing
+            .retain(|(_, letter)| !matches!(letter, Letter::Promise(_)));
         self.outgoing.push((from, Letter::Promise(promise)));
     }
 

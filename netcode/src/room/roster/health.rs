@@ -12,7 +12,7 @@ const TIME_OUT: Duration = Duration::from_secs(1);
 const LISTENING: Duration = Duration::from_millis(700);
 /// A peer that hears nobody takes the fault for its own for this long.
 const DEAFNESS: Duration = Duration::from_millis(2500);
-
+/// Under `PlayOn`, a match that stands still for this long takes any accusation.
 const DEADLOCK: Duration = Duration::from_secs(5);
 
 pub struct Health {
@@ -89,7 +89,7 @@ impl Health {
         match rules.netplay().outage() {
             Outage::Pause(limit) => {
                 log.end() <= self.known.0
-                    && limit.is_some_and(|limit| self.waited() > limit.mul_f32(share))
+                    && limit.is_some_and(|limit| self.waited().div_f64(share.into()) > limit)
             }
             _ => {
                 // A newcomer's log has yet to find its route, and turns are sent seldom.

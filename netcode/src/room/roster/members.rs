@@ -116,7 +116,6 @@ impl Roster {
         founders
             .iter()
             .for_each(|founder| roster.admit(founder, netplay));
-
         roster
     }
 
@@ -196,8 +195,9 @@ impl Roster {
 
     /// Whether a roster from another peer keeps within what this code assumes of one.
     pub fn is_well_formed(&self) -> bool {
-        self.pedigree.is_within_limits()
+        self.pedigree.is_well_formed()
             && self.members.len() <= MAX_MEMBERS
+            && self.places.len() <= usize::from(u8::MAX)
             && self
                 .members
                 .is_sorted_by(|older, younger| older.stay < younger.stay)
@@ -269,8 +269,7 @@ impl Roster {
 
     /// Makes a member of `application`, if it fits. Every peer comes to the same answer.
     fn admit(&mut self, application: &Application, netplay: &Netplay) {
-        let fits = application.is_within_limits()
-            && self.members.len() < MAX_MEMBERS
+        let fits = self.members.len() < MAX_MEMBERS
             && self.next_stay.0 < u32::MAX
             && self.rivals_of(application).next().is_none()
             && self.seats_short_for(application, netplay) == 0;
@@ -428,5 +427,22 @@ mod tests {
             ..Change::default()
         };
         assert_eq!(full_room().changed(&change, &PAIR), None);
+    }
+
+    #[test]
+    fn a_room_takes_288_members() {
+        let host = |peer| Application {
+            players: Vec::new(),
+            ..application(peer, 0)
+        };
+        let hosts: Vec<_> = (0..300).map(host).collect();
+        let mut roster = changed(&Roster::default(), None, &hosts);
+        assert_eq!((roster.members.len(), roster.is_well_formed()), (288, true));
+        let stay = std::mem::replace(&mut roster.next_stay, Stay(289));
+        roster.members.push(Member {
+            stay,
+            ..roster.members[0].clone()
+        });
+        assert!(!roster.is_well_formed());
     }
 }

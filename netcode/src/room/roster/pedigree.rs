@@ -40,7 +40,7 @@ impl Pedigree {
         }
     }
 
-    pub fn is_within_limits(&self) -> bool {
+    pub fn is_well_formed(&self) -> bool {
         self.ancestors.len() <= KEPT_ANCESTORS
     }
 

@@ -100,10 +100,9 @@ impl Round {
                 .map(|(&(stay, cause), (shortest, mut log))| {
                     log.truncate(through);
                     let written_through = log.end().min(through);
-                    ledger
-                        .track(stay)
-                        .into_iter()
-                        .for_each(|track| track.pad_as_guessed(&ledger.rules, &mut log, through));
+                    if let Some(track) = ledger.track(stay) {
+                        track.pad_as_guessed(&ledger.rules, &mut log, through);
+                    }
                     let tail = if shortest < through {
                         log.copy_after(shortest)
                     } else {
@@ -138,7 +137,9 @@ impl Round {
         copies.sort_by_key(|copy| copy.base());
         let shortest = copies.iter().min_by_key(|copy| copy.end());
         let mut log = InputLog::after(shortest.map_or(Tick::ZERO, |copy| copy.base()));
-        shortest.iter().for_each(|copy| log.absorb(copy));
+        if let Some(copy) = shortest {
+            log.absorb(copy);
+        }
         // Members who came by snapshot may have confirmed ticks that are in nobody's copy.
         if log.end() < settled {
             log = InputLog::after(settled);

@@ -96,10 +96,9 @@ impl Voter {
     ///
     /// Having accepted another, this member must stand by that one, as it may take effect too. But
     /// if the other keeps the witness, it cannot: that needs the witness's acceptance.
-    pub fn may_follow(&self, change: &Change, witness: Option<Stay>) -> bool {
+    pub fn may_follow(&self, change: &Change, witness: Stay) -> bool {
         self.accepted.as_ref().is_none_or(|accepted| {
-            accepted.ballot == change.ballot
-                || witness.is_some_and(|witness| accepted.seal_of(witness).is_none())
+            accepted.ballot == change.ballot || accepted.seal_of(witness).is_none()
         })
     }
 }

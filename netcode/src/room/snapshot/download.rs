@@ -1,12 +1,12 @@
 //! The receiver's side of a snapshot.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use instep_core::{AnyWorld, Tick};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
-use super::{CHUNK_BYTES, Chunk, MAX_SNAPSHOT_BYTES, MOST_CHUNKS_AHEAD, Preface, Request};
+use super::{Chunk, MAX_SNAPSHOT_BYTES, MOST_CHUNKS_AHEAD, MOST_PARTS, Preface, Request};
 use crate::room::logs::Ledger;
 use crate::room::net::{Message, Net};
 use crate::room::roster::Seats;
@@ -28,7 +28,7 @@ pub struct Download {
     asked_at: Option<Duration>,
     early: BTreeMap<u32, Vec<u8>>,
     /// What has come in order, and is not yet a whole frame.
-    stream: Vec<u8>,
+    stream: VecDeque<u8>,
     preface: Option<Preface>,
     world: Option<Box<dyn AnyWorld>>,
     parts_read: u32,
@@ -76,7 +76,7 @@ impl Download {
     }
 
     pub fn take_chunk(&mut self, chunk: Chunk, now: Duration) -> Result<(), Misconduct> {
-        if chunk.bytes.len() > CHUNK_BYTES || self.stream.len() > MAX_SNAPSHOT_BYTES {
+        if self.stream.len() > MAX_SNAPSHOT_BYTES {
             return Err(Misconduct::Oversized);
         }
         if chunk.transfer != self.request.transfer {
@@ -151,29 +151,32 @@ impl Download {
     }
 
     fn next_frame(&mut self) -> Result<Option<Vec<u8>>, Misconduct> {
-        let Some((length, rest)) = self.stream.split_first_chunk() else {
+        const HEAD: usize = size_of::<u32>();
+        let Some(arrived) = self.stream.len().checked_sub(HEAD) else {
             return Ok(None);
         };
-        let length = u32::from_le_bytes(*length) as usize;
+        let length = u32::from_le_bytes(std::array::from_fn(|at| self.stream[at])) as usize;
         if length > MAX_SNAPSHOT_BYTES {
             return Err(Misconduct::Oversized);
         }
-        let frame = rest.get(..length).map(<[u8]>::to_vec);
-        self.stream.drain(
-            ..frame
-                .as_ref()
-                .map_or(0, |frame| size_of::<u32>() + frame.len()),
-        );
-        Ok(frame)
+        Ok((arrived >= length).then(|| self.stream.drain(..HEAD + length).skip(HEAD).collect()))
     }
 
-    fn read_part(&mut self, frame: &[u8], ledger: &Ledger) -> Result<(), Misconduct> {
+    fn inflate(&mut self, frame: &[u8]) -> Result<Vec<u8>, Misconduct> {
+        if self.parts_read == MOST_PARTS {
+            return Err(Misconduct::Oversized);
+        }
         let part = decompress_to_vec_with_limit(frame, MAX_SNAPSHOT_BYTES - self.bytes_read)
             .map_err(|error| match error.status {
                 TINFLStatus::HasMoreOutput => Misconduct::Oversized,
                 _ => Misconduct::Malformed,
             })?;
         (self.parts_read, self.bytes_read) = (self.parts_read + 1, self.bytes_read + part.len());
+        Ok(part)
+    }
+
+    fn read_part(&mut self, frame: &[u8], ledger: &Ledger) -> Result<(), Misconduct> {
+        let part = self.inflate(frame)?;
         let read = match &mut self.world {
             Some(world) => world.append_part(&part),
             None => ledger
@@ -182,5 +185,69 @@ impl Download {
                 .map(|world| self.world = Some(world)),
         };
         read.map_err(|_| Misconduct::Malformed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use allocation_counter::measure;
+    use miniz_oxide::deflate::compress_to_vec;
+
+    use super::*;
+    use crate::room::snapshot::CHUNK_BYTES;
+
+    fn download() -> Download {
+        Download::new(LinkId::new(1), Tick::ZERO, Seats::new(), Duration::ZERO)
+    }
+
+    fn take(download: &mut Download, number: u32, bytes: &[u8]) -> Result<(), Misconduct> {
+        let chunk = Chunk {
+            transfer: 0,
+            number,
+            bytes: bytes.to_vec(),
+        };
+        download.take_chunk(chunk, Duration::ZERO)
+    }
+
+    #[test]
+    fn a_frame_past_64_mib_is_refused_by_its_length_alone() {
+        let announce = |length: u32| {
+            let mut download = download();
+            take(&mut download, 0, &length.to_le_bytes())?;
+            download.next_frame()
+        };
+        assert_eq!(announce(64 << 20), Ok(None));
+        assert_eq!(announce((64 << 20) + 1), Err(Misconduct::Oversized));
+    }
+
+    #[test]
+    fn a_part_is_inflated_no_further_than_all_parts_may_reach() {
+        let mut download = download();
+        download.bytes_read = (64 << 20) - 30_000;
+        let [fitting, bomb] = [20_000, 1 << 20].map(|size| compress_to_vec(&vec![0; size], 1));
+        assert_eq!(
+            download.inflate(&fitting).map(|part| part.len()),
+            Ok(20_000)
+        );
+        assert_eq!(download.inflate(&fitting), Err(Misconduct::Oversized));
+        let held = measure(|| assert_eq!(download.inflate(&bomb), Err(Misconduct::Oversized)));
+        assert!(held.bytes_max < 64 << 10, "{held:?}");
+    }
+
+    #[test]
+    fn empty_parts_do_not_go_on_for_ever() {
+        let (mut download, empty) = (download(), compress_to_vec(&[], 1));
+        let read = (0..20_000).take_while(|_| download.inflate(&empty).is_ok());
+        assert_eq!(read.count(), 16_384);
+    }
+
+    #[test]
+    fn chunks_that_cannot_be_read_yet_are_not_kept_without_limit() {
+        let (mut early, mut unread) = (download(), download());
+        (1..5000).for_each(|number| take(&mut early, number, &[0]).unwrap());
+        assert_eq!(early.early.len(), 2047);
+        let refused =
+            (0..70_000).find(|&number| take(&mut unread, number, &[0; CHUNK_BYTES]).is_err());
+        assert_eq!(refused, Some((64 << 20) / CHUNK_BYTES as u32 + 1));
     }
 }

@@ -13,10 +13,13 @@ use instep_core::{Tick, WorldHash};
 use serde::{Deserialize, Serialize};
 pub use upload::Uploads;
 
+use super::MAX_LOCAL_PLAYERS;
 use super::roster::{RosterId, Seats};
 
 /// The most bytes that a world may take as a snapshot, before compression.
-pub const MAX_SNAPSHOT_BYTES: usize = 64 << 20;
+const MAX_SNAPSHOT_BYTES: usize = 64 << 20;
+/// Each part costs a decompressor, however short it is. One of a real world is 8 KiB or more.
+const MOST_PARTS: u32 = 1 << 14;
 
 const CHUNK_BYTES: usize = 1080;
 /// How many chunks past the first missing one may be under way.
@@ -35,11 +38,23 @@ pub struct Request {
     later: Vec<u8>,
 }
 
+impl Request {
+    pub fn is_well_formed(&self) -> bool {
+        self.seats.len() <= MAX_LOCAL_PLAYERS && self.later.len() <= MOST_CHUNKS_AHEAD as usize / 8
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Chunk {
     transfer: u32,
     number: u32,
     bytes: Vec<u8>,
+}
+
+impl Chunk {
+    pub fn is_well_formed(&self) -> bool {
+        self.bytes.len() <= CHUNK_BYTES
+    }
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -14,6 +14,8 @@ use crate::room::roster::RosterId;
 /// Each holds a copy of the world, so further askers wait their turn.
 const MOST_AT_ONCE: usize = 8;
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(2);
+/// Each start copies the world, so one neighbour gets them no oftener than this.
+const RESTART_AFTER: Duration = Duration::from_millis(500);
 /// The first part reaches this many interest radii, for the player to move in while the rest comes.
 const NEAR_RADII: i64 = 2;
 const DEFLATE_LEVEL: u8 = 1;
@@ -25,6 +27,7 @@ struct Upload {
     link: LinkId,
     request: Request,
     asked_at: Duration,
+    next_start: Duration,
     stream: Option<Stream>,
 }
 
@@ -50,24 +53,26 @@ impl Uploads {
     }
 
     pub fn take_request(&mut self, link: LinkId, request: Request, now: Duration) {
-        self.0
-            .retain(|upload| upload.link != link || upload.request.transfer >= request.transfer);
+        // One that is under way elsewhere, or was forgotten here, cannot be taken up again.
+        let is_new = request.missing == 0 && request.later.is_empty();
+        let is_replaced = |upload: &mut Upload| {
+            is_new && upload.link == link && upload.request.transfer < request.transfer
+        };
+        let replaced = self.0.extract_if(.., is_replaced).next();
         let Some(upload) = self.0.iter_mut().find(|upload| upload.link == link) else {
-            // One that is under way elsewhere, or was forgotten here, cannot be taken up again.
-            let is_new = request.missing == 0 && request.later.is_empty();
             return self.0.extend(is_new.then_some(Upload {
                 link,
                 request,
                 asked_at: now,
+                next_start: replaced.map_or(now, |upload| upload.next_start),
                 stream: None,
             }));
         };
         if upload.request.transfer == request.transfer {
             upload.asked_at = now;
-            upload
-                .stream
-                .iter_mut()
-                .for_each(|stream| stream.acknowledge(&request, now));
+            if let Some(stream) = &mut upload.stream {
+                stream.acknowledge(&request, now);
+            }
         }
     }
 
@@ -94,13 +99,15 @@ impl Uploads {
             .count();
         // One start a frame, since each copies the world.
         if let Some(world) = world.filter(|_| sending < MOST_AT_ONCE)
-            && let Some(upload) = self
-                .0
-                .iter_mut()
-                .find(|upload| upload.stream.is_none() && upload.request.not_before <= world.tick())
+            && let Some(upload) = self.0.iter_mut().find(|upload| {
+                upload.stream.is_none()
+                    && upload.next_start <= now
+                    && upload.request.not_before <= world.tick()
+            })
             && let Some(link) = net.links.get(upload.link)
         {
             let pacing = Pacing::new(link.round_trip.smoothed(), now);
+            upload.next_start = now + RESTART_AFTER;
             upload.stream = Some(Stream::new(world, &upload.request, rules, roster, pacing));
         }
         for Upload {
@@ -120,9 +127,9 @@ impl Uploads {
                     }),
                 );
             };
-            stream
-                .iter_mut()
-                .for_each(|stream| stream.send(now, &mut send));
+            if let Some(stream) = stream {
+                stream.send(now, &mut send);
+            }
         }
     }
 }
