@@ -3,7 +3,7 @@
 use instep::view::*;
 
 use super::approach;
-use super::ink::{Brush, INK, oval, taper};
+use super::ink::{Brush, INK, taper};
 use super::looks::{Look, Palette};
 use super::pose::{self, LEAD, Pose, REAR, Weapon};
 use super::skeleton::Skeleton;

@@ -127,11 +127,3 @@ pub fn taper([from, to]: [Point; 2], [from_radius, to_radius]: [f32; 2], color: 
         color,
     );
 }
-
-/// Fills an ellipse whose axes are upright.
-pub fn oval(center: Point, radii: Point, color: Color) {
-    polygon(
-        (0..32_u8).map(|step| center + Point::from_angle(f32::from(step) * PI / 16.0) * radii),
-        color,
-    );
-}

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use instep::view::*;
 
-use super::ink::{INK, oval, taper};
+use super::ink::{INK, taper};
 use super::scatter;
 
 /// The height at which things infinitely far away appear.

@@ -2,7 +2,7 @@
 
 use instep::view::*;
 
-use super::{GOLD, SHADOW, health_bar, oval};
+use super::{GOLD, SHADOW, flat_circle, health_bar};
 use crate::rules::{Arms, Forts, Keeper, Soldier};
 
 const INK: Color = Color::from_hex(0x2a2430);
@@ -23,7 +23,7 @@ pub(super) fn draw_soldier(frame: &Frame<Forts>, id: Id<Soldier>, soldier: &Sold
     };
     let side = soldier.facing.cos().to_f32().signum();
     let place = |x: f32, y: f32| foot + point(x * side, y + stride.abs() * 0.05) * 1.15;
-    oval(foot, 0.36, SHADOW);
+    flat_circle(foot, 0.36, SHADOW);
     for leg in [-1.0, 1.0] {
         capsule(
             place(leg * 0.08, 0.25),
@@ -108,8 +108,8 @@ pub(super) fn draw_relic(at: Point, keeper: Keeper, time: f32) {
             } else {
                 LIGHTGRAY
             };
-            oval(at - Point::Y * 0.1, 0.46, mix_colors(plinth, INK, 0.5));
-            oval(at, 0.46, plinth);
+            flat_circle(at - Point::Y * 0.1, 0.46, mix_colors(plinth, INK, 0.5));
+            flat_circle(at, 0.46, plinth);
             at + Point::Y * (0.14 + bob)
         }
     };

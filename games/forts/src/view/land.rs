@@ -2,7 +2,7 @@
 
 use instep::view::*;
 
-use super::{SHADOW, health_bar, oval};
+use super::{SHADOW, flat_circle, health_bar};
 use crate::rules::{Fort, SEATS, Terrain};
 
 pub(super) const GRASS: Color = Color::from_hex(0x76ad4f);
@@ -92,7 +92,7 @@ pub(super) fn draw_tree(tile: Point, time: f32) {
     );
     let sway = (time * 1.3 + tile.x * 0.4 + tile.y * 0.2).sin() * 0.025;
     let place = |x: f32, y: f32| foot + point(x + sway * y, y) * size;
-    oval(place(0.25, 0.0), 0.7 * size, SHADOW);
+    flat_circle(place(0.25, 0.0), 0.7 * size, SHADOW);
     line(foot, place(0.0, 0.6), 0.18, TIMBER);
     let (leafy, tone) = (
         (tile.x * 0.23).sin() + (tile.y * 0.19).cos() + luck() * 0.8 > 0.6,
@@ -161,7 +161,7 @@ pub(super) fn draw_fort(at: Point, fort: Option<&Fort>, time: f32) {
         return;
     };
     let color = seat_color(fort.seat);
-    oval(at + point(0.5, -1.0), 2.6, SHADOW);
+    flat_circle(at + point(0.5, -1.0), 2.6, SHADOW);
     let tower = |x: f32, y: f32, width: f32, height: f32| {
         let foot = at + point(x, y);
         draw_masonry(foot, width, height, STONE);

@@ -6,7 +6,6 @@ mod land;
 mod orders;
 mod scroll;
 
-use instep::view::macroquad::shapes::draw_ellipse;
 use instep::view::*;
 
 use self::orders::Orders;
@@ -135,10 +134,7 @@ Hold Follow to watch the army; with a direction, to march it";
                     .for_each(|note| frame.play(note));
             }
         };
-        let way = (at.point() - self.scroll.centre()) / 28.0;
-        if way.length() < 1.0 {
-            frame.play(sound.volume(1.0 - way.length()).pan(way.x));
-        }
+        frame.play_from(sound, at.point() - self.scroll.centre(), 28.0);
         self.dust.add(burst);
     }
 
@@ -224,8 +220,9 @@ fn draw_standing(frame: &Frame<Forts>, terrain: &Terrain, visible: Area) {
     }
 }
 
-fn oval(at: Point, radius: f32, color: Color) {
-    draw_ellipse(at.x, at.y, radius, radius * 0.55, 0.0, color);
+/// A circle on the ground, seen from above and aside.
+fn flat_circle(at: Point, radius: f32, color: Color) {
+    oval(at, point(radius, radius * 0.55), color);
 }
 
 fn health_bar(middle: Point, width: f32, share: f32, color: Color) {

@@ -164,6 +164,15 @@ impl<'a, G: Game> Frame<'a, G> {
         self.scene.outbox.play(sound, None);
     }
 
+    /// Plays a sound that lies `way` from the listener: to that side, and fading to nothing at
+    /// `earshot`.
+    pub fn play_from(&self, sound: Sound, way: Point, earshot: f32) {
+        let way = way / earshot;
+        if way.length() < 1.0 {
+            self.play(sound.volume(1.0 - way.length()).pan(way.x));
+        }
+    }
+
     /// Loops a sound, such as an engine's note, for as long as every frame asks for it. `voice`
     /// tells loops apart, so that each follows its own changes of pitch and volume.
     pub fn sustain(&self, voice: u32, sound: Sound) {

@@ -34,8 +34,8 @@ pub use macroquad::math::{Rect as Area, Vec2 as Point, Vec3, vec2 as point, vec3
 pub use macroquad::models::{Mesh, Vertex, draw_mesh};
 pub use screen::{CENTER, HEIGHT, SCREEN, WIDTH, draw_3d, mouse};
 pub use shapes::{
-    ToArea, ToPoint, capsule, circle, fill, glow, gradient, line, mix_colors, outline, polygon,
-    ring, rounded, seat_color,
+    ToArea, ToPoint, capsule, circle, fill, glow, gradient, line, mix_colors, outline, oval,
+    polygon, ring, rounded, seat_color,
 };
 pub use sound::Sound;
 pub use text::{Text, text};

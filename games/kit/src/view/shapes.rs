@@ -71,6 +71,12 @@ pub fn gradient(area: Area, first: Color, last: Color) {
     mesh(vertices, vec![0, 1, 2, 0, 2, 3]);
 }
 
+/// Fills an ellipse whose axes are upright.
+pub fn oval(center: Point, radii: Point, color: Color) {
+    let rim = (0..32_u8).map(|step| Point::from_angle(f32::from(step) * TAU / 32.0));
+    polygon(rim.map(|way| center + way * radii), color);
+}
+
 /// Fills an area whose corners are rounded by `radius`.
 pub fn rounded(area: Area, radius: f32, color: Color) {
     let radius = radius.min(area.w / 2.0).min(area.h / 2.0).max(0.0);

@@ -128,10 +128,8 @@ Golden snowballs score 3";
         let me = frame
             .seat()
             .and_then(|seat| frame.world.of_seat::<Aircraft>(seat));
-        let way = (at.point() - me.map_or(Point::ZERO, |(_, me)| me.at.point())) / SIGHT.to_f32();
-        if way.length() < 1.0 {
-            frame.play(sound.volume(1.0 - way.length()).pan(way.x));
-        }
+        let ear = me.map_or(Point::ZERO, |(_, me)| me.at.point());
+        frame.play_from(sound, at.point() - ear, SIGHT.to_f32());
         self.spray.add(burst.of(id));
     }
 
