@@ -34,9 +34,14 @@ pub enum ReplayError {
     #[error("it has more than {0} joins, leaves, breaks and desyncs, which is the limit")]
     TooManyEvents(usize),
     #[error(
-        "{0}.\n`replay info`, `show` and `diff` still read its snapshots; to play it, use the build that recorded it"
+        "{mismatch}{}.\n`replay info`, `show` and `diff` still read its snapshots; to play it, use the build that recorded it",
+        field.as_ref().map(|field| format!(", first at `{field}`")).unwrap_or_default()
     )]
-    OtherBuild(#[from] Mismatch),
+    #[non_exhaustive]
+    OtherBuild {
+        mismatch: Mismatch,
+        field: Option<String>,
+    },
     #[error("it has no tick {tick}: it runs from tick {first} to {last}")]
     NoSuchTick { tick: Tick, first: Tick, last: Tick },
     #[error("it has no tick {tick}: its peer was out of the room until tick {resumes}")]

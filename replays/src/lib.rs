@@ -5,11 +5,13 @@
 //! | `format`, `inputs` | the parts of a file, and how a second of inputs is packed |
 //! | `recorder` | [`Recorder`], which writes a file as the match goes, and [`save`] |
 //! | `replay`, `load` | [`Replay`]: a file opened and indexed |
+//! | `builds` | whether this build can play it |
 //! | `playback` | [`Playback`], which steps and seeks |
 //! | `verify` | [`Rerun`]: playing a file again, here or elsewhere, against its hashes |
 //! | `diff`, `parting`, `report` | [`diff()`], and the [`Parting`] that says where and why two runs differ |
 //! | `trial`, `check` | [`Trial`]: a scripted match, recorded or searched for nondeterminism |
 
+mod builds;
 mod check;
 mod diff;
 mod error;

@@ -30,7 +30,7 @@ impl Playback {
 
     /// Starts at `tick`.
     pub fn starting_at(replay: &Replay, rules: &Rules, tick: Tick) -> Result<Self, ReplayError> {
-        rules.identity().check(replay.identity())?;
+        replay.expect_build(rules)?;
         let world =
             replay.stored_world(replay.stretch(tick)?, stored_before(replay, tick)?, rules)?;
         let (replay, rules) = (replay.clone(), rules.clone());

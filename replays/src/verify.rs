@@ -24,7 +24,7 @@ impl Rerun {
         rules: &Rules,
         progress: Progress<'_>,
     ) -> Result<Self, ReplayError> {
-        rules.identity().check(replay.identity())?;
+        replay.expect_build(rules)?;
         let mut rerun = Self::default();
         let (first, total) = (
             replay.first_tick(),

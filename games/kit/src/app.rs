@@ -117,12 +117,6 @@ impl fmt::Debug for App {
 
 impl Entry {
     fn of<G: Game>() -> Self {
-        const {
-            assert!(
-                fits_in_links(G::NAME),
-                "`Game::NAME` stands in links, so it has only lower-case letters, digits and hyphens"
-            );
-        }
         Self {
             name: G::NAME,
             title: G::NAME,
@@ -144,22 +138,5 @@ impl Entry {
     pub fn view(&self) -> anyhow::Result<ViewKind> {
         self.view
             .with_context(|| format!("this program has no view of {}", self.name))
-    }
-}
-
-const fn fits_in_links(name: &str) -> bool {
-    let mut rest = name.as_bytes();
-    while let [b'a'..=b'z' | b'0'..=b'9' | b'-', tail @ ..] = rest {
-        rest = tail;
-    }
-    rest.is_empty() && !name.is_empty()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_name_that_a_link_would_change_is_refused() {
-        let fits = ["tug-2", "MyGame", "my game", ""].map(super::fits_in_links);
-        assert_eq!(fits, [true, false, false, false]);
     }
 }

@@ -13,6 +13,17 @@
 //! What this crate shows is instep's whole API. The crates behind it, `instep-core` and the rest,
 //! have none of their own, and neither have items that are hidden from these pages.
 
+// Behind that API:
+//
+// | Module | Holds |
+// |---|---|
+// | `app`, `cli`, `page` | the list of games, and the two ways in: the command line and the browser |
+// | `link`, `options`, `set`, `inputs` | what a user types: links, their options, settings, inputs files |
+// | `peer`, `driver`, `recording`, `platform` | a session with its transport, recording and stored token |
+// | `window`, `practice`, `viewer` | the loop that draws a match, training, and the replay viewer |
+// | `serve` | the HTTP server, the site, and building the wasm |
+// | `rerun`, `bench` | playing a match in another process or in wasm, and the benchmarks |
+
 // With fewer features, or in the page, parts of the shared wiring go unused.
 #![cfg_attr(
     any(
