@@ -1,7 +1,7 @@
 //! Games in which everybody waits.
 
 use instep_core::{Lag, Presence, Seat};
-use instep_netcode::sim::{Link, Sim, seconds};
+use instep_netcode::sim::{Link, Sim, millis, seconds};
 
 use crate::games::{Lockstep, Move, Paused, Turns, idle, script, tally};
 
@@ -99,5 +99,19 @@ fn a_game_of_turns_carries_on_after_minutes_out_of_reach() {
     room.run(seconds(20));
     let after = tally(room.peer(ann).confirmed::<Turns>(), 2);
     assert!(after.taps > taps && after.outages == 0, "{after:?}");
+    room.assert_converges();
+}
+
+#[test]
+fn a_game_of_turns_starts_soon_though_the_first_statuses_were_lost() {
+    let mut room = Sim::of::<Turns>(Link::millis(110, 0)).with_players(2);
+    let [ann, bob] = room.first();
+    room.run(millis(105));
+    room.isolate(bob);
+    room.run(millis(435));
+    room.heal();
+    let took = room.run_until(|room| room.peer(ann).report().confirmed.get() > 1);
+    assert!(took < seconds(1), "{took:?}");
+    room.leave(bob);
     room.assert_converges();
 }

@@ -135,7 +135,8 @@ impl Link {
     }
 
     pub(super) fn is_status_due(&self, now: Duration, period: Duration) -> bool {
-        let period = if self.hasty_statuses > 0 {
+        // Until statuses have crossed, neither end knows the other for a member.
+        let period = if self.hasty_statuses > 0 || self.is_alive && self.echo.is_none() {
             HASTY_PERIOD
         } else {
             period
@@ -169,7 +170,7 @@ impl Link {
         {
             return;
         }
-        if !self.is_alive || self.echo.is_none() {
+        if !self.is_alive || self.echo.is_none() || status.echo.is_none() {
             self.hasten_status();
             self.feeding.wake(now);
         }
