@@ -13,6 +13,7 @@ use instep_core::{Journal, Lag, Outage, Seat, SeatChange, Tick};
 use self::bout::Bout;
 use self::packet::{Hello, Packet, Unusable};
 use crate::room::{ConfigError, MAX_PLAYER_BYTES};
+use crate::session::limits::PacketRate;
 use crate::transport::Role;
 use crate::{
     Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState, Picture,
@@ -47,8 +48,7 @@ pub enum DuelError {
 pub struct Duel {
     config: RoomConfig,
     came_first: bool,
-    /// Every open link, and whether its peer has been turned away.
-    links: BTreeMap<LinkId, bool>,
+    links: BTreeMap<LinkId, Neighbour>,
     opponent: Option<u64>,
     bout: Option<Bout>,
     first_link_at: Option<Duration>,
@@ -58,6 +58,12 @@ pub struct Duel {
     sending: Vec<u8>,
     notices: VecDeque<Notice>,
     report: PeerReport,
+}
+
+#[derive(Default)]
+struct Neighbour {
+    is_turned_away: bool,
+    rate: PacketRate,
 }
 
 impl Duel {
@@ -146,7 +152,9 @@ impl Duel {
         self.greet(link);
         if !self.came_first && self.bout.is_none() {
             self.end(Ending::Refused(refusal));
-        } else if self.links.insert(link, true) == Some(false) {
+        } else if let Some(neighbour) = self.links.get_mut(&link)
+            && !std::mem::replace(&mut neighbour.is_turned_away, true)
+        {
             self.notices.push_back(Notice::TurnedAway(refusal));
         }
     }
@@ -255,7 +263,7 @@ impl Session for Duel {
     fn link_opened(&mut self, link: LinkId, now: Duration) {
         if self.report.state != PeerState::Gone {
             self.first_link_at.get_or_insert(now);
-            self.links.insert(link, false);
+            self.links.insert(link, Neighbour::default());
             self.greet(link);
         }
     }
@@ -265,8 +273,11 @@ impl Session for Duel {
     }
 
     fn receive(&mut self, link: LinkId, packet: &[u8], now: Duration) {
-        if !self.links.contains_key(&link) {
+        let Some(neighbour) = self.links.get_mut(&link) else {
             return;
+        };
+        if !neighbour.rate.allows(now) {
+            return self.ban(link, Misconduct::Flooding);
         }
         self.report.received_bytes += packet.len() as u64;
         let mut bout = self.bout.as_mut().filter(|bout| bout.link == link);
@@ -304,7 +315,7 @@ impl Session for Duel {
             let welcome = self
                 .links
                 .iter()
-                .filter(|(_, turned_away)| !**turned_away)
+                .filter(|(_, neighbour)| !neighbour.is_turned_away)
                 .map(|(&link, _)| link);
             welcome
                 .collect::<Vec<_>>()

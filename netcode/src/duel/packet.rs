@@ -4,6 +4,7 @@ use instep_core::{Identity, SeatKey, Tick, WorldHash};
 use serde::{Deserialize, Serialize};
 
 use crate::session::DUEL_TAG;
+use crate::session::limits::MAX_MESSAGE_BYTES;
 use crate::{Misconduct, Refusal};
 
 const VERSION: u8 = 1;
@@ -45,6 +46,7 @@ impl<'a> Packet<'a> {
 
     pub fn decode(bytes: &'a [u8]) -> Result<Self, Unusable> {
         match bytes {
+            _ if bytes.len() > MAX_MESSAGE_BYTES => Err(Unusable::Bad(Misconduct::Oversized)),
             [DUEL_TAG, VERSION, body @ ..] => {
                 postcard::from_bytes(body).map_err(|_| Unusable::Bad(Misconduct::Malformed))
             }

@@ -1,6 +1,7 @@
 //! One peer's part in a match, whichever way inputs are exchanged.
 
 mod cues;
+pub(crate) mod limits;
 mod notice;
 mod report;
 

@@ -244,3 +244,31 @@ fn damaged_packets_end_in_a_ban_and_never_in_a_panic() {
     }
     assert!(bans > 100, "{bans}");
 }
+
+#[test]
+fn an_opponent_past_the_limit_of_size_or_rate_is_dropped() {
+    for (copies, padding, expected) in [
+        (3000, 0, None),
+        (5000, 0, Some(Misconduct::Flooding)),
+        (1, 56_000, Some(Misconduct::Oversized)),
+    ] {
+        let mut table = Table::duel::<Counter>();
+        table.run(90);
+        let (_, from, to, mut packet) = table.in_flight.pop_front().unwrap();
+        packet.resize(packet.len() + padding, 0);
+        for _ in 0..copies {
+            table
+                .in_flight
+                .push_front((table.now, from, to, packet.clone()));
+        }
+        table.run(1);
+        let banned = table.sides[to]
+            .notices
+            .iter()
+            .find_map(|notice| match notice {
+                Notice::Banned(_, misconduct) => Some(*misconduct),
+                _ => None,
+            });
+        assert_eq!(banned, expected);
+    }
+}

@@ -1,13 +1,6 @@
 //! What the fuzz targets share: a game with every kind of state, and a way to damage good bytes.
 //!
-//! ```sh
-//! cargo install cargo-fuzz
-//! cd games/arcade
-//! cargo fuzz run --sanitizer none packets -- -max_total_time=120 -timeout=5 -rss_limit_mb=1024
-//! ```
-//!
-//! The targets are `packets`, `replays` and `snapshots`. Each starts from bytes that it makes
-//! itself, so there is no corpus to keep. The game's rules cope with any state: a panic is instep's.
+//! The game's rules cope with any state: a panic is instep's.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::LazyLock;

@@ -9,12 +9,9 @@ use super::{Standing, Status};
 use crate::room::clock::ClockEstimate;
 use crate::room::logs::Feeding;
 use crate::room::roster::{PeerId, Stay};
+use crate::session::limits::PacketRate;
 use crate::transport::Role;
 use crate::{LinkId, Misconduct, Refusal};
-
-/// A neighbour that keeps sending more packets than this is dropped. It may send twice as many at
-/// once, and the chunks of a snapshot that it was asked for are not counted.
-const MAX_PACKETS_PER_SECOND: u32 = 2000;
 
 /// After a change, a status is repeated this many times at short intervals, in case of loss.
 const HASTY_STATUSES: u8 = 3;
@@ -63,8 +60,7 @@ pub struct Link {
     hasty_statuses: u8,
     /// The stamp of its newest status, and when that came.
     echo: Option<(u32, Duration)>,
-    /// How many packets it has sent beyond the allowed rate.
-    excess: f64,
+    rate: PacketRate,
 }
 
 impl Link {
@@ -91,7 +87,7 @@ impl Link {
             status_sent_at: None,
             hasty_statuses: HASTY_STATUSES,
             echo: None,
-            excess: 0.0,
+            rate: PacketRate::default(),
         }
     }
 
@@ -114,11 +110,8 @@ impl Link {
 
     /// Counts a packet, and tells whether the link is within its rate.
     pub fn hear(&mut self, now: Duration, is_counted: bool) -> bool {
-        let allowed =
-            now.saturating_sub(self.heard_at).as_secs_f64() * f64::from(MAX_PACKETS_PER_SECOND);
-        self.excess = (self.excess - allowed).max(0.0) + f64::from(u8::from(is_counted));
         self.heard_at = now;
-        self.excess <= f64::from(2 * MAX_PACKETS_PER_SECOND)
+        !is_counted || self.rate.allows(now)
     }
 
     /// Counts a knock, and tells whether to answer it.

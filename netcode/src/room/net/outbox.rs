@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::wire::{self, Hello, Message};
 use crate::LinkId;
+use crate::session::limits::MAX_MESSAGE_BYTES;
 
 #[derive(Default)]
 pub struct Outbox {
@@ -38,7 +39,7 @@ impl Outbox {
         let start = self.bytes.len();
         write(&mut self.bytes);
         match self.bytes.len() - start {
-            ..=wire::MAX_MESSAGE_BYTES => self.packets.push_back((link, start..self.bytes.len())),
+            ..=MAX_MESSAGE_BYTES => self.packets.push_back((link, start..self.bytes.len())),
             size => log::warn!("a packet of {size} bytes is too large to send"),
         }
     }

@@ -10,6 +10,7 @@ use crate::room::clock::Reading;
 use crate::room::roster::{Application, Branch, Change, Letter, PeerId, Roster, RosterId, Stay};
 use crate::room::snapshot::{Chunk, Request};
 use crate::session::DUEL_TAG;
+use crate::session::limits::MAX_MESSAGE_BYTES;
 use crate::transport::Role;
 use crate::{Misconduct, Refusal};
 
@@ -19,7 +20,6 @@ const VERSION: u16 = 1;
 pub const PACKET_BUDGET: usize = 1100;
 /// Room for the budget, the longest list of wants and the longest entry.
 const MAX_LOGS_BYTES: usize = 8192;
-pub(super) const MAX_MESSAGE_BYTES: usize = 56_000;
 pub const MOST_CHANGES_AT_ONCE: usize = 2;
 
 /// A hello starts alike in every version: this, the version, and whether its sender is settled.
