@@ -1,7 +1,7 @@
 //! Builds a program for the browser: cargo, then wasm-bindgen, then miniquad's loader beside them.
 
 use std::{
-    fs,
+    env, fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -16,13 +16,13 @@ pub const NEEDS_CARGO: &str = "building the page needs cargo, which did not run.
     On a machine without Rust, give `serve` --page DIR, with a folder that `export` wrote elsewhere.";
 const TARGET: &str = "wasm32-unknown-unknown";
 /// Given on the command line, so that a game's manifest needs nothing. It favours a short wait after an edit.
-const PROFILE: [&str; 6] = [
-    "inherits='release'",
-    "opt-level=2",
-    "lto=false",
-    "codegen-units=16",
-    "incremental=true",
-    "strip='debuginfo'",
+const PROFILE: [(&str, &str); 6] = [
+    ("inherits", "'release'"),
+    ("opt-level", "2"),
+    ("lto", "false"),
+    ("codegen-units", "16"),
+    ("incremental", "true"),
+    ("strip", "'debuginfo'"),
 ];
 
 /// Returns the folder that holds the result.
@@ -42,7 +42,7 @@ pub fn build(program: &Program, features: &[&str]) -> Result<PathBuf> {
             "--profile=page",
         ])
         .args(features.iter().flat_map(|feature| ["--features", feature]))
-        .args(PROFILE.map(|setting| format!("--config=profile.page.{setting}")))
+        .args(profile(|variable| env::var_os(variable).is_some()))
         .args([
             if program.is_example {
                 "--example"
@@ -77,6 +77,19 @@ pub fn build(program: &Program, features: &[&str]) -> Result<PathBuf> {
     let miniquad = artifact("miniquad", "manifest_path")
         .context("a page needs the `window` feature of instep")?;
     bind(wasm, &miniquad.with_file_name("js/gl.js"))
+}
+
+/// Leaves out what the environment sets, as by `CARGO_PROFILE_PAGE_LTO=true`.
+fn profile(is_set: impl Fn(&str) -> bool) -> Vec<String> {
+    let variable = |key: &str| {
+        format!(
+            "CARGO_PROFILE_PAGE_{}",
+            key.replace('-', "_").to_uppercase()
+        )
+    };
+    (PROFILE.iter().filter(|(key, _)| !is_set(&variable(key))))
+        .map(|(key, value)| format!("--config=profile.page.{key}={value}"))
+        .collect()
 }
 
 fn add_target(folder: &Path) -> Result<()> {
@@ -126,4 +139,10 @@ fn bind(wasm: &Path, loader: &Path) -> Result<PathBuf> {
         fs::rename(draft, &bound)?;
     }
     Ok(bound)
+}
+
+#[test]
+fn the_environment_overrides_the_profile() {
+    let flags = profile(|variable| variable == "CARGO_PROFILE_PAGE_OPT_LEVEL").join(" ");
+    assert!(flags.contains("page.lto=false") && !flags.contains("opt-level"));
 }
