@@ -8,17 +8,13 @@ use crate::{Replay, ReplayError};
 impl Replay {
     pub(crate) fn expect_build(&self, rules: &Rules) -> Result<(), ReplayError> {
         rules.identity().check(self.identity()).map_err(|mismatch| {
-            let field = changed_field(rules.layout(), self.layout());
-            ReplayError::OtherBuild {
-                field: field.filter(|_| mismatch == Mismatch::Layout),
-                mismatch,
-            }
+            let field = match mismatch {
+                Mismatch::Layout => first_change(&parts(rules.layout()), &parts(self.layout())),
+                _ => None,
+            };
+            ReplayError::OtherBuild { mismatch, field }
         })
     }
-}
-
-fn changed_field(ours: &GameLayout, theirs: &GameLayout) -> Option<String> {
-    first_change(&parts(ours), &parts(theirs))
 }
 
 type Named<'a> = (&'a str, &'a Layout);

@@ -143,6 +143,9 @@ pub(crate) fn messages_about(
     rules: &Rules,
     tick: Tick,
 ) -> Vec<Message> {
+    if differences.is_empty() {
+        return Vec::new();
+    }
     let differs = |name: &String| differences.iter().any(|found| found.entity == *name);
     (messages(replay, rules, tick).iter().flatten())
         .filter_map(|sent| describe(replay.layout(), sent))

@@ -18,7 +18,7 @@
 // | Module | Holds |
 // |---|---|
 // | `app`, `cli`, `page` | the list of games, and the two ways in: the command line and the browser |
-// | `link`, `options`, `set`, `inputs` | what a user types: links, their options, settings, inputs files |
+// | `link`, `options`, `set` | what a user types: links, their options, settings |
 // | `peer`, `driver`, `recording`, `platform` | a session with its transport, recording and stored token |
 // | `window`, `practice`, `viewer` | the loop that draws a match, training, and the replay viewer |
 // | `serve` | the HTTP server, the site, and building the wasm |
