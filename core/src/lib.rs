@@ -43,8 +43,8 @@ pub use input::{Button, Controls, Input, MAX_INPUT_BYTES, Pad};
 pub use netplay::{Interest, Lag, Netplay, Outage, Pacing};
 pub use num::{Angle, Fx, Rect, Vec2};
 pub use record::{
-    Encoded, Journal, Origin, RawCue, SeatChange, SentMessage, TickInput, TickOutput, WorldHash,
-    encode,
+    Encoded, Journal, MatchId, Origin, RawCue, SeatChange, SentMessage, TickInput, TickOutput,
+    WorldHash, encode,
 };
 pub use rules::{GameLayout, Identity, KindLayout, Mismatch, Rules, SettingsError};
 pub use scenario::Scenario;

@@ -168,6 +168,36 @@ impl fmt::Display for WorldHash {
     }
 }
 
+/// Tells one match from all others. It is made when the match is founded, and every peer, save and
+/// replay of that match has it.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub struct MatchId([u8; 8]);
+
+impl MatchId {
+    /// The identity with these bits.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits.to_le_bytes())
+    }
+
+    /// This identity's bits.
+    pub const fn to_bits(self) -> u64 {
+        u64::from_le_bytes(self.0)
+    }
+
+    /// The identity of a match that was given none, which all its peers derive alike.
+    pub fn of_seed(seed: u64) -> Self {
+        Self::from_bits(xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()))
+    }
+}
+
+impl fmt::Display for MatchId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.to_bits())
+    }
+}
+
 /// Why a peer's confirmed world starts, or starts again, from a snapshot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -188,6 +218,10 @@ pub enum Origin {
     reason = "the names document the defaults' parameters"
 )]
 pub trait Journal {
+    /// The next [`begin`](Self::begin) is of this match. If that is another than before, all ticks
+    /// so far are a branch that the room did not take.
+    fn identify(&mut self, id: MatchId) {}
+
     /// The confirmed world is now `world`. Ticks go on from there, wherever they were before.
     fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {}
 
@@ -206,6 +240,10 @@ pub trait Journal {
 impl Journal for () {}
 
 impl<J: Journal> Journal for Option<J> {
+    fn identify(&mut self, id: MatchId) {
+        self.iter_mut().for_each(|journal| journal.identify(id));
+    }
+
     fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
         self.iter_mut()
             .for_each(|journal| journal.begin(world, origin));

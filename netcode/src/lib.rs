@@ -26,6 +26,6 @@ pub use duel::{Duel, DuelError};
 pub use room::{Room, RoomConfig, SeatToken};
 pub use session::{
     Bots, Controller, CueEvent, CueStage, CueTracker, Ending, Misconduct, Notice, PeerReport,
-    PeerState, Picture, Refusal, Session,
+    PeerState, Picture, Precedence, Refusal, Session,
 };
 pub use transport::LinkId;

@@ -15,6 +15,8 @@ use crate::{
 pub trait AnyWorld: Any + Send {
     /// See [`World::tick`].
     fn tick(&self) -> Tick;
+    /// The seed of the match.
+    fn seed(&self) -> u64;
     /// See [`World::step`].
     fn step(&mut self, input: &TickInput, output: &mut TickOutput);
     /// See [`World::hash`].
@@ -87,6 +89,10 @@ impl dyn AnyWorld {
 impl<G: Game> AnyWorld for World<G> {
     fn tick(&self) -> Tick {
         self.tick
+    }
+
+    fn seed(&self) -> u64 {
+        self.seed()
     }
 
     fn step(&mut self, input: &TickInput, output: &mut TickOutput) {

@@ -89,8 +89,9 @@ pub use driver::Driver;
 pub use instep_core::num;
 pub use instep_core::num::ParseFxError;
 pub use instep_core::{
-    AnyWorld, Encoded, Identity, Journal, Kinds, MAX_INPUT_BYTES, Mismatch, Origin, RawCue, Rules,
-    SeatChange, SeatKey, SettingsError, TickInput, TickOutput, WorldHash, encode, state,
+    AnyWorld, Encoded, Identity, Journal, Kinds, MAX_INPUT_BYTES, MatchId, Mismatch, Origin,
+    RawCue, Rules, SeatChange, SeatKey, SettingsError, TickInput, TickOutput, WorldHash, encode,
+    state,
 };
 #[cfg(feature = "physics")]
 pub use instep_physics as physics;

@@ -9,7 +9,7 @@
 pub use instep_netcode::room::ConfigError;
 pub use instep_netcode::{
     Bots, Controller, CueEvent, CueStage, Ending, LinkId, Misconduct, Notice, PeerReport,
-    PeerState, Picture, Refusal, Room, RoomConfig, SeatToken, Session, sim, transport,
+    PeerState, Picture, Precedence, Refusal, Room, RoomConfig, SeatToken, Session, sim, transport,
 };
 #[cfg(feature = "online")]
 pub use instep_netcode::{Duel, DuelError};

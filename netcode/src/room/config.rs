@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use instep_core::{AnyWorld, Interest, Lag, Rules, SeatKey, SettingsError, State, state};
+use instep_core::{AnyWorld, Interest, Lag, MatchId, Rules, SeatKey, SettingsError, State, state};
 use sha2::{Digest, Sha256};
 
 use super::roster::{Application, PeerId};
@@ -80,6 +80,8 @@ pub struct RoomConfig {
     pub(crate) seed: u64,
     pub(crate) settings: Vec<u8>,
     pub(crate) save: Option<Box<dyn AnyWorld>>,
+    pub(crate) match_id: Option<MatchId>,
+    pub(crate) saves: bool,
     pub(crate) gather: u8,
     pub(crate) lag: Lag,
     pub(crate) interest: Interest,
@@ -98,6 +100,8 @@ impl RoomConfig {
             seed: entropy,
             settings: rules.default_settings().to_vec(),
             save: None,
+            match_id: None,
+            saves: false,
             gather: 0,
             lag: rules.netplay().lag(),
             interest: rules.netplay().interest(),
@@ -153,6 +157,25 @@ impl RoomConfig {
     pub fn with_save(self, world: Box<dyn AnyWorld>) -> Self {
         Self {
             save: Some(world),
+            ..self
+        }
+    }
+
+    /// Sets the identity of the match, if this peer starts it: that of the save which it resumes.
+    #[must_use]
+    pub fn with_match_id(self, id: MatchId) -> Self {
+        Self {
+            match_id: Some(id),
+            ..self
+        }
+    }
+
+    /// Says that this host keeps its match saved, as [`with_save`](Self::with_save) also does. Such
+    /// a match gives way to another only if several people are playing that one.
+    #[must_use]
+    pub fn with_saving(self) -> Self {
+        Self {
+            saves: true,
             ..self
         }
     }

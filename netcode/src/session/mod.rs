@@ -9,7 +9,7 @@ use std::time::Duration;
 
 pub use cues::{CueEvent, CueStage, CueTracker};
 use instep_core::{AnyId, AnyWorld, Encoded, Journal, Lag, Seat, Tick};
-pub use notice::{Ending, Misconduct, Notice, Refusal};
+pub use notice::{Ending, Misconduct, Notice, Precedence, Refusal};
 pub use report::{PeerReport, PeerState};
 
 use crate::LinkId;

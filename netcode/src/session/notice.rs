@@ -15,6 +15,8 @@ pub enum Notice {
     Seat(Seat, SeatChange),
     /// The room went on without this peer, which now tries to return.
     Dropped,
+    /// This peer gives up its history for the room's. Its journal has what it played.
+    GaveWay(Precedence),
     /// The confirmed world was replaced by a snapshot, so what the view remembers may be stale.
     Restored(Origin),
     /// Another peer's hash of this tick differs. The journal has the evidence.
@@ -40,6 +42,7 @@ impl fmt::Display for Notice {
                 write!(f, "Player {} {what}", seat.index() + 1)
             }
             Self::Dropped => write!(f, "Lost touch with the room; returning"),
+            Self::GaveWay(why) => write!(f, "Moving to the room's match, as {why}"),
             Self::Restored(Origin::Repaired) => write!(f, "Back in step with the others"),
             Self::Restored(_) => write!(f, "Back in the match"),
             Self::Desync(tick) => {
@@ -50,6 +53,24 @@ impl fmt::Display for Notice {
             Self::Ended(ending) => ending.fmt(f),
         }
     }
+}
+
+/// Why one history of a room goes on, and another gives way to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[non_exhaustive]
+pub enum Precedence {
+    /// More people are at play in it.
+    #[error("more people are playing that one")]
+    Players,
+    /// A host keeps it saved, and nobody had company in the other.
+    #[error("that is the one that the host keeps saved")]
+    Saved,
+    /// It has as many players, and has got further.
+    #[error("that one has gone on for longer")]
+    Further,
+    /// Nothing sets the two apart, or this peer could not go on with its own.
+    #[error("a room holds only one")]
+    Order,
 }
 
 /// Why two peers cannot play together.
