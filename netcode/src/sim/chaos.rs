@@ -7,7 +7,6 @@ use fastrand::Rng;
 use instep_core::{Lag, Outage};
 
 use super::{Event, Link, Peer, PeerId, Problem, Setup, Sim, Topology, millis, seconds};
-use crate::PeerState;
 use crate::room::{Activity, ConfigError};
 use crate::transport::Role;
 
@@ -85,11 +84,10 @@ impl Chaos {
         while storm.sim.now < self.length && storm.sim.checker.problems().is_empty() {
             storm.strike();
         }
-        let Storm {
-            mut sim, events, ..
-        } = storm;
+        let problems = storm.calm();
+        let Storm { sim, events, .. } = storm;
         Ok(ChaosRun {
-            problems: sim.converge(),
+            problems,
             sim,
             events,
         })
@@ -160,10 +158,10 @@ impl Storm {
 
     fn harm(&mut self, victim: PeerId, other: PeerId) {
         let has_space = self.sim.running().count() < CROWD;
-        match self.rng.u32(..24) {
+        match self.rng.u32(..28) {
             0..=3 if has_space => self.apply(Event::Join),
             4 if has_space => self.apply(Event::Watch),
-            5 if self.can_spare(victim) => self.leave(victim),
+            5 if self.can_spare(victim) => self.apply(Event::Leave(victim)),
             6 | 7 => self.kill(victim),
             8 | 9 if victim != other => {
                 // Its last inputs reach some of the others only.
@@ -171,7 +169,7 @@ impl Storm {
                 self.sim.run(millis(self.rng.u64(10..200)));
                 self.kill(victim);
             }
-            10 => self.apply(Event::Reload(victim)),
+            10 => self.restart(victim),
             11 | 12 => self.apply_drawn(|rng| Event::Freeze(victim, millis(rng.u64(50..4000)))),
             13 => self.apply_drawn(|rng| Event::Slow(victim, rng.u32(5..80).into())),
             14 => self.apply_drawn(|rng| Event::Drift(victim, rng.i32(-5..=5).into())),
@@ -183,7 +181,86 @@ impl Storm {
             20 if !std::mem::replace(&mut self.corrupted, true) => {
                 self.apply(Event::Corrupt(victim))
             }
+            21 => self.sleep(victim),
+            22 if has_space && self.sim.peer(victim).role == Role::Player => {
+                self.apply(Event::Tab(victim))
+            }
+            23 => self.restart_hosts(),
+            24 => self.kill_many(),
             _ => self.apply(Event::Heal),
+        }
+    }
+
+    /// Heals all and lets the room converge. A game that waits for ever gets its players back.
+    fn calm(&mut self) -> Vec<Problem> {
+        let problems = self.sim.converge();
+        let waits_for_ever = self.sim.rules().netplay().outage() == Outage::Pause(None);
+        if !problems.is_empty() || !waits_for_ever || self.sim.ailment().is_none() {
+            return problems;
+        }
+        let is_gone = |peer: &&Peer| peer.role == Role::Player && peer.running.is_none();
+        for peer in Vec::from_iter(self.sim.peers().filter(is_gone).map(Peer::id)) {
+            self.apply(Event::Reload(peer));
+        }
+        self.sim.converge()
+    }
+
+    /// A nap, or now and then minutes in which the room goes on, perhaps with other people.
+    fn sleep(&mut self, victim: PeerId) {
+        if self.rng.u8(..8) > 0 {
+            return self.apply_drawn(|rng| Event::Sleep(victim, millis(rng.u64(1000..12_000))));
+        }
+        let length = seconds(self.rng.u64(65..180));
+        self.apply(Event::Sleep(victim, length));
+        if self.rng.bool() {
+            let others = self.sim.running().filter(|peer| peer.id != victim);
+            Vec::from_iter(others.map(Peer::id))
+                .into_iter()
+                .for_each(|peer| self.kill(peer));
+        }
+        for event in [Event::Join, Event::Tab(victim)] {
+            if self.rng.bool() {
+                self.apply(event);
+            }
+        }
+        self.sim.run(length);
+    }
+
+    fn restart(&mut self, victim: PeerId) {
+        let has_save = self.sim.peer(victim).role == Role::Host && self.rng.bool();
+        self.apply(if has_save {
+            Event::Resume(victim)
+        } else {
+            Event::Reload(victim)
+        });
+    }
+
+    /// The hosts are down for a while, in which the players may go too, and visitors come.
+    fn restart_hosts(&mut self) {
+        let with_players = self.rng.bool();
+        let (hosts, guests): (Vec<_>, Vec<_>) = self
+            .sim
+            .running()
+            .map(Peer::id)
+            .partition(|&peer| self.sim.peer(peer).role == Role::Host);
+        if hosts.is_empty() {
+            return;
+        }
+        for &peer in hosts.iter().chain(guests.iter().filter(|_| with_players)) {
+            self.apply(Event::Crash(peer));
+        }
+        for _ in 0..self.rng.u8(..3) {
+            self.apply(Event::Join);
+        }
+        self.sim.run(millis(self.rng.u64(..6000)));
+        hosts.into_iter().for_each(|host| self.restart(host));
+    }
+
+    fn kill_many(&mut self) {
+        for peer in Vec::from_iter(self.sim.running().map(Peer::id)) {
+            if self.rng.u8(..3) > 0 {
+                self.kill(peer);
+            }
         }
     }
 
@@ -202,31 +279,12 @@ impl Storm {
         (has_heir || role == Role::Spectator) && self.sim.setup.topology != Topology::Manual
     }
 
-    /// A room that waits for ever cannot tell an unheard farewell from an outage, so there it gets through.
-    fn leave(&mut self, victim: PeerId) {
-        if self.sim.rules().netplay().outage() != Outage::Pause(None) {
-            return self.apply(Event::Leave(victim));
-        }
-        let is_in_touch =
-            |peer: &Peer| peer.state() == PeerState::Playing || peer.role != Role::Player;
-        if self.sim.network.is_whole()
-            && self.sim.running().all(is_in_touch)
-            && self.sim.peer(victim).report().ping_ms.is_some()
-        {
-            self.apply(Event::Freeze(victim, Duration::ZERO));
-            self.apply(Event::Leave(victim));
-            self.sim.run(seconds(1));
-        }
-    }
-
-    /// A crash, or a reload where the room would wait for the victim for ever.
+    /// A crash, or a restart if the room cannot do without the victim.
     fn kill(&mut self, victim: PeerId) {
-        let is_awaited = self.sim.rules().netplay().outage() == Outage::Pause(None);
-        self.apply(if is_awaited || !self.can_spare(victim) {
-            Event::Reload(victim)
-        } else {
-            Event::Crash(victim)
-        });
+        match self.can_spare(victim) {
+            true => self.apply(Event::Crash(victim)),
+            false => self.restart(victim),
+        }
     }
 
     fn split(&mut self) {

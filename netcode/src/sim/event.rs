@@ -23,6 +23,12 @@ pub enum Event {
     Crash(PeerId),
     /// `reload:P`: a peer, running or not, starts afresh with its token and new links.
     Reload(PeerId),
+    /// `resume:P`: a reload, after which a host has the save that it wrote last.
+    Resume(PeerId),
+    /// `tab:P`: a player arrives with the token of a peer, running or not.
+    Tab(PeerId),
+    /// `sleep:P:SECONDS`: a peer's machine sleeps. Its links end, and when it wakes it makes new ones.
+    Sleep(PeerId, Duration),
     /// `freeze:P:SECONDS`: a peer gets no frames, while its clock and its inbox go on.
     Freeze(PeerId, Duration),
     /// `slow:P:PCT`: a peer gets this percentage of its frames.
@@ -49,9 +55,9 @@ pub enum Event {
     Misbehave(PeerId, Misconduct),
 }
 
-const SPELLINGS: &str = "join, watch, leave:P, crash:P, reload:P, freeze:P:SECONDS, slow:P:PCT, drift:P:PCT, \
-    cut:P-Q, mute:P-Q, isolate:P, heal, connect:P-Q, disconnect:P-Q, lag:P:TICKS, corrupt:P, garble:P, \
-    bloat:P and flood:P";
+const SPELLINGS: &str = "join, watch, tab:P, leave:P, crash:P, reload:P, resume:P, sleep:P:SECONDS, \
+    freeze:P:SECONDS, slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal, connect:P-Q, \
+    disconnect:P-Q, lag:P:TICKS, corrupt:P, garble:P, bloat:P and flood:P";
 
 impl Event {
     /// The peers that it names.
@@ -64,6 +70,9 @@ impl Event {
             Self::Leave(peer)
             | Self::Crash(peer)
             | Self::Reload(peer)
+            | Self::Resume(peer)
+            | Self::Tab(peer)
+            | Self::Sleep(peer, _)
             | Self::Freeze(peer, _)
             | Self::Slow(peer, _)
             | Self::Drift(peer, _)
@@ -82,6 +91,10 @@ fn number(text: &str, least: f64, most: f64) -> Result<f64, String> {
         .ok()
         .filter(|number| (least..=most).contains(number));
     in_range.ok_or_else(|| format!("`{text}` is not a number from {least} to {most}"))
+}
+
+fn length(text: &str) -> Result<Duration, String> {
+    number(text, 0.0, 1e6).map(Duration::from_secs_f64)
 }
 
 fn pair(text: &str, event: fn(PeerId, PeerId) -> Event) -> Result<Event, String> {
@@ -107,6 +120,8 @@ impl FromStr for Event {
                 ["leave", peer] => Self::Leave(peer.parse()?),
                 ["crash", peer] => Self::Crash(peer.parse()?),
                 ["reload", peer] => Self::Reload(peer.parse()?),
+                ["resume", peer] => Self::Resume(peer.parse()?),
+                ["tab", peer] => Self::Tab(peer.parse()?),
                 ["isolate", peer] => Self::Isolate(peer.parse()?),
                 ["corrupt", peer] => Self::Corrupt(peer.parse()?),
                 ["garble", peer] => Self::Misbehave(peer.parse()?, Misconduct::Malformed),
@@ -116,10 +131,8 @@ impl FromStr for Event {
                 ["mute", peers] => pair(peers, Self::Mute)?,
                 ["connect", peers] => pair(peers, Self::Connect)?,
                 ["disconnect", peers] => pair(peers, Self::Disconnect)?,
-                ["freeze", peer, seconds] => Self::Freeze(
-                    peer.parse()?,
-                    Duration::from_secs_f64(number(seconds, 0.0, 1e6)?),
-                ),
+                ["sleep", peer, seconds] => Self::Sleep(peer.parse()?, length(seconds)?),
+                ["freeze", peer, seconds] => Self::Freeze(peer.parse()?, length(seconds)?),
                 ["slow", peer, percent] => Self::Slow(peer.parse()?, number(percent, 0.0, 100.0)?),
                 ["drift", peer, percent] => {
                     Self::Drift(peer.parse()?, number(percent, -90.0, 900.0)?)
@@ -140,6 +153,9 @@ impl fmt::Display for Event {
             Self::Leave(peer) => write!(f, "leave:{peer}"),
             Self::Crash(peer) => write!(f, "crash:{peer}"),
             Self::Reload(peer) => write!(f, "reload:{peer}"),
+            Self::Resume(peer) => write!(f, "resume:{peer}"),
+            Self::Tab(peer) => write!(f, "tab:{peer}"),
+            Self::Sleep(peer, length) => write!(f, "sleep:{peer}:{}", length.as_secs_f64()),
             Self::Isolate(peer) => write!(f, "isolate:{peer}"),
             Self::Corrupt(peer) => write!(f, "corrupt:{peer}"),
             Self::Misbehave(peer, Misconduct::Malformed) => write!(f, "garble:{peer}"),

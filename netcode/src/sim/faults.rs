@@ -23,6 +23,9 @@ impl Sim {
             Event::Leave(peer) => self.leave(peer),
             Event::Crash(peer) => self.crash(peer),
             Event::Reload(peer) => self.reload(peer),
+            Event::Resume(peer) => self.resume(peer),
+            Event::Tab(peer) => _ = self.open_tab(peer),
+            Event::Sleep(peer, length) => self.sleep(peer, length),
             Event::Freeze(peer, length) => self.freeze(peer, length),
             Event::Slow(peer, percent) => self.slow(peer, percent),
             Event::Drift(peer, percent) => self.drift(peer, percent),
@@ -67,11 +70,13 @@ impl Sim {
     /// A [`cut`](Self::cut) in one direction.
     pub fn mute(&mut self, from: PeerId, to: PeerId) {
         self.network.cut(from, to);
+        self.disturb();
     }
 
     /// A [`cut`](Self::cut) between a peer and all others.
     pub fn isolate(&mut self, peer: PeerId) {
         self.network.isolate(peer);
+        self.disturb();
     }
 
     /// Ends every cut.
@@ -87,16 +92,19 @@ impl Sim {
     /// Closes the link between two peers, and tells both.
     pub fn disconnect(&mut self, a: PeerId, b: PeerId) {
         self.network.disconnect(a, b, self.now);
+        self.disturb();
     }
 
     /// Puts one peer on another link. A path is as bad as the worse of its ends.
     pub fn set_link(&mut self, peer: PeerId, link: Link) {
         self.network.set_quality(peer, link);
+        self.disturb();
     }
 
     /// Has all that a peer sends and receives also wait for a recorded link.
     pub fn follow_trace(&mut self, peer: PeerId, trace: &Trace) {
         self.network.follow_trace(peer, trace);
+        self.disturb();
     }
 
     /// A peer sets its local lag.
@@ -155,7 +163,8 @@ impl Sim {
         self.while_running(peer, |running| running.rewrite = Some(Box::new(rewrite)));
     }
 
-    fn while_running(&mut self, peer: PeerId, act: impl FnOnce(&mut Running)) {
+    pub(super) fn while_running(&mut self, peer: PeerId, act: impl FnOnce(&mut Running)) {
+        self.disturb();
         self.peer_mut(peer).running.as_deref_mut().map(act);
     }
 }

@@ -9,6 +9,7 @@ use fastrand::Rng;
 use super::checker::Checker;
 use super::network::Network;
 use super::peer::{PeerLog, Running};
+use super::watchdog::Watchdog;
 use super::{Peer, PeerId, Problem, Setup, Sim, Topology, millis, seconds};
 use crate::room::{ConfigError, Mark};
 use crate::transport::Role;
@@ -39,7 +40,8 @@ impl Sim {
             arrivals: 0,
             eldest: None,
             marks_of_the_gone: BTreeMap::new(),
-            next_pruning: Duration::ZERO,
+            next_watch: Duration::ZERO,
+            watchdog: Watchdog::default(),
             setup,
         };
         let hosts = if let Topology::Hosts(hosts) = sim.setup.topology {
@@ -53,7 +55,7 @@ impl Sim {
             .chain((1..=players.into()).map(|player| (player, Role::Player)))
             .collect();
         let configs = founders.iter().map(|&(number, role)| {
-            let config = sim.config().with_role(role);
+            let config = sim.config(role);
             sim.enrol(PeerId::new(number), &config);
             config
         });
@@ -86,7 +88,7 @@ impl Sim {
     /// If a room cannot be made from them.
     #[track_caller]
     pub fn join_with(&mut self, choose: impl FnOnce(RoomConfig) -> RoomConfig) -> PeerId {
-        let config = choose(self.config());
+        let config = choose(self.config(Role::Player));
         let id = (1..)
             .map(PeerId::new)
             .find(|id| !self.peers.contains_key(id))
@@ -96,8 +98,28 @@ impl Sim {
         id
     }
 
+    /// The room's link is opened in another tab, which has the token of `peer`.
+    pub fn open_tab(&mut self, peer: PeerId) -> PeerId {
+        let token = self.peer(peer).token();
+        self.join_with(|config| config.with_token(token))
+    }
+
+    /// A peer's machine sleeps. Its links end, and when it wakes it makes new ones.
+    pub fn sleep(&mut self, peer: PeerId, length: Duration) {
+        self.freeze(peer, length);
+        if let Some(running) = &mut self.peer_mut(peer).running {
+            running.entered = None;
+            for other in self.network.neighbours(peer) {
+                let noticed = self.now + length.min(SILENT_DEATH);
+                self.network.disconnect(peer, other, noticed);
+            }
+            self.rewire(None, true);
+        }
+    }
+
     /// A peer says goodbye, and then its program ends.
     pub fn leave(&mut self, peer: PeerId) {
+        self.disturb();
         if let Some(running) = &mut self.peer_mut(peer).running {
             running.room.leave();
         }
@@ -111,6 +133,12 @@ impl Sim {
 
     /// A peer, running or not, starts afresh with its token and new links, as a reloaded page does.
     pub fn reload(&mut self, peer: PeerId) {
+        self.peer_mut(peer).log.save = None;
+        self.resume(peer);
+    }
+
+    /// A [`reload`](Self::reload), after which a host has the save that it wrote last.
+    pub fn resume(&mut self, peer: PeerId) {
         if self.peer(peer).running.is_some() {
             self.shut_down(peer);
             let noticed = if self.rng.bool() {
@@ -122,17 +150,14 @@ impl Sim {
         } else {
             self.network.attach(peer, self.setup.link);
         }
-        let config = self.config();
-        let Peer {
-            role,
-            token,
-            local_players,
-            ..
-        } = self.peer(peer);
-        let config = config
-            .with_role(*role)
-            .with_token(*token)
-            .with_encoded_players(local_players.clone());
+        let config = self.config(self.peer(peer).role);
+        let known = self.peer(peer);
+        let mut config = config
+            .with_token(known.token)
+            .with_encoded_players(known.local_players.clone());
+        if let Some((id, world)) = &known.log.save {
+            config = config.with_match_id(*id).with_save(world.duplicate());
+        }
         self.launch(
             peer,
             Room::new(config).expect("it started with these choices before"),
@@ -156,8 +181,12 @@ impl Sim {
         }
     }
 
-    fn config(&mut self) -> RoomConfig {
-        self.setup.config(self.rng.u64(..))
+    fn config(&mut self, role: Role) -> RoomConfig {
+        let config = self.setup.config(self.rng.u64(..)).with_role(role);
+        match role {
+            Role::Host => config.with_saving(),
+            _ => config,
+        }
     }
 
     fn enrol(&mut self, id: PeerId, config: &RoomConfig) {
@@ -184,14 +213,29 @@ impl Sim {
         self.peer_mut(id).running = Some(Box::new(Running::new(room, self.arrivals, self.now)));
         let first_frame = self.now + self.frame_period().mul_f64(self.rng.f64());
         self.frames.push(Reverse((first_frame, id, self.arrivals)));
+        self.enter(id, handshake);
+    }
+
+    /// Tells the signalling server of a peer that has started, or woken.
+    pub(super) fn enter(&mut self, id: PeerId, handshake: bool) {
+        self.arrivals += 1;
+        let place = self.arrivals;
+        self.while_running(id, |running| running.entered = Some(place));
         self.rewire(Some(id), handshake);
+    }
+
+    fn awake(&self) -> impl Iterator<Item = &Peer> {
+        self.peers()
+            .filter(|peer| peer.running.iter().any(|running| running.entered.is_some()))
     }
 
     fn shut_down(&mut self, id: PeerId) {
         for &mark in Mark::ALL {
             *self.marks_of_the_gone.entry(mark).or_default() += self.peer(id).marks(mark);
         }
-        self.peer_mut(id).stop();
+        let now = self.now;
+        self.peer_mut(id).stop(now);
+        self.disturb();
         self.checker.forget(id);
     }
 
@@ -202,9 +246,9 @@ impl Sim {
 
     /// Does the signalling server's work after somebody has come or gone.
     fn rewire(&mut self, newcomer: Option<PeerId>, handshake: bool) {
-        let founders = self.running().filter(|peer| peer.role != Role::Spectator);
+        let founders = self.awake().filter(|peer| peer.role != Role::Spectator);
         self.eldest = founders
-            .min_by_key(|peer| peer.running.as_ref().map(|running| running.arrival))
+            .min_by_key(|peer| peer.running.as_ref().map(|running| running.entered))
             .map(Peer::id);
         for (a, b) in self.missing_links(newcomer) {
             self.network.connect(a, b, self.now, handshake);
@@ -215,10 +259,10 @@ impl Sim {
         let to_newcomer = |peer: &Peer| Some((newcomer?, peer.id));
         match self.setup.topology {
             Topology::Manual => Vec::new(),
-            Topology::Mesh => self.running().filter_map(to_newcomer).collect(),
+            Topology::Mesh => self.awake().filter_map(to_newcomer).collect(),
             Topology::Hosts(_) => {
                 let (hosts, guests): (Vec<_>, Vec<_>) =
-                    self.running().partition(|peer| peer.role == Role::Host);
+                    self.awake().partition(|peer| peer.role == Role::Host);
                 let is_host = |id: PeerId| hosts.iter().any(|host| host.id == id);
                 let between_hosts = hosts
                     .iter()

@@ -96,6 +96,10 @@ impl Link {
         }
     }
 
+    pub(super) fn is_usable(&self) -> bool {
+        self.loss < 0.5
+    }
+
     pub(super) fn delay(&self) -> Duration {
         self.delay
     }

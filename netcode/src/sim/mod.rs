@@ -19,7 +19,7 @@
 //! | `link`, `network` | [`Link`] and [`Trace`], and the packets in flight |
 //! | `peer`, `lifecycle` | a [`Peer`]'s frames, and its coming and going |
 //! | `event`, `faults` | [`Event`], and what each does |
-//! | `checker`, `verdict` | what is judged on every tick, and at the end |
+//! | `checker`, `watchdog`, `verdict` | what is judged on every tick, as time passes, and at the end |
 //! | `chaos` | [`Chaos`]: faults that a seed picks |
 
 mod chaos;
@@ -32,6 +32,7 @@ mod network;
 mod peer;
 mod setup;
 mod verdict;
+mod watchdog;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -48,12 +49,13 @@ pub use self::link::{Link, PACKET_OVERHEAD, Trace, TraceError};
 use self::network::Network;
 pub use self::peer::{Peer, PeerId};
 pub use self::setup::{Setup, Topology};
+use self::watchdog::Watchdog;
 use crate::PeerState;
 use crate::room::Mark;
 
 /// How long [`Sim::run_until`] waits.
 const PATIENCE: Duration = seconds(60);
-const PRUNE_PERIOD: Duration = seconds(1);
+const WATCH_PERIOD: Duration = millis(250);
 
 /// This many seconds.
 pub const fn seconds(seconds: u64) -> Duration {
@@ -75,6 +77,7 @@ pub struct Sim {
     rng: Rng,
     network: Network,
     checker: Checker,
+    watchdog: Watchdog,
     peers: BTreeMap<PeerId, Box<Peer>>,
     /// When each running program, known by its arrival, has its next frame.
     frames: BinaryHeap<Reverse<(Duration, PeerId, u64)>>,
@@ -82,7 +85,7 @@ pub struct Sim {
     /// The player or host that came before all others that are still there.
     eldest: Option<PeerId>,
     marks_of_the_gone: BTreeMap<Mark, u64>,
-    next_pruning: Duration,
+    next_watch: Duration,
 }
 
 impl Sim {
@@ -195,6 +198,7 @@ impl Sim {
             return true;
         };
         let speed = running.pace.speed;
+        let wakes = running.entered.is_none() && at >= running.pace.frozen_until;
         self.frames.push(Reverse((
             at + if speed == 1.0 {
                 period
@@ -212,10 +216,13 @@ impl Sim {
         );
         if peer.state() == PeerState::Gone {
             self.exit(id);
+        } else if wakes {
+            self.enter(id, true);
         }
-        if at >= self.next_pruning {
-            self.next_pruning = at + PRUNE_PERIOD;
+        if at >= self.next_watch {
+            self.next_watch = at + WATCH_PERIOD;
             self.checker.prune(at);
+            self.watch_progress();
         }
         true
     }

@@ -180,6 +180,12 @@ impl Network {
         self.cuts.is_empty() && self.isolated.is_empty()
     }
 
+    /// Whether a peer's own link can be relied on to carry most of its packets.
+    pub fn is_usable(&self, peer: PeerId) -> bool {
+        let station = self.stations.get(&peer);
+        station.is_some_and(|station| station.trace.is_none() && station.quality.is_usable())
+    }
+
     pub fn send(&mut self, from: PeerId, link: LinkId, packet: &[u8], now: Duration) {
         let Some((to, path, leaves, opens)) = self.launch(from, link, packet.len(), now) else {
             return;

@@ -6,7 +6,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use instep_core::{AnyWorld, Game, Journal, Origin, Seat, Tick, TickInput, World, WorldHash};
+use instep_core::{
+    AnyWorld, Game, Journal, MatchId, Origin, Presence, Seat, SeatKey, Tick, TickInput, World,
+    WorldHash,
+};
 use serde::Serialize;
 
 use super::checker::{Checker, Ledger};
@@ -100,8 +103,10 @@ pub(super) struct Running {
     pub room: Room,
     pub pace: Pace,
     pub rewrite: Option<Rewrite>,
-    /// Its place in the order in which programs entered the room.
+    /// Tells this program from the peer's earlier ones.
     pub arrival: u64,
+    /// Its place in the order in which peers entered the room; nothing while it sleeps.
+    pub entered: Option<u64>,
     pub state: PeerState,
     ledger: RefCell<Ledger>,
     /// The tick on its screen, and since when.
@@ -116,6 +121,7 @@ impl Running {
             pace: Pace::new(now),
             rewrite: None,
             arrival,
+            entered: None,
             state,
             ledger: RefCell::default(),
             shown: None,
@@ -145,6 +151,10 @@ pub(super) struct PeerLog {
     cues: VecDeque<CueEvent>,
     longest_pause: Duration,
     restores: u32,
+    pub stopped_at: Duration,
+    match_id: MatchId,
+    /// What a host has saved, once a second.
+    pub save: Option<(MatchId, Box<dyn AnyWorld>)>,
 }
 
 fn remember<T>(latest: &mut VecDeque<T>, item: T) {
@@ -262,6 +272,44 @@ impl Peer {
         self.log.restores
     }
 
+    /// The match that its world is of.
+    pub fn match_id(&self) -> MatchId {
+        self.log.match_id
+    }
+
+    /// The keys of its players, while it runs.
+    pub(super) fn keys(&self) -> impl Iterator<Item = SeatKey> {
+        let room = self.room().filter(|_| self.role == Role::Player);
+        let players = 0..self.local_players.len();
+        players.filter_map(move |player| Some(room?.seat_token().key(player)))
+    }
+
+    pub(super) fn is_in(&self) -> bool {
+        matches!(self.state(), PeerState::Playing | PeerState::Watching)
+    }
+
+    /// Whether all of `other`'s players are playing in this peer's confirmed world.
+    pub(super) fn counts_on(&self, other: &Self) -> bool {
+        self.picture().is_some_and(|picture| {
+            other.seats().iter().zip(other.keys()).all(|(&seat, key)| {
+                picture.confirmed.presence(seat) == Presence::Playing
+                    && picture.confirmed.seat_key(seat) == key
+            })
+        })
+    }
+
+    /// Whether it gets all its frames, by a clock that is about right.
+    pub(super) fn is_steady(&self, now: Duration) -> bool {
+        self.running.as_ref().is_some_and(|running| {
+            let pace = &running.pace;
+            now >= pace.frozen_until && pace.share == 1.0 && (pace.speed - 1.0).abs() < 0.06
+        })
+    }
+
+    pub(super) fn is_hindered(&self, now: Duration) -> bool {
+        !self.is_steady(now) || self.running.iter().any(|running| running.pace.speed != 1.0)
+    }
+
     pub(super) fn room(&self) -> Option<&Room> {
         self.running.as_ref().map(|running| &running.room)
     }
@@ -271,7 +319,8 @@ impl Peer {
     }
 
     /// Ends its program.
-    pub(super) fn stop(&mut self) {
+    pub(super) fn stop(&mut self, now: Duration) {
+        self.log.stopped_at = now;
         self.log.last_report = self.report();
         self.token = self.room().map_or(self.token, Room::seat_token);
         self.running = None;
@@ -316,7 +365,8 @@ impl Peer {
             checker,
             ledger,
             journal: &mut *self.journal,
-            restores: &mut self.log.restores,
+            log: &mut self.log,
+            saves: self.role == Role::Host,
         };
         room.advance(clock, &mut controller, &mut witness);
         running.send(self.id, now, network);
@@ -372,12 +422,27 @@ struct Witness<'a> {
     checker: &'a mut Checker,
     ledger: &'a RefCell<Ledger>,
     journal: &'a mut dyn Journal,
-    restores: &'a mut u32,
+    log: &'a mut PeerLog,
+    saves: bool,
+}
+
+impl Witness<'_> {
+    fn save(&mut self, world: &dyn AnyWorld) {
+        if self.saves {
+            self.log.save = Some((self.log.match_id, world.duplicate()));
+        }
+    }
 }
 
 impl Journal for Witness<'_> {
+    fn identify(&mut self, id: MatchId) {
+        self.log.match_id = id;
+        self.journal.identify(id);
+    }
+
     fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
-        *self.restores += u32::from(self.checker.confirmed(self.peer).is_some());
+        self.save(world);
+        self.log.restores += u32::from(self.checker.confirmed(self.peer).is_some());
         self.checker.begin(self.peer, world, origin);
         self.journal.begin(world, origin);
     }
@@ -385,6 +450,9 @@ impl Journal for Witness<'_> {
     fn tick(&mut self, input: &TickInput, world: &dyn AnyWorld, hash: Option<WorldHash>) {
         self.checker
             .tick(self.peer, input, world, hash, &mut self.ledger.borrow_mut());
+        if hash.is_some() {
+            self.save(world);
+        }
         self.journal.tick(input, world, hash);
     }
 

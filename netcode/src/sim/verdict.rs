@@ -2,16 +2,10 @@
 
 use std::time::Duration;
 
-use instep_core::{Outage, Pacing, Presence, Seat, Tick};
-
 use super::checker::Relation;
-use super::{Desync, Peer, PeerId, Problem, Sim, millis, seconds};
-use crate::PeerState;
-use crate::transport::Role;
+use super::{Desync, Peer, Problem, Sim, millis};
 
-/// How long a healed room may take to converge, besides the game's own wait for a lost player.
-const CONVERGENCE_LIMIT: Duration = seconds(40);
-/// How long it must then keep going.
+/// How long a room must keep going, to have converged.
 const PROOF_OF_LIFE: Duration = millis(1500);
 
 impl Sim {
@@ -23,7 +17,7 @@ impl Sim {
     /// All that has gone wrong so far, then each disagreement between peers that play together now.
     pub fn problems(&self) -> Vec<Problem> {
         let mut problems = self.checker.problems().to_vec();
-        let members: Vec<_> = self.honest().filter(|peer| is_in(peer)).collect();
+        let members: Vec<_> = self.honest().filter(|peer| peer.is_in()).collect();
         for (at, later) in members.iter().enumerate() {
             problems.extend(
                 members[..at]
@@ -36,7 +30,7 @@ impl Sim {
 
     /// Whether some peers have gone on apart from others, as the sides of a cut may.
     pub fn is_split(&self) -> bool {
-        let mut members = self.honest().filter(|peer| is_in(peer));
+        let mut members = self.honest().filter(|peer| peer.is_in());
         let first = members.next();
         first.is_some_and(|first| {
             members.any(|other| {
@@ -58,31 +52,58 @@ impl Sim {
     }
 
     /// Ends every cut, freeze, slowness and drift, and runs until all peers that are left are in one
-    /// match that advances. Gives the [`problems`](Self::problems), and why that never happened.
+    /// match that advances. Gives the [`problems`](Self::problems), and why that never happened. A
+    /// game that waits for ever for a player who is gone does no wrong.
     pub fn converge(&mut self) -> Vec<Problem> {
         self.heal();
         for peer in self.running().map(Peer::id).collect::<Vec<_>>() {
-            self.freeze(peer, Duration::ZERO);
-            self.slow(peer, 100.0);
-            self.drift(peer, 0.0);
-        }
-        let waits = if let Outage::Pause(Some(limit)) = self.rules().netplay().outage() {
-            limit
-        } else {
-            Duration::ZERO
-        };
-        let deadline = (self.now + CONVERGENCE_LIMIT).saturating_add(waits.saturating_mul(2));
-        let obstacle = loop {
-            match self.obstacle().or_else(|| self.prove_life()) {
-                Some(_) if self.now < deadline && self.checker.problems().is_empty() => {
-                    self.run(millis(250))
-                }
-                obstacle => break obstacle,
+            if self.peer(peer).is_hindered(self.now) {
+                self.freeze(peer, Duration::ZERO);
+                self.slow(peer, 100.0);
+                self.drift(peer, 0.0);
             }
-        };
+        }
+        let ailment = self.run_until_well();
         let mut problems = self.problems();
-        problems.extend(obstacle.filter(|_| problems.is_empty()));
+        problems.extend(ailment.filter(|_| problems.is_empty()));
         problems
+    }
+
+    /// If the links are whole, runs on until the room is well or has had its time, and tells in
+    /// which way it is still frozen or split.
+    #[doc(hidden)]
+    pub fn outcome(&mut self) -> Option<Problem> {
+        let is_judged = self.is_whole() && self.checker.problems().is_empty();
+        is_judged.then(|| self.run_until_well()).flatten()
+    }
+
+    fn run_until_well(&mut self) -> Option<Problem> {
+        let (start, wait) = (self.now, self.wait_for_a_player());
+        let limit = self.grace() * 2
+            + Some(wait)
+                .filter(|&wait| wait < Duration::MAX)
+                .unwrap_or_default();
+        let mut ailing_at = self.now;
+        loop {
+            self.run(millis(250));
+            match self.ailment() {
+                None if self.now - ailing_at >= PROOF_OF_LIFE * self.slowness() => return None,
+                None => {}
+                Some(_)
+                    if wait == Duration::MAX
+                        && self.is_missing_a_player()
+                        && self.now - start > self.grace() =>
+                {
+                    return None;
+                }
+                Some(problem)
+                    if self.now - start > limit || !self.checker.problems().is_empty() =>
+                {
+                    return Some(problem);
+                }
+                Some(_) => ailing_at = self.now,
+            }
+        }
     }
 
     /// Heals the room, and then judges it.
@@ -101,7 +122,7 @@ impl Sim {
         assert!(problems.is_empty(), "{}\n{self}", lines.join("\n"));
     }
 
-    fn honest(&self) -> impl Iterator<Item = &Peer> {
+    pub(super) fn honest(&self) -> impl Iterator<Item = &Peer> {
         self.running().filter(|peer| !peer.rogue)
     }
 
@@ -121,85 +142,7 @@ impl Sim {
         };
         // A seatless peer leaves no trace in a world, so only the network can say that it is cut off.
         let seatless = a.seats().is_empty() || b.seats().is_empty();
-        let apart = !counts_on(a, b) || !counts_on(b, a) || (seatless && !self.network.is_whole());
+        let apart = !a.counts_on(b) || !b.counts_on(a) || (seatless && !self.network.is_whole());
         (!apart).then_some(problem)
     }
-
-    /// Why the peers are not all in one match at this moment.
-    fn obstacle(&self) -> Option<Problem> {
-        let peers: Vec<_> = self.honest().collect();
-        if peers.iter().all(|peer| peer.role == Role::Spectator) {
-            return None;
-        }
-        if let Some(peer) = peers
-            .iter()
-            .find(|peer| !is_in(peer) || !counts_on(peer, peer) || peer.is_receiving_snapshot())
-        {
-            return Some(Problem::Stuck {
-                peer: peer.id,
-                state: peer.state(),
-            });
-        }
-        let first = peers[0];
-        let is_apart = |peer: &&&Peer| {
-            self.checker.relation(first.id, peer.id) != Relation::Same || !counts_on(first, peer)
-        };
-        if let Some(other) = peers.iter().find(is_apart) {
-            return Some(Problem::Split {
-                a: first.id,
-                b: other.id,
-            });
-        }
-        let world = first.picture()?.confirmed;
-        let is_ghost = |seat: &Seat| {
-            world.presence(*seat) == Presence::Playing
-                && !self.running().any(|peer| peer.seats().contains(seat))
-        };
-        let ghost = (0..self.rules().netplay().seats())
-            .map(Seat::new)
-            .find(is_ghost);
-        ghost.map(|seat| Problem::GhostSeat {
-            peer: first.id,
-            seat,
-        })
-    }
-
-    /// Runs on for a moment, in which every peer must advance and all must stay together.
-    fn prove_life(&mut self) -> Option<Problem> {
-        let confirmed =
-            |sim: &Self, peer: PeerId| sim.checker.confirmed(peer).unwrap_or(Tick::ZERO);
-        let before: Vec<_> = self
-            .honest()
-            .map(|peer| (peer.id, confirmed(self, peer.id)))
-            .collect();
-        self.run(PROOF_OF_LIFE);
-        // Turns pass only when somebody acts, and a room with no players need not tick.
-        let must_advance = self.rules().netplay().pacing() != Pacing::Turns
-            && self.honest().any(|peer| peer.role == Role::Player);
-        let least = if must_advance {
-            self.rules().ticks_in(PROOF_OF_LIFE) / 4
-        } else {
-            0
-        };
-        let halted = before.into_iter().find(|&(peer, tick)| {
-            self.peer(peer).running.is_some() && confirmed(self, peer) < tick + least
-        });
-        self.obstacle()
-            .or(halted.map(|(peer, tick)| Problem::Halted { peer, tick }))
-    }
-}
-
-fn is_in(peer: &Peer) -> bool {
-    matches!(peer.state(), PeerState::Playing | PeerState::Watching)
-}
-
-/// Whether all of `other`'s players are playing in `peer`'s confirmed world.
-fn counts_on(peer: &Peer, other: &Peer) -> bool {
-    let (Some(picture), Some(room)) = (peer.picture(), other.room()) else {
-        return false;
-    };
-    other.seats().iter().enumerate().all(|(player, &seat)| {
-        picture.confirmed.presence(seat) == Presence::Playing
-            && picture.confirmed.seat_key(seat) == room.seat_token().key(player)
-    })
 }

@@ -43,6 +43,8 @@ struct Branch {
     keyframes: VecDeque<Box<dyn AnyWorld>>,
     tip: Box<dyn AnyWorld>,
     last_used: Duration,
+    /// How often a world has gone wrong on the way to it.
+    faults: u32,
 }
 
 impl Branch {
@@ -168,6 +170,13 @@ impl History {
         }
     }
 
+    /// Whether the world at `place` has gone wrong in a way that the one at `sound` has not.
+    pub fn is_more_corrupt(&self, place: Place, sound: Place) -> bool {
+        let faults = |place: Place| self.branches.get(&place.branch).map(|branch| branch.faults);
+        let digests = self.digests([place, sound], place.tick.min(sound.tick));
+        faults(place) > faults(sound) && digests.is_some_and(|[a, b]| a.state != b.state)
+    }
+
     /// Follows a peer whose `input` has taken it from `from` to `world`. Also gives the place of the
     /// world that it should have, if it has another.
     pub fn follow(
@@ -221,8 +230,15 @@ impl History {
         digest: Digest,
         world: &dyn AnyWorld,
     ) -> Place {
+        let older = parent.and_then(|parent| self.branches.get(&parent.branch));
+        let faults = older.map_or(0, |older| {
+            let expected = older.entry(world.tick());
+            older.faults
+                + u32::from(expected.is_some_and(|entry| entry.digest.inputs == digest.inputs))
+        });
         let branch = Branch {
             parent,
+            faults,
             entries: [Entry {
                 input: input.clone(),
                 digest,

@@ -42,6 +42,8 @@ struct Cursor {
     /// Its world has gone wrong, and has not been replaced since.
     astray: bool,
     corrupted: bool,
+    /// It plays with most of the room's players, so no other history may replace its own.
+    protected: bool,
 }
 
 pub(super) struct Checker {
@@ -100,10 +102,15 @@ impl Checker {
             abandoned: false,
             astray: false,
             corrupted: false,
+            protected: false,
         };
         let Some(before) = self.cursors.insert(peer, cursor) else {
             return;
         };
+        if origin == Origin::Repaired && self.history.is_more_corrupt(place, before.place) {
+            let tick = place.tick;
+            self.report(Problem::RepairedToCorrupt { peer, tick });
+        }
         let (places, tick) = ([before.place, place], before.vouched.min(place.tick));
         let differs = self
             .history
@@ -186,6 +193,17 @@ impl Checker {
         if let Some(cursor) = self.cursors.get_mut(&peer) {
             cursor.abandoned = cursor.vouched > cursor.borrowed_through;
             cursor.vouched = cursor.vouched.min(last_shared);
+            if cursor.protected {
+                let tick = last_shared.next();
+                self.report(Problem::Overruled { peer, tick });
+            }
+        }
+    }
+
+    /// Names the peers that play with most of the room's players.
+    pub fn protect(&mut self, majority: &[PeerId]) {
+        for (peer, cursor) in &mut self.cursors {
+            cursor.protected = majority.contains(peer);
         }
     }
 

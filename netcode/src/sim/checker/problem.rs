@@ -81,16 +81,22 @@ pub enum Problem {
         "peer {peer} reported a desync at tick {tick}, though every world was what its inputs give"
     )]
     FalseAlarm { peer: PeerId, tick: Tick },
+    #[error(
+        "peer {peer} played with most of the room's players, and lost that play from tick {tick} on"
+    )]
+    Overruled { peer: PeerId, tick: Tick },
+    #[error("what peer {peer} played on tick {tick} is in nobody's recording")]
+    Lost { peer: PeerId, tick: Tick },
+    #[error("peer {peer} had a sound world, and was repaired to a corrupt one of tick {tick}")]
+    RepairedToCorrupt { peer: PeerId, tick: Tick },
     #[error("peer {peer} ended though it did nothing wrong: {ending}")]
     Ended { peer: PeerId, ending: Ending },
-    #[error("peer {peer} is still {state:?} after all has healed")]
+    #[error("peer {peer} is still {state:?}, though the links are whole")]
     Stuck { peer: PeerId, state: PeerState },
-    #[error("peer {peer} does not get past tick {tick} after all has healed")]
+    #[error("peer {peer} is frozen at tick {tick}, though the links are whole")]
     Halted { peer: PeerId, tick: Tick },
-    #[error("peers {a} and {b} are still in different matches after all has healed")]
+    #[error("peers {a} and {b} stay in different matches, though the links are whole")]
     Split { a: PeerId, b: PeerId },
-    #[error(
-        "seat {seat} is still playing for peer {peer} after all has healed, and nobody sits in it"
-    )]
+    #[error("seat {seat} is still playing for peer {peer}, and nobody sits in it")]
     GhostSeat { peer: PeerId, seat: Seat },
 }

@@ -1,7 +1,8 @@
 //! `sim`: a whole room in one process, on a simulated clock and network.
 
-mod cast;
 mod outcome;
+mod recordings;
+mod scripts;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -11,11 +12,12 @@ use anyhow::{Context, bail, ensure};
 use clap::{Args, ValueEnum};
 use instep_core::{Interest, Lag, Rules};
 use instep_netcode::room::Mark;
-use instep_netcode::sim::{Chaos, Event, Link, PeerId, Setup, Sim, Topology, Trace};
+use instep_netcode::sim::{Chaos, ChaosRun, Event, Link, PeerId, Setup, Sim, Topology, Trace};
 use instep_replay::{Progress, contained};
 
-use self::cast::{Recordings, Scripts};
 use self::outcome::{Outcome, Weather};
+use self::recordings::Recordings;
+use self::scripts::Scripts;
 use super::progress::with_progress;
 use super::values::{millis, number, percent, seconds};
 use super::{SetArgs, Verdict};
@@ -59,9 +61,9 @@ pub(crate) struct SimArgs {
     /// With --topology host, how many hosts there are [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=16))]
     hosts: Option<u32>,
-    /// Something that happens; repeatable: join, watch, leave:P, crash:P, reload:P, freeze:P:SECONDS,
-    /// slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal, connect:P-Q, disconnect:P-Q,
-    /// lag:P:TICKS, corrupt:P, garble:P, bloat:P, flood:P
+    /// Something that happens; repeatable: join, watch, tab:P, leave:P, crash:P, reload:P, resume:P,
+    /// sleep:P:SECONDS, freeze:P:SECONDS, slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal,
+    /// connect:P-Q, disconnect:P-Q, lag:P:TICKS, corrupt:P, garble:P, bloat:P, flood:P
     #[arg(long, value_name = "SECONDS:EVENT", value_parser = timed_event, conflicts_with = "chaos")]
     at: Vec<(Duration, Event)>,
     /// The seed picks links and events, then all heals and must converge
@@ -150,30 +152,21 @@ fn simulate(args: &SimArgs, app: &App) -> anyhow::Result<Verdict> {
         })?
         .print(args.json);
     }
-    let recordings = args
-        .record
-        .as_deref()
-        .map(|folder| Recordings::new(folder, &rules))
-        .transpose()?;
-    let setup = recordings
-        .iter()
-        .fold(setup(args.seed), |setup, recordings| {
-            recordings.attach(setup)
-        });
-    let (sim, outcome) = if args.chaos {
-        let run = args.chaos().run(setup)?;
-        let outcome = Outcome::of_chaos(&run, command_for(args.seed));
-        (run.sim, outcome)
+    let outcome = if args.chaos {
+        let run = args.play_chaos(setup(args.seed), &rules)?;
+        Outcome::of_chaos(&run, command_for(args.seed))
     } else {
-        let sim = with_progress("seconds", |progress| {
-            args.play_script(setup, &rules, progress)
+        let recordings = Recordings::new(args.record.as_deref(), &rules)?;
+        let mut sim = with_progress("seconds", |progress| {
+            args.play_script(recordings.attach(setup(args.seed)), &rules, progress)
         })?;
         let outcome = Outcome::of(&sim, &sim.problems());
-        (sim, outcome)
+        outcome.with_problems(
+            [recordings.finish(&sim)?, sim.outcome()]
+                .into_iter()
+                .flatten(),
+        )
     };
-    recordings
-        .map(|recordings| recordings.finish(&sim))
-        .transpose()?;
     outcome.print(args.json)
 }
 
@@ -220,7 +213,7 @@ impl SimArgs {
         let arrivals = self
             .at
             .iter()
-            .filter(|(_, event)| matches!(event, Event::Join | Event::Watch));
+            .filter(|(_, event)| matches!(event, Event::Join | Event::Watch | Event::Tab(_)));
         Setup::new(
             rules.clone(),
             rate.map_or(link, |kbit| link.with_rate(kbit)),
@@ -234,10 +227,12 @@ impl SimArgs {
         })
     }
 
-    fn chaos(&self) -> Chaos {
-        self.peers
-            .into_iter()
-            .fold(Chaos::new(self.seconds), Chaos::with_players)
+    fn play_chaos(&self, setup: Setup, rules: &Rules) -> anyhow::Result<ChaosRun> {
+        let chaos = (self.peers.into_iter()).fold(Chaos::new(self.seconds), Chaos::with_players);
+        let recordings = Recordings::new(self.record.as_deref(), rules)?;
+        let mut run = chaos.run(recordings.attach(setup))?;
+        run.problems.extend(recordings.finish(&run.sim)?);
+        Ok(run)
     }
 
     fn play_script(
@@ -282,7 +277,7 @@ impl SimArgs {
         let (mut marks, mut failures) = (BTreeMap::new(), Vec::new());
         for done in 0..seeds {
             let seed = self.seed.wrapping_add(done.into());
-            let problem = match contained(|| self.chaos().run(setup(seed))) {
+            let problem = match contained(|| self.play_chaos(setup(seed), rules)) {
                 Ok(run) => {
                     let run = run?;
                     for &mark in Mark::ALL {

@@ -83,6 +83,13 @@ impl Outcome {
         }
     }
 
+    pub fn with_problems(mut self, more: impl Iterator<Item = Problem>) -> Self {
+        self.problems
+            .extend(more.map(|problem| problem.to_string()));
+        self.agreed = self.problems.is_empty();
+        self
+    }
+
     pub fn of_chaos(run: &ChaosRun, repeat: String) -> Self {
         let events = run
             .events

@@ -1,0 +1,215 @@
+//! Watches that a room whose links are whole is one match, which advances.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use instep_core::{Outage, Pacing, Presence, Seat, Tick};
+
+use super::checker::Relation;
+use super::{Peer, PeerId, Problem, Sim, seconds};
+use crate::PeerState;
+use crate::transport::Role;
+
+/// How long a room may take to mend itself, besides the game's own wait for a lost player.
+const GRACE: Duration = seconds(20);
+/// A peer that has confirmed nothing for this long stands still.
+const STANDSTILL: Duration = seconds(1);
+/// Turns are sent seldom, so there everything takes this many times as long.
+const TURNS_FACTOR: u32 = 3;
+/// After this long, a fault has done all that it will to a match that still advances.
+const AFTERMATH: Duration = seconds(4);
+
+#[derive(Default)]
+pub(super) struct Watchdog {
+    /// Each peer's confirmed tick, and when that last changed.
+    moved: BTreeMap<PeerId, (Tick, Duration)>,
+    trouble: Option<Trouble>,
+    disturbed_at: Duration,
+}
+
+/// An unbroken time in which the room is not well, with nothing in its way.
+struct Trouble {
+    since: Duration,
+    /// Whether a seated player has been missing in it.
+    has_waited: bool,
+    /// How far the snapshots under way have got, at most.
+    transferred: f32,
+    is_reported: bool,
+}
+
+impl Sim {
+    /// Notes that something has been done to the room, which starts every wait afresh.
+    pub(super) fn disturb(&mut self) {
+        (self.watchdog.trouble, self.watchdog.disturbed_at) = (None, self.now);
+        self.checker.protect(&[]);
+    }
+
+    pub(super) fn watch_progress(&mut self) {
+        for peer in self.peers.keys() {
+            let tick = self.checker.confirmed(*peer).unwrap_or_default();
+            let moved = self.watchdog.moved.entry(*peer).or_default();
+            if moved.0 != tick {
+                *moved = (tick, self.now);
+            }
+        }
+        if self.now > self.watchdog.disturbed_at + AFTERMATH * self.slowness() {
+            self.checker.protect(&self.majority());
+        }
+        let problem = self.is_whole().then(|| self.ailment()).flatten();
+        let Some(problem) = problem else {
+            return self.watchdog.trouble = None;
+        };
+        let mut trouble = self.watchdog.trouble.take().unwrap_or(Trouble {
+            since: self.now,
+            has_waited: false,
+            transferred: 0.0,
+            is_reported: false,
+        });
+        let snapshots = self.honest().map(|peer| peer.report().snapshot_progress);
+        let transferred = snapshots.flatten().sum();
+        if transferred > trouble.transferred {
+            (trouble.since, trouble.transferred) = (self.now, transferred);
+        }
+        trouble.has_waited |= self.is_missing_a_player();
+        let wait = if trouble.has_waited {
+            self.wait_for_a_player()
+        } else {
+            Duration::ZERO
+        };
+        if self.now - trouble.since > wait.saturating_add(self.grace())
+            && !std::mem::replace(&mut trouble.is_reported, true)
+        {
+            self.checker.report(problem);
+        }
+        self.watchdog.trouble = Some(trouble);
+    }
+
+    pub(super) fn slowness(&self) -> u32 {
+        match self.rules().netplay().pacing() {
+            Pacing::Turns => TURNS_FACTOR,
+            _ => 1,
+        }
+    }
+
+    pub(super) fn grace(&self) -> Duration {
+        GRACE * self.slowness().min(2)
+    }
+
+    pub(super) fn wait_for_a_player(&self) -> Duration {
+        match self.rules().netplay().outage() {
+            Outage::Pause(limit) => limit.unwrap_or(Duration::MAX),
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// Whether some seat's player is gone, so that the room may be waiting by right.
+    pub(super) fn is_missing_a_player(&self) -> bool {
+        let keys: BTreeSet<_> = self.honest().flat_map(Peer::keys).collect();
+        let has_empty_chair = |peer: &Peer| {
+            peer.picture().is_some_and(|picture| {
+                self.seats().any(|seat| {
+                    picture.confirmed.presence(seat) != Presence::Empty
+                        && !keys.contains(&picture.confirmed.seat_key(seat))
+                })
+            })
+        };
+        // One who crashed as it came in is in no world yet.
+        let is_just_gone = |peer: &Peer| {
+            peer.role == Role::Player
+                && peer.running.is_none()
+                && peer.ending().is_none()
+                && self.now - peer.log.stopped_at < self.wait_for_a_player()
+        };
+        self.honest().any(has_empty_chair) || self.peers().any(is_just_gone)
+    }
+
+    fn seats(&self) -> impl Iterator<Item = Seat> + use<> {
+        (0..self.rules().netplay().seats()).map(Seat::new)
+    }
+
+    /// Whether every peer runs at its full pace, and packets have a way from each to each.
+    pub(super) fn is_whole(&self) -> bool {
+        let carries = |id: PeerId| {
+            let peer = self.peer(id);
+            !peer.rogue && peer.role != Role::Spectator
+        };
+        let first = self.running().map(Peer::id).find(|&id| carries(id));
+        let (mut reached, mut frontier) = (BTreeSet::from_iter(first), Vec::from_iter(first));
+        while let Some(peer) = frontier.pop() {
+            let neighbours = self.network.neighbours(peer).into_iter();
+            frontier.extend(neighbours.filter(|&next| reached.insert(next) && carries(next)));
+        }
+        self.network.is_whole()
+            && self.honest().all(|peer| {
+                reached.contains(&peer.id)
+                    && peer.is_steady(self.now)
+                    && self.network.is_usable(peer.id)
+            })
+    }
+
+    fn is_moving(&self, peer: &Peer) -> bool {
+        let moved = self.watchdog.moved.get(&peer.id);
+        moved.is_some_and(|&(_, at)| self.now - at < STANDSTILL * self.slowness())
+    }
+
+    /// The peers of a match that advances with most of the room's players, and more than one.
+    fn majority(&self) -> Vec<PeerId> {
+        let at_play = || {
+            self.honest().filter(|peer| {
+                peer.state() == PeerState::Playing
+                    && peer.is_steady(self.now)
+                    && self.is_moving(peer)
+            })
+        };
+        let Some(lead) = at_play().max_by_key(|peer| peer.report().players) else {
+            return Vec::new();
+        };
+        let side: Vec<_> = at_play().filter(|peer| self.is_with(lead, peer)).collect();
+        let players: usize = side.iter().map(|peer| peer.seats().len()).sum();
+        let all: usize = self.running().map(|peer| peer.keys().count()).sum();
+        let is_majority =
+            players > 1 && 2 * players > all && players == lead.report().players as usize;
+        let side = side.into_iter().filter(|_| is_majority);
+        side.map(Peer::id).collect()
+    }
+
+    fn is_with(&self, lead: &Peer, other: &Peer) -> bool {
+        self.checker.relation(lead.id, other.id) == Relation::Same && lead.counts_on(other)
+    }
+
+    /// Why the peers are not all in one match that advances, at this moment.
+    pub(super) fn ailment(&self) -> Option<Problem> {
+        let first = self.honest().find(|peer| peer.role != Role::Spectator)?;
+        let is_stuck =
+            |peer: &&Peer| !peer.is_in() || !peer.counts_on(peer) || peer.is_receiving_snapshot();
+        if let Some(peer) = self.honest().find(is_stuck) {
+            return Some(Problem::Stuck {
+                peer: peer.id,
+                state: peer.state(),
+            });
+        }
+        if let Some(other) = self.honest().find(|peer| !self.is_with(first, peer)) {
+            return Some(Problem::Split {
+                a: first.id,
+                b: other.id,
+            });
+        }
+        // A room with no players need not tick.
+        if self.honest().any(|peer| peer.role == Role::Player)
+            && let Some(peer) = self.honest().find(|peer| !self.is_moving(peer))
+        {
+            return Some(Problem::Halted {
+                peer: peer.id,
+                tick: peer.report().confirmed,
+            });
+        }
+        let world = first.picture()?.confirmed;
+        let taken: BTreeSet<_> = self.running().flat_map(Peer::seats).collect();
+        let is_ghost =
+            |seat: &Seat| world.presence(*seat) == Presence::Playing && !taken.contains(seat);
+        self.seats().find(is_ghost).map(|seat| Problem::GhostSeat {
+            peer: first.id,
+            seat,
+        })
+    }
+}
