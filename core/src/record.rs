@@ -24,7 +24,7 @@ pub fn encode(value: &impl State) -> Encoded {
 }
 
 /// A change in who sits where.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum SeatChange {
     /// A new player takes the seat.

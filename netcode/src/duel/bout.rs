@@ -158,7 +158,7 @@ impl Bout {
 
     fn fill_in(&self, now: Duration, report: &mut PeerReport) {
         let stats = self.session.network_stats(1 - self.seats[0].index());
-        report.confirmed = self.timeline.confirmed;
+        (report.confirmed, report.final_tick) = (self.timeline.confirmed, self.timeline.confirmed);
         report.predicted_ticks = self.timeline.current.since(self.timeline.confirmed);
         report.ping_ms = stats.ok().and_then(|stats| stats.ping.try_into().ok());
         report.paused_ms = self

@@ -12,7 +12,8 @@ use instep_core::{Journal, Lag, Outage, Seat, SeatChange, Tick};
 
 use self::bout::Bout;
 use self::packet::{Hello, Packet, Unusable};
-use crate::room::{ConfigError, MAX_PLAYER_BYTES};
+use crate::room::ConfigError;
+use crate::room::roster::MAX_PLAYER_BYTES;
 use crate::session::limits::PacketRate;
 use crate::transport::Role;
 use crate::{

@@ -304,7 +304,7 @@ impl Timeline {
     }
 }
 
-pub(super) fn copy_into(
+pub(crate) fn copy_into(
     spare: Option<Box<dyn AnyWorld>>,
     source: &dyn AnyWorld,
 ) -> Box<dyn AnyWorld> {

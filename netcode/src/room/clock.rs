@@ -123,7 +123,7 @@ impl Clock {
 
     /// As much of `offset` as logs that are `written` through that tick bear out. Leaping on a
     /// reading alone would let one false packet have a whole window predicted on every frame.
-    pub fn borne_out(&self, offset: f64, written: Tick) -> f64 {
+    pub fn supported_offset(&self, offset: f64, written: Tick) -> f64 {
         offset.min(ticks_of(GAP, self.tick_rate).max(written.since(self.tick()).into()))
     }
 

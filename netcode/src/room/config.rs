@@ -5,13 +5,8 @@ use std::fmt;
 use instep_core::{AnyWorld, Interest, Lag, MatchId, Rules, SeatKey, SettingsError, State, state};
 use sha2::{Digest, Sha256};
 
-use super::roster::{Application, PeerId};
+use super::roster::{Application, MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES, PeerId};
 use crate::transport::Role;
-
-/// The most players on one peer.
-pub const MAX_LOCAL_PLAYERS: usize = 8;
-/// The most bytes that a game's `Player` value may encode to.
-pub const MAX_PLAYER_BYTES: usize = 128;
 
 /// A secret that reclaims a peer's seats after an outage, a reload or a save. Keep it, and make it
 /// from 16 random bytes.
@@ -152,7 +147,8 @@ impl RoomConfig {
         Self { settings, ..self }
     }
 
-    /// Resumes this world, if this peer starts the match. Its players are away until they return.
+    /// Resumes this world, if this peer starts the match, which a host with a save always does. Its
+    /// players are away until they return.
     #[must_use]
     pub fn with_save(self, world: Box<dyn AnyWorld>) -> Self {
         Self {
@@ -211,7 +207,7 @@ impl RoomConfig {
         }
     }
 
-    pub(super) fn application(&self, attempt: u32) -> Application {
+    pub(super) fn application(&self) -> Application {
         let players = self
             .players
             .iter()
@@ -219,18 +215,26 @@ impl RoomConfig {
             .map(|(at, player)| (self.token.key(at), player.clone()));
         Application {
             peer: PeerId::new(self.entropy),
-            attempt,
+            attempt: 0,
+            saves: self.role == Role::Host && (self.saves || self.save.is_some()),
             players: players.collect(),
         }
     }
 
-    /// The world of a match that this peer starts.
-    pub(super) fn first_world(&mut self) -> Box<dyn AnyWorld> {
-        self.save.take().unwrap_or_else(|| {
-            self.rules
-                .start(self.seed, &self.settings)
-                .expect("the settings were checked")
-        })
+    /// The identity and the world of a match that this peer starts.
+    pub(super) fn first_world(&mut self) -> (MatchId, Box<dyn AnyWorld>) {
+        // Two matches may have one seed, so a new one is known by its founder too.
+        let (seed, world) = match self.save.take() {
+            Some(world) => (world.seed(), world),
+            None => {
+                let world = self.rules.start(self.seed, &self.settings);
+                (
+                    self.entropy ^ self.seed.rotate_left(1),
+                    world.expect("the settings were checked"),
+                )
+            }
+        };
+        (self.match_id.unwrap_or(MatchId::of_seed(seed)), world)
     }
 
     pub(crate) fn checked(mut self) -> Result<Self, ConfigError> {

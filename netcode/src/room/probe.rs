@@ -39,16 +39,16 @@ marks! {
     Forwarded,
     /// A log was sealed.
     Sealed,
-    /// A seal brought entries that this peer did not hold.
-    TailFromSeal,
+    /// This peer had to fetch the end of a log before it could accept its seal.
+    TailFetched,
     /// A coordinator gave up a round and began another.
     RoundRestarted,
     /// A promise went to a second proposer before the first had finished.
     CoordinatorChanged,
     /// This peer would not help to drop a member that it hears well.
     DropRefused,
-    /// This peer learnt that it had been dropped.
-    Dropped,
+    /// This peer would not follow a change that leaves out itself, or most of those it plays with.
+    ChangeRefused,
     /// This peer had confirmed ticks that the room did not take.
     BranchAbandoned,
     /// This peer left its side of a split for the other.
@@ -57,41 +57,32 @@ marks! {
     DonorChanged,
     /// This peer found nobody to give it a world, and started again.
     Stranded,
-    /// This peer's world was replaced after a desync.
+    /// After a desync, this peer played again and came to the others' world.
+    Recomputed,
+    /// After a desync, this peer took another's world.
     Repaired,
     /// This peer found a gap in its own clock.
     ClockGap,
 }
 
 /// A fault to plant in a room, to show that the simulator's checker catches it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Bug {
     /// A seal names the shortest copy of a log, not the longest.
     SealAtShortest,
     /// A promise does not stop this peer from confirming.
     NoFence,
+    /// A seal is accepted without holding the log that it ends.
+    AcceptWithoutTail,
+    /// A silent host is waited for as a player is.
+    WaitForHost,
+    /// The history with fewer players goes on.
+    FewerPlayersWin,
     /// Lowering the lag skips an input whatever it holds.
     LagLosesInput,
-}
-
-/// The marks that a room has passed, and the bug planted in it.
-#[derive(Default)]
-pub(crate) struct Probe {
-    counts: [u64; Mark::ALL.len()],
-    pub bug: Option<Bug>,
-}
-
-impl Probe {
-    pub fn mark(&mut self, mark: Mark) {
-        self.counts[mark as usize] += 1;
-    }
-
-    pub fn count(&self, mark: Mark) -> u64 {
-        self.counts[mark as usize]
-    }
-
-    pub fn has(&self, bug: Bug) -> bool {
-        self.bug == Some(bug)
-    }
+    /// A desync is settled by numbers alone.
+    NoRerun,
+    /// Every confirmed tick is called final.
+    FinalAtOnce,
 }

@@ -2,19 +2,19 @@
 
 use instep_core::{AnyWorld, Interest, Journal, Origin, Rules, Tick, TickInput};
 
-use super::RoomConfig;
-use super::hashes::Hashes;
-use super::logs::Ledger;
-use super::net::Net;
+use super::audit::Audit;
+use super::config::RoomConfig;
 use super::probe::Mark;
+use super::roster::Ancestry;
 use super::snapshot::Arrival;
+use super::tally::Tally;
 use crate::rollback::{Feed, Goal, History, Timeline, ticks_in_a_slice};
-use crate::{CueTracker, Notice, PeerReport};
+use crate::{CueTracker, Notice, Precedence};
 
 enum Trust {
     /// The confirmed world is whole, and the room's.
     Whole,
-    /// It is the near part of a snapshot. The whole, once it has come, catches up beside it.
+    /// It will do to play on. The whole, once it has come, catches up beside it.
     Near(Option<Box<dyn AnyWorld>>),
     /// It is not the room's. It confirms no more, but is predicted from until another comes.
     Wrong,
@@ -22,23 +22,19 @@ enum Trust {
     Stale,
 }
 
-/// Whatever is done with each whole confirmed tick.
-struct Witness {
+/// The history that the journal is on, and whatever is done with each whole confirmed tick of it.
+pub struct Record {
+    ancestry: Ancestry,
+    last: Tick,
+    pub final_tick: Tick,
+    pub audit: Audit,
+    /// The last few seconds, as evidence for a desync.
+    pub recent: History,
     tick_rate: u32,
-    hashes: Hashes,
-    history: History,
 }
 
-impl Witness {
-    fn new(tick_rate: u32) -> Self {
-        Self {
-            tick_rate,
-            hashes: Hashes::new(tick_rate),
-            history: History::new(tick_rate),
-        }
-    }
-
-    fn see(
+impl Record {
+    fn add(
         &mut self,
         input: &TickInput,
         world: &dyn AnyWorld,
@@ -47,29 +43,33 @@ impl Witness {
     ) {
         let hash = world.tick().is_every(self.tick_rate).then(|| world.hash());
         if let Some(hash) = hash {
-            self.hashes.record(world.tick(), hash);
+            self.audit.record(world, hash);
         }
         if has_company {
-            self.history.record(world);
+            self.recent.record(world);
         }
+        self.last = world.tick();
         journal.tick(input, world, hash);
+    }
+
+    /// The last tick that stays, if `other` replaces this history and does not have all of it.
+    fn parting_from(&self, other: &Ancestry) -> Option<Tick> {
+        Some(self.ancestry.last_shared_with(other)).filter(|&shared| shared < self.last)
     }
 }
 
 pub struct Replica {
     pub cues: CueTracker,
-    timeline: Option<Timeline>,
+    /// The worlds to draw, however stale.
+    pub timeline: Option<Timeline>,
+    pub record: Option<Record>,
     trust: Trust,
     /// Why the next whole world is needed.
     origin: Origin,
     /// The last whole world, while there is no other, to go on from if nobody has a better.
     fallback: Option<Box<dyn AnyWorld>>,
-    witness: Witness,
-    /// What the journal is owed on the next frame.
-    abandoned_after: Option<Tick>,
-    unjournalled: bool,
-    /// The last tick that the journal has been given.
-    journalled: Tick,
+    /// Whether the player knows that the present history is given up.
+    has_given_way: bool,
     rules: Rules,
     interest: Interest,
     easing: bool,
@@ -80,26 +80,15 @@ impl Replica {
         Self {
             cues: CueTracker::default(),
             timeline: None,
+            record: None,
             trust: Trust::Stale,
             origin: Origin::Joined,
             fallback: None,
-            witness: Witness::new(config.rules.tick_rate()),
-            abandoned_after: None,
-            unjournalled: false,
-            journalled: Tick::ZERO,
+            has_given_way: false,
             rules: config.rules.clone(),
             interest: config.interest,
             easing: config.easing,
         }
-    }
-
-    /// The worlds to draw, however stale.
-    pub fn timeline(&self) -> Option<&Timeline> {
-        self.timeline.as_ref()
-    }
-
-    pub fn timeline_mut(&mut self) -> Option<&mut Timeline> {
-        self.timeline.as_mut()
     }
 
     /// The worlds, if they are of the present stay.
@@ -111,37 +100,50 @@ impl Replica {
 
     /// The confirmed world, if it is whole and the room's.
     pub fn whole(&self) -> Option<&dyn AnyWorld> {
-        self.timeline
-            .as_ref()
+        let timeline = self.timeline.as_ref();
+        timeline
             .filter(|_| matches!(self.trust, Trust::Whole))
             .map(Timeline::confirmed)
     }
 
-    /// The last tick that this peer holds to be final.
+    /// The last tick that this peer has taken for final.
     pub fn confirmed(&self) -> Option<Tick> {
         self.running()
             .filter(|_| !matches!(self.trust, Trust::Wrong))
             .map(|timeline| timeline.confirmed().tick())
     }
 
-    /// The tick after which inputs are still needed, unless a snapshot is.
-    pub fn needs_after(&self) -> Option<Tick> {
+    /// The whole world that is the room's, though it may be catching up.
+    fn sound(&self) -> Option<&dyn AnyWorld> {
         match &self.trust {
-            Trust::Near(Some(whole)) => Some(whole.tick()),
-            _ => self.whole().map(AnyWorld::tick),
+            Trust::Near(whole) => whole.as_deref(),
+            _ => self.whole(),
         }
     }
 
-    pub fn hashes(&self) -> &Hashes {
-        &self.witness.hashes
+    /// The tick after which inputs are still needed, unless a snapshot is.
+    pub fn needs_after(&self) -> Option<Tick> {
+        self.sound()
+            .and(self.record.as_ref())
+            .map(|record| record.audit.needs_after())
     }
 
-    pub fn hashes_mut(&mut self) -> &mut Hashes {
-        &mut self.witness.hashes
+    pub fn final_tick(&self) -> Tick {
+        self.record
+            .as_ref()
+            .map_or(Tick::ZERO, |record| record.final_tick)
     }
 
-    pub fn give_evidence(&self, tick: Tick, journal: &mut dyn Journal) {
-        journal.desync(tick, &mut self.witness.history.worlds());
+    pub fn has_fallback(&self) -> bool {
+        self.fallback.is_some()
+    }
+
+    /// The last whole world, and the history that it is of.
+    pub fn take_fallback(&mut self) -> Option<(Ancestry, Box<dyn AnyWorld>)> {
+        Some((
+            self.record.as_ref()?.ancestry.clone(),
+            self.fallback.take()?,
+        ))
     }
 
     pub fn tamper(&mut self, world: Box<dyn AnyWorld>) {
@@ -154,120 +156,144 @@ impl Replica {
         }
     }
 
-    pub fn found(&mut self, world: Box<dyn AnyWorld>) {
-        self.start_timeline(world);
-        (self.trust, self.origin, self.unjournalled) = (Trust::Whole, Origin::Founded, true);
-    }
-
-    /// Stops trusting the confirmed world, so that a snapshot is fetched.
+    /// Stops trusting the confirmed world, so that another is fetched.
     pub fn distrust(&mut self, origin: Origin) {
-        if let Trust::Near(Some(whole)) = &self.trust {
-            self.fallback = Some(whole.duplicate());
+        if let Some(world) = self.sound() {
+            (self.fallback, self.origin) = (Some(world.duplicate()), origin);
         }
-        if self.needs_after().is_some() {
-            self.origin = origin;
-        }
-        self.fallback = self
-            .whole()
-            .map(AnyWorld::duplicate)
-            .or(self.fallback.take());
         if self.running().is_some() {
             self.trust = Trust::Wrong;
         }
     }
 
-    /// Takes back the ticks after `last_shared`.
-    pub fn abandon_after(&mut self, last_shared: Tick, net: &mut Net) {
-        if self.journalled > last_shared {
-            (self.journalled, self.abandoned_after) = (last_shared, Some(last_shared));
-            net.probe.mark(Mark::BranchAbandoned);
+    /// Notes that the match has a new roster, under which the ticks after `unchanged` may differ.
+    /// Returns whether this peer had confirmed any of those.
+    pub fn follow(&mut self, ancestry: &Ancestry, unchanged: Tick) -> bool {
+        let has_gone_past = self
+            .running()
+            .is_some_and(|timeline| timeline.confirmed().tick() > unchanged);
+        if has_gone_past {
+            self.distrust(Origin::Rejoined);
+        } else if self.sound().is_some() {
+            self.record
+                .iter_mut()
+                .for_each(|record| record.ancestry.clone_from(ancestry));
         }
-        self.witness = Witness::new(self.witness.tick_rate);
+        has_gone_past
     }
 
-    pub fn has_fallback(&self) -> bool {
-        self.fallback.is_some()
-    }
-
-    /// The last whole world, and the tick through which it is surely of the match that it came from.
-    pub fn take_fallback(&mut self) -> Option<(Box<dyn AnyWorld>, Tick)> {
-        self.fallback.take().map(|world| (world, self.journalled))
-    }
-
-    /// Whether this peer has taken for final any tick after `tick`.
-    pub fn has_gone_past(&self, tick: Tick) -> bool {
-        self.running().is_some_and(|timeline| {
-            timeline.confirmed().tick() > tick
-                && (self.journalled > tick || self.confirmed().is_some())
-        })
-    }
-
-    /// Ends the stay.
-    pub fn retire(&mut self) {
+    /// Ends the stay, perhaps for a `winner`, and tells the player.
+    pub fn retire(&mut self, winner: Option<(Precedence, Ancestry)>, tally: &mut Tally) {
+        let loses_ticks = |(_, theirs): &(_, Ancestry)| {
+            self.record
+                .as_ref()
+                .is_some_and(|own| own.parting_from(theirs).is_some())
+        };
+        let why = winner.filter(loses_ticks).map(|(why, _)| why);
+        self.has_given_way |= why.is_some();
+        tally.tell(why.map_or(Notice::Dropped, Notice::GaveWay));
         self.distrust(Origin::Rejoined);
         self.trust = Trust::Stale;
-        self.witness = Witness::new(self.witness.tick_rate);
     }
 
-    pub fn take(&mut self, arrival: Arrival, net: &mut Net, journal: &mut dyn Journal) {
-        match arrival {
-            Arrival::Near(near) => {
-                self.start_timeline(near);
-                self.trust = Trust::Near(None);
-            }
+    /// Starts a match from `world`.
+    pub fn found(
+        &mut self,
+        world: Box<dyn AnyWorld>,
+        origin: Origin,
+        ancestry: &Ancestry,
+        tally: &mut Tally,
+        journal: &mut dyn Journal,
+    ) {
+        self.origin = origin;
+        self.take(Arrival::Whole(world), ancestry, tally, journal);
+    }
+
+    /// Goes on from a world that was computed anew, while the picture runs on.
+    pub fn mend(
+        &mut self,
+        world: Box<dyn AnyWorld>,
+        ancestry: &Ancestry,
+        tally: &mut Tally,
+        journal: &mut dyn Journal,
+    ) {
+        (self.origin, self.trust) = (Origin::Repaired, Trust::Near(None));
+        self.take(Arrival::Whole(world), ancestry, tally, journal);
+    }
+
+    pub fn take(
+        &mut self,
+        arrival: Arrival,
+        ancestry: &Ancestry,
+        tally: &mut Tally,
+        journal: &mut dyn Journal,
+    ) {
+        let (world, trust) = match arrival {
+            Arrival::Near(near) => (near, Trust::Near(None)),
             Arrival::Whole(whole) => {
-                self.begin_journal(&*whole, net, journal);
+                self.begin_record(&*whole, ancestry, tally, journal);
                 if matches!(self.trust, Trust::Near(_)) && self.confirmed() >= Some(whole.tick()) {
-                    self.trust = Trust::Near(Some(whole));
-                } else {
-                    self.start_timeline(whole);
-                    self.trust = Trust::Whole;
+                    return self.trust = Trust::Near(Some(whole));
                 }
+                (whole, Trust::Whole)
             }
-        }
-    }
-
-    fn start_timeline(&mut self, world: Box<dyn AnyWorld>) {
+        };
         self.cues.cancel_all();
+        let closing_speed = self.rules.netplay().closing_speed();
         self.timeline = Some(Timeline::new(
             world,
             self.interest,
-            self.rules.netplay().closing_speed(),
+            closing_speed,
             self.easing,
         ));
+        self.trust = trust;
     }
 
-    fn begin_journal(&mut self, world: &dyn AnyWorld, net: &mut Net, journal: &mut dyn Journal) {
-        if let Some(tick) = self.abandoned_after.take() {
-            journal.abandon(tick);
+    /// A history is given up only now that there is another.
+    fn begin_record(
+        &mut self,
+        world: &dyn AnyWorld,
+        ancestry: &Ancestry,
+        tally: &mut Tally,
+        journal: &mut dyn Journal,
+    ) {
+        let (before, tick_rate) = (self.record.take(), self.rules.tick_rate());
+        let parting = before
+            .as_ref()
+            .and_then(|before| before.parting_from(ancestry));
+        if let Some(last_shared) = parting {
+            journal.abandon(last_shared);
+            tally.mark(Mark::BranchAbandoned);
+            tally
+                .notices
+                .extend((!self.has_given_way).then_some(Notice::GaveWay(Precedence::Order)));
         }
+        journal.identify(ancestry.match_id);
         journal.begin(world, self.origin);
-        self.fallback = None;
-        (self.witness, self.journalled) = (Witness::new(self.witness.tick_rate), world.tick());
-        if matches!(self.origin, Origin::Rejoined | Origin::Repaired) {
-            net.notices.push_back(Notice::Restored(self.origin));
+        if before.is_some() {
+            tally.tell(Notice::Restored(self.origin));
         }
-    }
-
-    /// Tells the journal what happened between frames.
-    pub fn settle_journal(&mut self, net: &mut Net, journal: &mut dyn Journal) {
-        if let Some(tick) = self.abandoned_after.take() {
-            journal.abandon(tick);
-        }
-        if std::mem::take(&mut self.unjournalled)
-            && let Some(timeline) = self.timeline.take()
-        {
-            self.begin_journal(timeline.confirmed(), net, journal);
-            self.timeline = Some(timeline);
-        }
+        let repaired = before.as_ref().filter(|_| self.origin == Origin::Repaired);
+        let since = repaired.map_or(world.tick(), |before| before.audit.since());
+        self.record = Some(Record {
+            ancestry: ancestry.clone(),
+            last: world.tick(),
+            final_tick: before.map_or(Tick::ZERO, |before| {
+                before.final_tick.min(parting.unwrap_or(Tick::MAX))
+            }),
+            audit: Audit::new(world, since, tick_rate),
+            recent: History::new(tick_rate),
+            tick_rate,
+        });
+        (self.fallback, self.has_given_way) = (None, false);
     }
 
     pub fn advance(
         &mut self,
         mut goal: Goal<'_>,
-        ledger: &Ledger,
-        net: &mut Net,
-        report: &mut PeerReport,
+        inputs: &impl Feed,
+        has_company: bool,
+        tally: &mut Tally,
         journal: &mut dyn Journal,
     ) {
         let Some(timeline) = self
@@ -280,25 +306,25 @@ impl Replica {
         if matches!(self.trust, Trust::Wrong) {
             goal.confirmable = Tick::ZERO;
         }
-        let (is_whole, has_company) = (matches!(self.trust, Trust::Whole), net.links.len() > 0);
-        let mut see = |input: &TickInput, world: &dyn AnyWorld| {
-            self.witness.see(input, world, has_company, journal);
-            self.journalled = world.tick();
+        let is_whole = matches!(self.trust, Trust::Whole);
+        let mut record = |input: &TickInput, world: &dyn AnyWorld| {
+            self.record
+                .iter_mut()
+                .for_each(|record| record.add(input, world, has_company, journal))
         };
+        let Tally {
+            report, notices, ..
+        } = tally;
         timeline.advance(
             &goal,
-            ledger,
+            inputs,
             &mut self.cues,
             report,
             &mut |input, world| {
-                net.notices.extend(
-                    input
-                        .changes()
-                        .iter()
-                        .map(|(seat, change)| Notice::Seat(*seat, change.clone())),
-                );
+                let changes = input.changes().iter();
+                notices.extend(changes.map(|(seat, change)| Notice::Seat(*seat, change.clone())));
                 if is_whole {
-                    see(input, world);
+                    record(input, world);
                 }
             },
         );
@@ -312,23 +338,15 @@ impl Replica {
                 .since(whole.tick())
                 .min(ticks_in_a_slice(&**whole, goal.due))
             {
-                ledger.fill(whole.tick().next(), &mut input);
+                inputs.fill(whole.tick().next(), &mut input);
                 whole.step(&input, &mut output);
-                see(&input, &**whole);
+                record(&input, &**whole);
             }
         }
         if let Some(whole) = slot.take_if(|whole| whole.tick() == target) {
             timeline.replace_confirmed(whole, &mut self.cues);
-            timeline.advance(
-                &Goal {
-                    confirmable: target,
-                    ..goal
-                },
-                ledger,
-                &mut self.cues,
-                report,
-                &mut |_, _| {},
-            );
+            goal.confirmable = target;
+            timeline.advance(&goal, inputs, &mut self.cues, report, &mut |_, _| {});
             self.trust = Trust::Whole;
         }
     }

@@ -1,197 +1,509 @@
-//! Hands a room's packets and frames to the stage that it is in.
+//! [`Room`], which hands each packet to the part that it is for, and does what `Membership` decides.
 
 use std::time::Duration;
 
-use instep_core::{Journal, Lag, Tick};
+use instep_core::{AnyWorld, Journal, Lag, Origin, Presence, Seat, Tick};
 
-use super::inside::Exit;
-use super::net::{Greeting, Message, Packet};
-use super::seeker::{Outcome, Seeker};
-use super::{Room, SeatToken, Stage};
+use super::config::{ConfigError, RoomConfig, SeatToken};
+use super::membership::{self, Effect, End, Facts, Membership, Neighbour, Relation, Standing};
+use super::net::{Greeting, Link, Message, Net, Packet, Status};
+use super::play::{Fault, Local, Play};
+use super::policy::Policy;
+use super::probe::{Activity, Bug, Mark};
+use super::replica::Replica;
+use super::roster::{Ancestry, Roster, Start};
 use crate::transport::Role;
 use crate::{
     Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState, Picture,
-    Session,
+    Refusal, Session,
 };
 
+/// The [`Session`] of the room protocol. With no links, it is play on one machine.
+pub struct Room {
+    local: Local,
+    membership: Membership,
+    /// There for as long as the membership has a roster.
+    play: Option<Play>,
+    /// The peers at the ends of the links that work.
+    neighbours: Vec<Neighbour>,
+    /// What the neighbours were last told, but for the confirmed tick.
+    announced: Option<Standing>,
+    /// The world of a match that was started before there was a journal to tell.
+    first_world: Option<Box<dyn AnyWorld>>,
+    /// What to say once this peer has left.
+    farewell: Ending,
+    drawn_at: Duration,
+}
+
 impl Room {
+    /// A peer that looks for a match over the links that it will be given.
+    ///
+    /// # Errors
+    /// If the settings or the players do not suit the game.
+    pub fn new(config: RoomConfig) -> Result<Self, ConfigError> {
+        let config = config.checked()?;
+        let (rules, application) = (&config.rules, config.application());
+        let policy = Policy::new(rules.netplay(), rules.tick_rate(), config.role);
+        let net = Net::new(rules.identity().clone(), application.peer, config.role);
+        Ok(Self {
+            membership: Membership::new(policy, application, config.gather, config.save.is_some()),
+            local: Local {
+                replica: Replica::new(&config),
+                config,
+                policy,
+                net,
+                tally: Default::default(),
+                seats: Default::default(),
+            },
+            play: None,
+            neighbours: Vec::new(),
+            announced: None,
+            first_world: None,
+            farewell: Ending::Left,
+            drawn_at: Duration::ZERO,
+        })
+    }
+
+    /// Peers that are all in one match from its first tick, in this order, without a word between
+    /// them. The first one's seed, settings and save count.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    #[doc(hidden)]
+    pub fn start_together(
+        configs: Vec<RoomConfig>,
+        now: Duration,
+    ) -> Result<Vec<Self>, ConfigError> {
+        let mut rooms = configs
+            .into_iter()
+            .map(Self::new)
+            .collect::<Result<Vec<_>, _>>()?;
+        let mut members = Vec::from_iter(
+            rooms
+                .iter_mut()
+                .filter(|room| room.local.config.role != Role::Spectator),
+        );
+        let founders = Vec::from_iter(
+            members
+                .iter()
+                .map(|room| room.membership.application().clone()),
+        );
+        if let Some(first) = members.first_mut() {
+            let (start, world, _) = first.start();
+            let roster = Roster::found(&start, &founders, &first.local.policy);
+            for room in members {
+                room.local.net.now = now;
+                room.membership.enter(roster.clone(), now);
+                room.begin(world.duplicate(), Origin::Founded, &mut ());
+                room.first_world = Some(world.duplicate());
+            }
+        }
+        Ok(rooms)
+    }
+
+    /// What this peer would start a match from: the world that it had, or else its save or a new one.
+    fn start(&mut self) -> (Start, Box<dyn AnyWorld>, Origin) {
+        let (ancestry, world, origin) = match self.local.replica.take_fallback() {
+            Some((ancestry, world)) => (ancestry, world, Origin::Rejoined),
+            None => {
+                let (id, world) = self.local.config.first_world();
+                (
+                    Ancestry::root(id, self.local.net.me),
+                    world,
+                    Origin::Founded,
+                )
+            }
+        };
+        let seats = (0..self.local.policy.seats).map(Seat::new);
+        let taken = seats.filter(|&seat| world.presence(seat) != Presence::Empty);
+        let start = Start {
+            ancestry,
+            tick: world.tick(),
+            seats: taken
+                .map(|seat| (seat, world.seat_key(seat), world.presence(seat)))
+                .collect(),
+        };
+        (start, world, origin)
+    }
+
+    /// Plays the match that has just been founded on `world`.
+    fn begin(&mut self, world: Box<dyn AnyWorld>, origin: Origin, journal: &mut dyn Journal) {
+        let Some(joined) = self
+            .membership
+            .joined()
+            .filter(|joined| joined.me.is_some())
+        else {
+            return self.apply(vec![Effect::End(End::Full)], journal);
+        };
+        let (local, ancestry) = (&mut self.local, joined.lineage.roster.ancestry());
+        self.play = Some(Play::new(joined, world.tick(), None, local));
+        local.tally.begin(local.net.now);
+        local
+            .replica
+            .found(world, origin, ancestry, &mut local.tally, journal);
+    }
+
+    fn end(&mut self, ending: Ending) {
+        self.membership.end();
+        self.play = None;
+        self.local.tally.tell(Notice::Ended(ending));
+    }
+
+    /// Lets the membership act on what this peer knows.
+    fn consult<R>(&mut self, act: impl FnOnce(&mut Membership, Facts<'_>) -> R) -> R {
+        let (Local { net, replica, .. }, play) = (&self.local, self.play.as_ref());
+        let facts = Facts {
+            now: net.now,
+            clock: play.map_or(Tick::ZERO, |play| play.pacer.clock.tick()),
+            known: play.map_or(Tick::ZERO, |play| play.ledger.known_through()),
+            confirmed: replica.confirmed(),
+            is_whole: replica.whole().is_some(),
+            has_fallback: replica.has_fallback(),
+            neighbours: &self.neighbours,
+            progress: &|stay| {
+                play.expect("only a roster has members")
+                    .progress(stay, net.now)
+            },
+            round_trip: &|| net.links.reach().one_way * 2 + Duration::from_millis(40),
+        };
+        act(&mut self.membership, facts)
+    }
+
+    fn apply(&mut self, effects: Vec<Effect>, journal: &mut dyn Journal) {
+        for effect in effects {
+            let (local, playing) = (
+                &mut self.local,
+                self.play.as_mut().zip(self.membership.joined()),
+            );
+            match (effect, playing) {
+                (Effect::Send(link, message), _) => {
+                    local.net.send(link, &Message::Membership(message))
+                }
+                (Effect::Route(message, came_by), Some((play, _))) => {
+                    play.route(message, came_by, &mut local.net)
+                }
+                (Effect::Welcome(link), Some((play, joined))) => {
+                    let roster = joined.lineage.roster.clone();
+                    let clock = &play.pacer.clock;
+                    let known = play.ledger.known_through().min(clock.tick());
+                    let (confirmed, clock) =
+                        (local.replica.confirmed().unwrap_or(known), clock.reading());
+                    local.net.send(
+                        link,
+                        &Message::Welcome {
+                            roster,
+                            confirmed,
+                            clock,
+                        },
+                    );
+                }
+                (Effect::Fetch(stay, link), Some((play, _))) => {
+                    if let Some(track) = play.ledger.track_mut(stay) {
+                        (track.route.relay, track.route.relay_since) = (Some(link), local.net.now);
+                    }
+                }
+                (Effect::Changed(change), Some((play, joined))) => {
+                    play.follow(&change, joined, local);
+                    self.classify_links();
+                }
+                (Effect::Found, _) => {
+                    let (start, world, origin) = self.start();
+                    self.membership.found(&start, self.local.net.now);
+                    self.begin(world, origin, journal);
+                }
+                (Effect::Rejoin(winner), _) => {
+                    local.replica.retire(winner, &mut local.tally);
+                    self.play = None;
+                }
+                (Effect::NewToken, _) => {
+                    local.config.token =
+                        SeatToken::derived(local.config.token, local.config.entropy);
+                    self.membership.reapply(local.config.application());
+                }
+                (Effect::End(end), _) => self.end(match end {
+                    End::Left => self.farewell.clone(),
+                    End::Full => Ending::Refused(Refusal::Full {
+                        seats: self.local.policy.seats,
+                    }),
+                    End::Expelled(misconduct) => Ending::Expelled(misconduct),
+                }),
+                (Effect::Mark(mark), _) => local.tally.mark(mark),
+                (_, None) => {}
+            }
+        }
+    }
+
+    /// Works out what each neighbour is to this peer's match.
+    fn classify_links(&mut self) {
+        self.neighbours.clear();
+        for link in self.local.net.links.iter_mut() {
+            classify(link, &self.membership);
+            self.neighbours
+                .extend(link.neighbour().filter(|_| link.is_alive));
+        }
+    }
+
     fn set_time(&mut self, now: Duration) {
-        self.peer.net.now = self.peer.net.now.max(now);
+        self.local.net.now = self.local.net.now.max(now);
+    }
+
+    fn ban(&mut self, link: LinkId, misconduct: Misconduct) {
+        let net = &mut self.local.net;
+        if let Some(stay) = net.links.get(link).and_then(Link::member) {
+            self.membership.expel(stay, misconduct, net.now);
+        }
+        net.ban(link, misconduct);
+        self.local.tally.tell(Notice::Banned(link, misconduct));
+    }
+
+    fn leave_with(&mut self, ending: Ending) {
+        match &self.play {
+            Some(_) if self.farewell == Ending::Left => self.farewell = ending,
+            None if !self.membership.is_gone() => self.end(ending),
+            _ => {}
+        }
+        self.membership.leave(self.local.net.now);
     }
 
     fn take_packet(&mut self, id: LinkId, bytes: &[u8]) -> Result<(), Misconduct> {
-        let net = &mut self.peer.net;
-        let Some(link) = net
-            .links
-            .get_mut(id)
-            .filter(|link| !matches!(link.greeting, Greeting::Banned(_)))
-        else {
+        let Local {
+            net, tally, config, ..
+        } = &mut self.local;
+        let is_heeded = |link: &&mut Link| !matches!(link.greeting, Greeting::Banned(_));
+        let Some(link) = net.links.get_mut(id).filter(is_heeded) else {
             return Ok(());
         };
         let packet = Packet::parse(bytes);
         let is_asked_for = matches!(packet, Ok(Packet::Message(Message::Chunk(_))))
-            && matches!(&self.stage, Stage::Inside(inside) if inside.is_fetching_from(id));
+            && self
+                .play
+                .as_ref()
+                .is_some_and(|play| play.recovery.donor() == Some(id));
         if !link.hear(net.now, !is_asked_for) {
             return Err(Misconduct::Flooding);
         }
-        match (packet, &mut self.stage) {
-            (Ok(Packet::Hello { hello, is_settled }), _) => net.take_hello(id, hello, is_settled),
+        match (packet, self.play.as_mut().zip(self.membership.joined())) {
+            (Ok(Packet::Hello { hello, is_settled }), _) => tally.notices.extend(
+                net.take_hello(id, hello, is_settled)
+                    .map(Notice::TurnedAway),
+            ),
             // A peer of another version may well send what this one cannot read.
             (Err(_), _) if matches!(link.greeting, Greeting::Refused { .. }) => {}
             (Err(misconduct), _) => return Err(misconduct),
             _ if !link.is_greeted() => {}
-            (Ok(Packet::Logs(logs)), Stage::Inside(inside)) => {
-                return inside.take_logs(id, logs, net);
+            (Ok(Packet::Logs(logs)), Some((play, joined))) => {
+                play.take_logs(link, logs, joined, tally, net.now)?
             }
-            (Ok(Packet::Message(Message::Status(status))), stage) => {
-                link.take_status(status, net.now, self.peer.config.rules.tick_rate());
-                link.is_alive = true;
-                if let Stage::Inside(inside) = stage {
-                    inside.classify(link);
-                }
+            (Ok(Packet::Logs(_)), None) => {}
+            (Ok(Packet::Message(Message::Status(status))), playing) => {
+                let is_newest = link.take_status(status, net.now, config.rules.tick_rate());
+                classify(link, &self.membership);
+                playing
+                    .into_iter()
+                    .filter(|_| is_newest)
+                    .for_each(|(play, _)| play.take_reports(link, net.now));
             }
-            (Ok(Packet::Message(message)), _) => return self.take_message(id, message),
-            (Ok(Packet::Logs(_)), _) => {}
+            (Ok(Packet::Message(message)), _) => self.take_message(id, message)?,
         }
         Ok(())
     }
 
     fn take_message(&mut self, id: LinkId, message: Message) -> Result<(), Misconduct> {
-        let net = &self.peer.net;
-        let Some(link) = net.links.get(id) else {
+        let net = &mut self.local.net;
+        let Some((from, link)) = net
+            .links
+            .get_mut(id)
+            .and_then(|link| Some((link.neighbour()?, link)))
+        else {
             return Ok(());
         };
-        match (message, &mut self.stage) {
-            (Message::Knock(Some(application)), _) if Some(application.peer) != link.peer => {
-                return Err(Misconduct::Malformed);
+        let (round_trip, is_member) = (link.round_trip.smoothed(), link.member().is_some());
+        match (message, &mut self.play) {
+            (Message::Membership(message), _) => {
+                if let membership::Message::Knock { application, .. } = &message {
+                    if application.iter().any(|own| own.peer != from.peer) {
+                        return Err(Misconduct::Malformed);
+                    } else if !link.hear_knock(net.now) {
+                        return Ok(());
+                    }
+                }
+                let effects =
+                    self.consult(|membership, facts| membership.handle(&from, message, facts));
+                self.apply(effects, &mut ());
             }
-            // A member leaves only on the whole room's word, which comes as a change.
-            (Message::Banned(misconduct), Stage::Seeking(_)) if link.is_doorway() => {
-                self.end(Ending::Expelled(misconduct))
-            }
-            (Message::Banned(misconduct), Stage::Inside(inside))
-                if link.member.is_some()
-                    && net.links.live_members().all(|other| other.id == id) =>
-            {
-                inside.leave(Ending::Expelled(misconduct), net.now);
-            }
-            (message, Stage::Inside(inside)) => {
-                return inside.take_message(id, message, &mut self.peer);
-            }
-            (Message::Knock(Some(application)), Stage::Seeking(seeker)) => {
-                seeker.take_knock(application, net.now)
-            }
-            (Message::Verdict { attempt, verdict }, Stage::Seeking(seeker))
-                if attempt == seeker.attempt && link.is_doorway() =>
-            {
-                seeker.take_verdict(verdict, &mut self.peer.config, net);
-            }
-
             (
                 Message::Welcome {
                     roster,
-                    base,
+                    confirmed,
                     clock,
                 },
-                Stage::Seeking(seeker),
-            ) if link.role != Role::Spectator => {
-                let config = &self.peer.config;
-                let is_for_us = match roster.member_of_peer(net.me) {
-                    Some(me) => {
-                        config.role != Role::Spectator
-                            && me.attempt == seeker.attempt
-                            && me.seats.len() == config.players.len()
-                    }
-                    None => config.role == Role::Spectator,
-                };
-                if is_for_us {
-                    self.attempt = seeker.attempt;
-                    self.enter(roster, base, Some((clock, link.round_trip.smoothed() / 2)));
+                None,
+            ) if from.role != Role::Spectator => {
+                if self.membership.enter(roster, net.now)
+                    && let Some(joined) = self.membership.joined()
+                {
+                    self.play = Some(Play::new(
+                        joined,
+                        confirmed,
+                        Some((clock, round_trip / 2)),
+                        &mut self.local,
+                    ));
+                    self.classify_links();
                 }
+            }
+            (Message::Request(request), Some(play))
+                if self.local.policy.role != Role::Spectator =>
+            {
+                play.uploads.take_request(id, request, round_trip, net.now)
+            }
+            (Message::Chunk(chunk), Some(play)) => play.recovery.take_chunk(id, chunk, net.now)?,
+            // A member leaves only on the whole room's word, which comes as a change.
+            (Message::Banned(misconduct), play)
+                if (is_member || play.is_none() && from.is_door())
+                    && net.links.relays().all(|other| other.id == id) =>
+            {
+                self.leave_with(Ending::Expelled(misconduct))
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn seek(&mut self) {
-        let Stage::Seeking(seeker) = &mut self.stage else {
-            return;
+    /// Why the room that is there will not have this newcomer.
+    fn refusal(&self) -> Option<Refusal> {
+        let Local { net, policy, .. } = &self.local;
+        let mut links = net.links.iter().filter(|_| self.membership.is_shut_out());
+        links.find_map(|link| match &link.greeting {
+            Greeting::Refused {
+                refusal,
+                is_settled: true,
+            } if net.now - link.opened_at > policy.door => Some(refusal.clone()),
+            _ => None,
+        })
+    }
+
+    fn play_frame(&mut self, controller: &mut dyn Controller, journal: &mut dyn Journal) {
+        let Some((play, joined)) = self.play.as_mut().zip(self.membership.joined()) else {
+            return self
+                .local
+                .tally
+                .count_frame(self.local.net.now, None, true, false);
         };
-        let outcome = seeker.advance(&self.peer.config, &mut self.peer.net);
-        self.attempt = seeker.attempt;
-        match outcome {
-            Some(Outcome::Found(others)) => {
-                let founders = [vec![self.peer.config.application(self.attempt)], others].concat();
-                let fallback = self.peer.replica.take_fallback();
-                let (world, shared) =
-                    fallback.unwrap_or_else(|| (self.peer.config.first_world(), Tick::ZERO));
-                self.found(world, shared, &founders);
-            }
-            Some(Outcome::Refused(refusal)) => self.end(Ending::Refused(refusal)),
-            None => {
-                self.peer
-                    .net
-                    .send_statuses(seeker.is_founding(&self.peer.config), |_| None);
-                self.peer
-                    .tally
-                    .count_frame(self.peer.net.now, None, true, false);
-            }
+        let recovered = play.recover(joined, &mut self.local, journal);
+        if play.advance(joined, &mut self.local, controller, journal) {
+            self.membership.wake(self.local.net.now);
+            self.local.tally.mark(Mark::ClockGap);
+        }
+        match recovered {
+            Ok(()) => {}
+            Err(Fault::Misconduct(link, misconduct)) => self.ban(link, misconduct),
+            Err(Fault::KeepsDesyncing(tick)) => self.leave_with(Ending::KeepsDesyncing(tick)),
         }
     }
 
-    fn rejoin(&mut self, door: Option<LinkId>) {
-        let net = &mut self.peer.net;
-        self.peer.replica.retire();
-        self.stage = Stage::Seeking(Seeker::again(
-            self.attempt.saturating_add(1),
-            door,
-            self.peer.replica.has_fallback(),
-            net.now,
-        ));
-        net.links
-            .iter_mut()
-            .for_each(|link| (link.is_kin, link.member) = (false, None));
-        net.notices.push_back(Notice::Dropped);
-        net.announce();
+    fn update_membership(&mut self, journal: &mut dyn Journal) {
+        let effects = self.consult(|membership, facts| membership.update(facts));
+        self.apply(effects, journal);
     }
+
+    fn send(&mut self) {
+        let standing =
+            self.consult(|membership, facts| Some(membership.joined()?.standing(&facts)));
+        let gist = standing.map(|own| Standing {
+            confirmed: own.confirmed.and(Some(Tick::ZERO)),
+            ..own
+        });
+        if std::mem::replace(&mut self.announced, gist) != gist {
+            self.local.net.announce();
+        }
+        if let (Some(play), Some(joined), Some(standing)) =
+            (&mut self.play, self.membership.joined(), standing)
+        {
+            play.send(joined, standing, &mut self.local);
+        } else if !self.membership.is_gone() {
+            let is_gathering = self.membership.is_gathering();
+            let status = |_: &_| Status {
+                is_gathering,
+                ..Status::default()
+            };
+            self.local
+                .net
+                .send_statuses(&self.local.policy, status, |_| Vec::new());
+        }
+    }
+
+    pub(crate) fn seat_token(&self) -> SeatToken {
+        self.local.config.token
+    }
+
+    /// What this peer is in the middle of.
+    pub(crate) fn activity(&self) -> Activity {
+        let playing = self.play.as_ref().zip(self.membership.joined());
+        playing.map_or_else(Activity::default, |(play, joined)| Activity {
+            sending_snapshot: play.uploads.is_sending(),
+            receiving_snapshot: play.recovery.progress().is_some(),
+            ..joined.activity()
+        })
+    }
+
+    /// How often this peer has taken a rare path.
+    pub(crate) fn marks(&self, mark: Mark) -> u64 {
+        self.local.tally.marks(mark)
+    }
+
+    /// Makes this peer faulty, to test a checker.
+    pub(crate) fn plant(&mut self, bug: Bug) {
+        (self.local.policy.bug, self.membership.policy.bug) = (Some(bug), Some(bug));
+    }
+
+    /// Replaces the confirmed world behind the protocol's back, to cause a desync.
+    pub(crate) fn tamper(&mut self, world: Box<dyn AnyWorld>) {
+        self.local.replica.tamper(world);
+    }
+}
+
+fn classify(link: &mut Link, membership: &Membership) {
+    let known = membership
+        .joined()
+        .zip(link.neighbour().filter(|_| link.is_greeted()));
+    link.relation = known.map_or(Relation::Outsider, |(joined, other)| {
+        joined.lineage.relation(&other)
+    });
 }
 
 impl Session for Room {
     fn link_opened(&mut self, link: LinkId, now: Duration) {
         self.set_time(now);
-        self.peer.tally.begin(self.peer.net.now);
-        self.peer.net.links.open(link, self.peer.net.now);
+        self.local.tally.begin(self.local.net.now);
+        self.local.net.links.open(link, self.local.net.now);
     }
 
     fn link_closed(&mut self, link: LinkId, _: Duration) {
-        if let (Stage::Inside(inside), Some(stay)) = (
-            &mut self.stage,
-            self.peer.net.links.get(link).and_then(|link| link.member),
-        ) {
-            inside.forget_hearing(stay);
+        let Local { net, policy, .. } = &mut self.local;
+        // A player who reloads need not wait for the old stay to fall quiet.
+        if let Some((play, stay)) = self
+            .play
+            .as_mut()
+            .zip(net.links.get(link).and_then(Link::member))
+            && let Some(track) = play.ledger.track_mut(stay)
+        {
+            track.unhear_since(net.now.saturating_sub(policy.quiet));
         }
-        self.peer.net.links.close(link);
+        net.links.close(link);
     }
 
     fn receive(&mut self, link: LinkId, packet: &[u8], now: Duration) {
         self.set_time(now);
-        self.peer.tally.report.received_bytes += packet.len() as u64;
-        if !matches!(self.stage, Stage::Gone)
+        self.local.tally.report.received_bytes += packet.len() as u64;
+        if !self.membership.is_gone()
             && let Err(misconduct) = self.take_packet(link, packet)
         {
-            let inside = match &mut self.stage {
-                Stage::Inside(inside) => Some(&mut **inside),
-                _ => None,
-            };
-            self.peer.ban(link, misconduct, inside);
+            self.ban(link, misconduct);
         }
     }
 
     fn nobody_to_join(&mut self) {
-        if let Stage::Seeking(seeker) = &mut self.stage {
-            seeker.nobody_to_join();
-        }
+        self.membership.nobody_to_join();
     }
 
     fn advance(
@@ -201,93 +513,108 @@ impl Session for Room {
         journal: &mut dyn Journal,
     ) {
         self.set_time(now);
-        let elapsed = self.peer.net.now - std::mem::replace(&mut self.drawn_at, self.peer.net.now);
-        if let Some(timeline) = self.peer.replica.timeline_mut() {
-            timeline.fade_corrections(elapsed);
+        let Local {
+            net,
+            replica,
+            policy,
+            ..
+        } = &mut self.local;
+        let elapsed = net.now - std::mem::replace(&mut self.drawn_at, net.now);
+        replica
+            .timeline
+            .iter_mut()
+            .for_each(|timeline| timeline.fade_corrections(elapsed));
+        if let Some((world, joined)) = self.first_world.take().zip(self.membership.joined()) {
+            journal.identify(joined.lineage.roster.ancestry().match_id);
+            journal.begin(&*world, Origin::Founded);
         }
-        let is_settled = match &self.stage {
-            Stage::Seeking(seeker) => seeker.is_founding(&self.peer.config),
-            Stage::Inside(_) => true,
-            Stage::Gone => {
-                return self
-                    .peer
-                    .replica
-                    .settle_journal(&mut self.peer.net, journal);
-            }
-        };
-        self.peer.net.check_links();
-        self.peer.net.greet(is_settled);
-        self.seek();
-        self.peer
-            .replica
-            .settle_journal(&mut self.peer.net, journal);
-        if let Stage::Inside(inside) = &mut self.stage {
-            match inside.advance(&mut self.peer, controller, journal) {
-                Some(Exit::Rejoin(door)) => {
-                    self.last_roster = Some(inside.pedigree().clone());
-                    self.rejoin(door);
-                }
-                Some(Exit::Ended(ending)) => self.end(ending),
-                None => {}
-            }
+        if self.membership.is_gone() {
+            return;
         }
-        self.peer
-            .replica
-            .settle_journal(&mut self.peer.net, journal);
+        net.check_links(policy);
+        net.greet(self.play.is_some() || self.membership.is_gathering());
+        self.classify_links();
+        let was_joining = self.play.is_none();
+        if was_joining {
+            self.update_membership(journal);
+            self.refusal()
+                .into_iter()
+                .for_each(|refusal| self.end(Ending::Refused(refusal)));
+        }
+        self.play_frame(controller, journal);
+        if self.play.is_some() {
+            self.update_membership(journal);
+        }
+        self.send();
     }
 
     fn poll_packet(&mut self) -> Option<(LinkId, &[u8])> {
-        let (link, packet) = self.peer.net.outbox.poll()?;
-        self.peer.tally.report.sent_bytes += packet.len() as u64;
-        self.peer.tally.report.sent_packets += 1;
+        let (link, packet) = self.local.net.outbox.poll()?;
+        self.local.tally.report.sent_bytes += packet.len() as u64;
+        self.local.tally.report.sent_packets += 1;
         Some((link, packet))
     }
 
     fn poll_cue(&mut self) -> Option<CueEvent> {
-        self.peer.replica.cues.poll()
+        self.local.replica.cues.poll()
     }
 
     fn poll_notice(&mut self) -> Option<Notice> {
-        self.peer.net.notices.pop_front()
+        self.local.tally.notices.pop_front()
     }
 
     fn picture(&self) -> Option<Picture<'_>> {
-        let blend = match &self.stage {
-            Stage::Inside(inside) if !self.peer.tally.is_stalled() => inside.blend(),
-            _ => 1.0,
-        };
-        Some(self.peer.replica.timeline()?.picture(blend, &self.seats))
+        let Local {
+            replica,
+            tally,
+            seats,
+            ..
+        } = &self.local;
+        let play = self.play.as_ref().filter(|_| !tally.is_stalled());
+        let blend = play.map_or(1.0, |play| play.pacer.clock.fraction());
+        Some(
+            replica
+                .timeline
+                .as_ref()?
+                .picture(blend, seats)
+                .final_through(replica.final_tick()),
+        )
     }
 
     fn report(&self) -> PeerReport {
-        let (replica, mut report) = (&self.peer.replica, self.peer.tally.report.clone());
-        report.state = match (&self.stage, replica.running(), replica.timeline()) {
-            (Stage::Gone, ..) => PeerState::Gone,
-            (_, Some(_), _) if self.seats.is_empty() => PeerState::Watching,
-            (_, Some(_), _) => PeerState::Playing,
-            (_, None, Some(_)) => PeerState::Away,
-            (_, None, None) => PeerState::Connecting,
+        let Local {
+            replica,
+            tally,
+            seats,
+            net,
+            ..
+        } = &self.local;
+        let mut report = tally.report.clone();
+        report.state = match (replica.running(), &replica.timeline) {
+            _ if self.membership.is_gone() => PeerState::Gone,
+            (Some(_), _) if seats.is_empty() => PeerState::Watching,
+            (Some(_), _) => PeerState::Playing,
+            (None, Some(_)) => PeerState::Away,
+            (None, None) => PeerState::Connecting,
         };
-        if let Some(timeline) = replica.timeline() {
+        if let Some(timeline) = &replica.timeline {
             let confirmed = timeline.confirmed();
             report.confirmed = confirmed.tick();
+            report.final_tick = replica.final_tick();
             report.players = confirmed.playing_count() as u32;
             report.predicted_ticks = timeline.newest().tick().since(confirmed.tick());
         }
-        if let Stage::Inside(inside) = &self.stage {
-            (report.lag_ticks, report.snapshot_progress) =
-                (inside.lag(), inside.snapshot_progress());
+        if let Some(play) = &self.play {
+            let writer = play.pacer.writer.as_ref().filter(|_| !seats.is_empty());
+            report.lag_ticks = writer.map_or(0, |writer| writer.lag());
+            report.snapshot_progress = play.recovery.progress();
         }
-        let pings = self
-            .peer
-            .net
+        let pings = net
             .links
-            .live_members()
+            .relays()
             .filter_map(|link| link.round_trip.measured());
-        PeerReport {
-            ping_ms: pings.max().map(|ping| ping.as_millis() as u32),
-            ..report
-        }
+        report.ping_ms = pings.max().map(|ping| ping.as_millis() as u32);
+        report
     }
 
     fn token(&self) -> Option<SeatToken> {
@@ -295,14 +622,10 @@ impl Session for Room {
     }
 
     fn set_lag(&mut self, lag: Lag) {
-        self.peer.config.lag = lag;
+        self.local.config.lag = lag;
     }
 
     fn leave(&mut self) {
-        match &mut self.stage {
-            Stage::Inside(inside) => inside.leave(Ending::Left, self.peer.net.now),
-            Stage::Seeking(_) => self.end(Ending::Left),
-            Stage::Gone => {}
-        }
+        self.leave_with(Ending::Left);
     }
 }

@@ -1,11 +1,12 @@
-//! Keeps the counts of a peer's report.
+//! What a peer has to tell: its report, its notices, and the rare paths that it has taken.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use instep_core::Tick;
 
-use crate::PeerReport;
+use super::probe::Mark;
+use crate::{Notice, PeerReport};
 
 /// A peer that needs more repairs than this within the time has a fault that repairs do not cure.
 const MOST_REPAIRS: (usize, Duration) = (3, Duration::from_secs(60));
@@ -15,6 +16,8 @@ const NOTICEABLE: Duration = Duration::from_millis(300);
 #[derive(Default)]
 pub struct Tally {
     pub report: PeerReport,
+    pub notices: VecDeque<Notice>,
+    marks: [u64; Mark::ALL.len()],
     /// When the first link opened, or the match was started without one.
     began_at: Option<Duration>,
     first_input: Option<Tick>,
@@ -25,6 +28,18 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn tell(&mut self, notice: Notice) {
+        self.notices.push_back(notice);
+    }
+
+    pub fn mark(&mut self, mark: Mark) {
+        self.marks[mark as usize] += 1;
+    }
+
+    pub fn marks(&self, mark: Mark) -> u64 {
+        self.marks[mark as usize]
+    }
+
     pub fn begin(&mut self, now: Duration) {
         self.began_at.get_or_insert(now);
     }

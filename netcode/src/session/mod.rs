@@ -113,6 +113,7 @@ pub struct Picture<'a> {
     pub blend: f32,
     /// The seats of the local players, in their order.
     pub seats: &'a [Seat],
+    final_tick: Tick,
     corrections: Option<&'a Corrections>,
 }
 
@@ -130,8 +131,22 @@ impl<'a> Picture<'a> {
             confirmed,
             blend,
             seats,
+            final_tick: confirmed.tick(),
             corrections: None,
         }
+    }
+
+    pub(crate) fn final_through(self, final_tick: Tick) -> Self {
+        Self { final_tick, ..self }
+    }
+
+    /// Whether `tick` can no longer be overruled: every player who still has a seat has confirmed it,
+    /// with the same hash. In a room that takes a second or two, and it waits for players who are away.
+    ///
+    /// A final tick stays in its match. The room can still go to other people, such as those whom this
+    /// match has stopped waiting for; what they played meanwhile is then another game.
+    pub fn is_final(&self, tick: Tick) -> bool {
+        tick <= self.final_tick
     }
 
     pub(crate) fn eased_by(self, corrections: &'a Corrections) -> Self {

@@ -100,7 +100,7 @@ pub enum Refusal {
 }
 
 /// How a peer broke the protocol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
 pub enum Misconduct {
     /// A packet did not parse, or said something impossible.

@@ -31,6 +31,8 @@ pub struct PeerReport {
     pub state: PeerState,
     /// Its last confirmed tick.
     pub confirmed: Tick,
+    /// The last tick that can no longer be overruled; see [`Picture::is_final`](crate::Picture::is_final).
+    pub final_tick: Tick,
     /// How many seats are playing on that tick.
     pub players: u32,
     /// Frames since it began to play.

@@ -101,7 +101,11 @@ impl Sim {
     /// The room's link is opened in another tab, which has the token of `peer`.
     pub fn open_tab(&mut self, peer: PeerId) -> PeerId {
         let token = self.peer(peer).token();
-        self.join_with(|config| config.with_token(token))
+        let tab = self.join_with(|config| config.with_token(token));
+        [peer, tab]
+            .into_iter()
+            .for_each(|twin| self.peer_mut(twin).log.has_twin = true);
+        tab
     }
 
     /// A peer's machine sleeps. Its links end, and when it wakes it makes new ones.

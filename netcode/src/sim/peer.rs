@@ -152,6 +152,8 @@ pub(super) struct PeerLog {
     longest_pause: Duration,
     restores: u32,
     pub stopped_at: Duration,
+    /// Whether another peer has had its token.
+    pub has_twin: bool,
     match_id: MatchId,
     /// What a host has saved, once a second.
     pub save: Option<(MatchId, Box<dyn AnyWorld>)>,
@@ -370,12 +372,10 @@ impl Peer {
         };
         room.advance(clock, &mut controller, &mut witness);
         running.send(self.id, now, network);
-        let was_playing = running.state == PeerState::Playing;
         running.observe(now, &mut self.log);
-        checker.end_frame(
-            self.id,
-            was_playing && running.state == PeerState::Playing && !self.rogue,
-        );
+        if running.state != PeerState::Playing || self.rogue {
+            checker.unseat(self.id);
+        }
     }
 }
 

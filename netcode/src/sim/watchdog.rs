@@ -41,7 +41,7 @@ impl Sim {
     /// Notes that something has been done to the room, which starts every wait afresh.
     pub(super) fn disturb(&mut self) {
         (self.watchdog.trouble, self.watchdog.disturbed_at) = (None, self.now);
-        self.checker.protect(&[]);
+        self.checker.protect_nobody();
     }
 
     pub(super) fn watch_progress(&mut self) {
@@ -55,6 +55,7 @@ impl Sim {
         if self.now > self.watchdog.disturbed_at + AFTERMATH * self.slowness() {
             self.checker.protect(&self.majority());
         }
+        self.check_finality();
         let problem = self.is_whole().then(|| self.ailment()).flatten();
         let Some(problem) = problem else {
             return self.watchdog.trouble = None;
@@ -82,6 +83,32 @@ impl Sim {
             self.checker.report(problem);
         }
         self.watchdog.trouble = Some(trouble);
+    }
+
+    /// Has each peer's final tick held against the other players of its match.
+    fn check_finality(&mut self) {
+        // With two tabs on one token, there is no telling whose the seat is.
+        let sole = self
+            .peers
+            .values()
+            .filter(|peer| !peer.rogue && !peer.log.has_twin);
+        let holders =
+            BTreeMap::from_iter(sole.flat_map(|peer| peer.keys().map(move |key| (key, peer))));
+        let seats = self.seats();
+        for peer in self.peers.values() {
+            let Some(picture) = peer.picture() else {
+                continue;
+            };
+            let keys = seats.clone().map(|seat| picture.confirmed.seat_key(seat));
+            let others = keys
+                .filter_map(|key| holders.get(&key))
+                .filter(|other| other.match_id() == peer.match_id());
+            self.checker.claim_final(
+                peer.id,
+                peer.report().final_tick,
+                others.map(|other| other.id),
+            );
+        }
     }
 
     pub(super) fn slowness(&self) -> u32 {
@@ -123,7 +150,7 @@ impl Sim {
         self.honest().any(has_empty_chair) || self.peers().any(is_just_gone)
     }
 
-    fn seats(&self) -> impl Iterator<Item = Seat> + use<> {
+    fn seats(&self) -> impl Iterator<Item = Seat> + Clone + use<> {
         (0..self.rules().netplay().seats()).map(Seat::new)
     }
 
@@ -158,6 +185,7 @@ impl Sim {
             self.honest().filter(|peer| {
                 peer.state() == PeerState::Playing
                     && peer.is_steady(self.now)
+                    && self.network.is_usable(peer.id)
                     && self.is_moving(peer)
             })
         };

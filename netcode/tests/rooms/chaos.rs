@@ -58,7 +58,7 @@ fn weather(usual: u64, setup: impl Fn() -> Setup) -> BTreeMap<Mark, u64> {
 fn a_mesh_that_plays_on() {
     let marks = weather(200, || Sim::of::<Counter>(Link::LAN));
     // Forwarding nearly always beats a seal, so that path has a test of its own among the outages.
-    let is_unreached = |&(mark, count): &(Mark, u64)| count == 0 && mark != Mark::TailFromSeal;
+    let is_unreached = |&(mark, count): &(Mark, u64)| count == 0 && mark != Mark::TailFetched;
     let unreached: Vec<_> = marks.into_iter().filter(is_unreached).collect();
     assert!(
         unreached.is_empty() || seeds(200).count() < 200,

@@ -150,7 +150,7 @@ fn bytes_sent_for(mut forge: impl FnMut() -> (Vec<u8>, usize) + 'static) -> u64 
 #[test]
 fn a_hail_of_knocks_gets_no_more_welcomes_than_a_few_do() {
     let [none, few, hail] =
-        [0, 1, 50].map(|copies| bytes_sent_for(move || (vec![MESSAGE, 1, 0], copies)));
+        [0, 1, 50].map(|copies| bytes_sent_for(move || (vec![MESSAGE, 1, 0, 0, 0], copies)));
     assert!(none < few && few == hail, "{none}, {few}, {hail}");
 }
 
@@ -159,7 +159,7 @@ fn asking_for_ever_new_snapshots_starts_two_a_second() {
     let mut transfer = 1_000_000_u32;
     let sent = bytes_sent_for(move || {
         transfer += 1;
-        let request = (MESSAGE, 7_u8, transfer, [0_u8; 4]);
+        let request = (MESSAGE, 3_u8, transfer, [0_u8; 4]);
         (postcard::to_stdvec(&request).unwrap(), 1)
     });
     // Each start sends ten chunks of a kilobyte or so at once.
@@ -201,8 +201,8 @@ fn a_sender_whose_snapshot_is_too_large_is_dropped_for_another() {
         .into_iter()
         .for_each(|peer| room.set_link(peer, Link::DSL));
     room.rewrite_packets(rogue, |packet| {
-        if let Ok((MESSAGE, 8, transfer)) = postcard::from_bytes::<(u8, u8, u32)>(packet) {
-            let chunk = (MESSAGE, 8_u8, transfer, 0_u8, &u32::MAX.to_le_bytes()[..]);
+        if let Ok((MESSAGE, 4, transfer)) = postcard::from_bytes::<(u8, u8, u32)>(packet) {
+            let chunk = (MESSAGE, 4_u8, transfer, 0_u8, &u32::MAX.to_le_bytes()[..]);
             *packet = postcard::to_stdvec(&chunk).unwrap();
         }
         1
@@ -216,15 +216,8 @@ fn a_sender_whose_snapshot_is_too_large_is_dropped_for_another() {
 
 #[test]
 fn one_false_clock_reading_does_not_set_off_seconds_of_prediction() {
-    /// The kinds of packet and message, stamp, echo, founding, and a standing up to its clock.
-    type Head = (
-        [u8; 2],
-        u32,
-        Option<u32>,
-        [u8; 10],
-        Option<u32>,
-        Option<u64>,
-    );
+    /// The kinds of packet and message, stamp, echo and clock.
+    type Head = ([u8; 2], u32, Option<u32>, Option<u64>);
     let mut room = Sim::of::<Counter>(Link::LAN).with_players(2);
     let [ann, rogue] = room.first();
     room.run(seconds(1));
@@ -232,7 +225,7 @@ fn one_false_clock_reading_does_not_set_off_seconds_of_prediction() {
     room.rewrite_packets(rogue, move |packet| {
         if packet.starts_with(&[MESSAGE, 0]) && !std::mem::replace(&mut has_lied, true) {
             let (mut head, rest) = postcard::take_from_bytes::<Head>(packet).unwrap();
-            head.5 = Some(head.5.unwrap() * 128);
+            head.3 = Some(head.3.unwrap() * 128);
             *packet = [&postcard::to_stdvec(&head).unwrap()[..], rest].concat();
         }
         1

@@ -48,7 +48,7 @@ pub struct Frame<'a, G: Game> {
     pub world: &'a World<G>,
     /// The tick before [`world`](Self::world).
     pub previous: &'a World<G>,
-    /// The newest world that nothing can change, for standings and results.
+    /// The newest world that no rollback can change, for standings and results.
     pub confirmed: &'a World<G>,
     /// How far this frame lies from `previous` toward `world`, from 0 to 1.
     pub blend: f32,
@@ -86,6 +86,12 @@ impl<'a, G: Game> Frame<'a, G> {
     /// The first of [`seats`](Self::seats).
     pub fn seat(&self) -> Option<Seat> {
         self.seats.first().copied()
+    }
+
+    /// Whether `tick` can no longer be overruled, as a confirmed one can be if this peer loses touch
+    /// with the room. Pay out a win once its tick is final. See [`Picture::is_final`](crate::net::Picture::is_final).
+    pub fn is_final(&self, tick: Tick) -> bool {
+        self.scene.picture.is_final(tick)
     }
 
     /// Splits the screen among [`seats`](Self::seats): side by side for two, a grid for more. With no

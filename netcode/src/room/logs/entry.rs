@@ -3,7 +3,7 @@
 
 use instep_core::{Encoded, MAX_INPUT_BYTES, Rules};
 
-use crate::room::MAX_LOCAL_PLAYERS;
+use crate::room::roster::MAX_LOCAL_PLAYERS;
 
 pub const MAX_ENTRY_BYTES: usize = most_bytes(MAX_LOCAL_PLAYERS);
 

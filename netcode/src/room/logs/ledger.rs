@@ -1,12 +1,14 @@
-//! The roster and every log: all that decides the inputs of a tick.
+//! Every log and every change of seats: all that decides the inputs of a tick.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
-use instep_core::{Pacing, Rules, Tick, TickInput};
+use instep_core::{Pacing, Rules, Seat, SeatChange, Tick, TickInput};
 
-use super::{Track, entry};
+use super::entry;
+use super::track::Track;
 use crate::rollback::Feed;
-use crate::room::roster::{Change, Lineage, Roster, Stay};
+use crate::room::roster::{Change, Roster, Stay};
 
 /// How long confirmed entries are kept, for peers that are behind.
 const KEPT_FOR: Duration = Duration::from_secs(20);
@@ -15,7 +17,11 @@ const KEPT_MOVES: usize = 2048;
 
 pub struct Ledger {
     pub rules: Rules,
-    lineage: Lineage,
+    /// The ticks on which rosters began, oldest first, and what happened to the seats.
+    seat_changes: VecDeque<(Tick, Vec<(Seat, SeatChange)>)>,
+    /// Entries through this tick are only for passing on, so this peer can do without them.
+    optional_through: Tick,
+    forgotten_through: Tick,
     /// In order of stay. Sealed ones remain for a while.
     tracks: Vec<Track>,
     revised_from: Tick,
@@ -24,28 +30,30 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// A ledger for a peer that needs the ticks after `base`.
-    pub fn new(rules: Rules, roster: Roster, base: Tick, now: Duration) -> Self {
-        let tracks = roster
-            .members()
-            .iter()
-            .map(|member| Track::new(&rules, member.clone(), base, now))
-            .collect();
-        Self {
+    /// A ledger that fetches the logs after tick `after`, for a peer that needs those after `base`.
+    pub fn new(rules: Rules, roster: &Roster, after: Tick, base: Tick, now: Duration) -> Self {
+        let mut ledger = Self {
             rules,
-            lineage: Lineage::new(roster),
-            tracks,
+            seat_changes: VecDeque::new(),
+            optional_through: base,
+            forgotten_through: Tick::ZERO,
+            tracks: Vec::new(),
             revised_from: Tick::ZERO,
             changes: 0,
+        };
+        ledger.begin_roster(roster, after, now);
+        ledger
+    }
+
+    fn begin_roster(&mut self, roster: &Roster, after: Tick, now: Duration) {
+        for member in roster.members() {
+            if self.position(member.stay).is_none() {
+                self.tracks
+                    .push(Track::new(&self.rules, member.clone(), after, now));
+            }
         }
-    }
-
-    pub fn roster(&self) -> &Roster {
-        self.lineage.current()
-    }
-
-    pub fn lineage(&self) -> &Lineage {
-        &self.lineage
+        self.seat_changes
+            .push_back((roster.since(), roster.seat_changes().to_vec()));
     }
 
     pub fn tracks(&self) -> &[Track] {
@@ -94,9 +102,17 @@ impl Ledger {
         let Some(track) = self.position(stay).map(|at| &mut self.tracks[at]) else {
             return false;
         };
+        // The sender came later than this peer asks for, or has forgotten.
+        if after > track.log().end() && after <= self.optional_through && !track.is_complete() {
+            track.skip_through(after);
+        }
         let end = track.log().end();
         // Two bytes of a packet can repeat an entry, so its length bounds what a packet makes us keep.
-        if after > end || last <= end || entry.len() > entry::most_bytes(track.member.seats.len()) {
+        if after > end
+            || last <= end
+            || track.is_complete()
+            || entry.len() > entry::most_bytes(track.member.seats.len())
+        {
             return false;
         }
         self.changes += u64::from(track.extend_to(&self.rules, last, entry));
@@ -105,14 +121,26 @@ impl Ledger {
         true
     }
 
-    /// The last tick for which every log is here.
+    /// The last tick for which every player's log is here. A host's log only shows the way to it.
     pub fn known_through(&self) -> Tick {
-        let awaited = self.tracks.iter().filter(|track| !track.is_complete());
-        // A room that everybody has left goes no further than their leaving.
-        awaited
-            .map(|track| track.log().end())
-            .min()
-            .unwrap_or(self.roster().since())
+        let is_awaited = |track: &&Track| !track.member.seats.is_empty() && !track.is_complete();
+        let ends = self
+            .tracks
+            .iter()
+            .filter(is_awaited)
+            .map(|track| track.log().end());
+        ends.min().unwrap_or(Tick::MAX)
+    }
+
+    /// The first tick that a world must have reached, to be played on with the entries that are here.
+    pub fn playable_from(&self) -> Tick {
+        let players = self
+            .tracks
+            .iter()
+            .filter(|track| !track.member.seats.is_empty());
+        players
+            .map(Track::skipped_through)
+            .fold(self.forgotten_through, Tick::max)
     }
 
     /// The first tick whose inputs may have changed since the last call.
@@ -120,32 +148,21 @@ impl Ledger {
         std::mem::replace(&mut self.revised_from, Tick::MAX)
     }
 
-    /// Moves on to the next roster, unless `change` makes no sense for this one.
-    pub fn apply(&mut self, change: &Change, now: Duration) -> bool {
-        let Some(next) = self.roster().changed(change, self.rules.netplay()) else {
-            return false;
-        };
+    /// Moves on to `roster`, which `change` has made.
+    pub fn apply(&mut self, change: &Change, roster: &Roster, now: Duration) {
         for seal in &change.seals {
-            if let Some(track) = self.track_mut(seal.stay) {
-                track.seal(&seal.tail);
+            if let Some(at) = self.position(seal.stay) {
+                self.tracks[at].seal(&self.rules, seal.written_through, change.at - 1);
             }
         }
-        let admitted = next
-            .members()
-            .iter()
-            .filter(|member| member.admitted == next.epoch());
-        self.tracks.extend(
-            admitted.map(|member| Track::new(&self.rules, member.clone(), Tick::ZERO, now)),
-        );
-        let tails = change.seals.iter().map(|seal| seal.tail.base().next());
-        self.revised_from = tails.fold(self.revised_from.min(change.at), Tick::min);
+        self.begin_roster(roster, Tick::ZERO, now);
+        self.revised_from = self.revised_from.min(change.last_unchanged().next());
         self.changes += 1;
-        self.lineage.push(change.clone(), next);
-        true
     }
 
     /// Lets go of what no peer can still need, given that this one needs nothing through `tick`.
     pub fn forget_before(&mut self, tick: Tick) {
+        self.forgotten_through = self.forgotten_through.max(tick);
         let horizon = tick - self.rules.ticks_in(KEPT_FOR);
         let kept_runs = if self.rules.netplay().pacing() == Pacing::Turns {
             KEPT_MOVES
@@ -157,14 +174,19 @@ impl Ledger {
         self.tracks
             .iter_mut()
             .for_each(|track| track.forget_through(horizon, kept_runs));
-        self.lineage.forget_before(tick);
+        while self
+            .seat_changes
+            .pop_front_if(|(at, _)| *at <= tick)
+            .is_some()
+        {}
     }
 }
 
 impl Feed for Ledger {
     fn fill(&self, tick: Tick, input: &mut TickInput) {
         input.clear();
-        for (seat, change) in self.lineage.seat_changes_at(tick) {
+        let changes = self.seat_changes.iter().filter(|(at, _)| *at == tick);
+        for (seat, change) in changes.flat_map(|(_, changes)| changes) {
             input.push_change(*seat, change.clone());
         }
         for track in &self.tracks {

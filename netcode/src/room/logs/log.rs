@@ -3,19 +3,16 @@
 use std::collections::VecDeque;
 
 use instep_core::{Encoded, Tick};
-use serde::{Deserialize, Serialize};
-
-use super::entry::MAX_ENTRY_BYTES;
 
 /// Ticks in a row with the same entry.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Run {
     last: Tick,
     entry: Encoded,
 }
 
 /// A stretch of an append-only log with one entry for each tick after `base`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct InputLog {
     base: Tick,
     runs: VecDeque<Run>,
@@ -27,19 +24,6 @@ impl InputLog {
             base,
             runs: VecDeque::new(),
         }
-    }
-
-    /// Whether a log from another peer keeps within what this code assumes of one.
-    pub fn is_well_formed(&self) -> bool {
-        let ends = self.runs.iter().map(|run| run.last);
-        [self.base]
-            .into_iter()
-            .chain(ends)
-            .is_sorted_by(|a, b| a < b)
-            && self
-                .runs
-                .iter()
-                .all(|run| run.entry.len() <= MAX_ENTRY_BYTES)
     }
 
     pub fn base(&self) -> Tick {
@@ -103,27 +87,10 @@ impl InputLog {
             .map(|run| (run.last, run.entry.as_slice()))
     }
 
-    /// A copy of what this holds after `tick`.
-    pub fn copy_after(&self, tick: Tick) -> Self {
-        let mut copy = Self::after(tick.min(self.end()).max(self.base));
-        copy.absorb(self);
-        copy
-    }
-
-    /// Appends what `other` holds past this log's end, unless that would leave a gap.
-    pub fn absorb(&mut self, other: &Self) {
-        if other.base <= self.end() {
-            other
-                .runs
-                .iter()
-                .for_each(|run| self.extend_to(run.last, &run.entry));
-        }
-    }
-
     /// Removes the entries after `tick`.
     pub fn truncate(&mut self, tick: Tick) {
         if tick <= self.base {
-            self.runs.clear();
+            *self = Self::after(tick);
         } else if tick < self.end() {
             self.runs.truncate(self.run_holding(tick) + 1);
             if let Some(run) = self.runs.back_mut() {
@@ -161,15 +128,6 @@ mod tests {
         assert_eq!(log.run_count(), 20);
         let found = |tick| log.get(Tick::new(tick)).map(|entry| entry[0]);
         assert_eq!((0..80).filter_map(found).collect::<Vec<_>>(), entries);
-    }
-
-    #[test]
-    fn an_overlapping_copy_extends_a_log_and_a_later_one_does_not() {
-        let mut short = log(0, &[1, 1, 2]);
-        short.absorb(&log(4, &[9]));
-        assert_eq!(short, log(0, &[1, 1, 2]));
-        short.absorb(&log(0, &[1, 1, 2, 2, 3]).copy_after(Tick::new(1)));
-        assert_eq!(short, log(0, &[1, 1, 2, 2, 3]));
     }
 
     #[test]

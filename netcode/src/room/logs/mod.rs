@@ -1,16 +1,14 @@
-//! Input logs: writing one's own, holding the others', and fetching them by whatever route works.
+//! Input logs: writing one's own, holding the others', and the packet that carries them.
 
 pub mod entry;
 mod ledger;
 mod log;
 pub mod packet;
-mod routes;
+mod route;
 mod track;
 mod writer;
 
 pub use ledger::Ledger;
-pub use routes::{Feeding, Route, exchange_logs};
+pub use route::Feeding;
 pub use track::Track;
-pub use writer::Writer;
-
-pub use self::log::InputLog;
+pub use writer::{Reach, Writer};

@@ -12,8 +12,8 @@
 use instep_core::state::{DecodeError, Reader, put_count};
 use instep_core::{Encoded, Tick};
 
-use super::InputLog;
 use super::entry::MAX_ENTRY_BYTES;
+use super::log::InputLog;
 use crate::room::roster::{MAX_MEMBERS, RosterTag, Stay};
 
 const DELTA_BYTES: usize = 5;
@@ -49,7 +49,7 @@ impl Wants {
 pub struct Header {
     pub roster: RosterTag,
     pub clock: Tick,
-    /// Sent to spectators, who confirm no further than a member has.
+    /// Sent to peers that are not members, who confirm no further than a member has.
     pub confirmed: Option<Tick>,
 }
 
@@ -240,7 +240,8 @@ mod tests {
             HEADER
                 .read_stretch(&mut input, |_, _, last, entry| copy.extend_to(last, entry))
                 .unwrap();
-            assert_eq!((copy, input.remaining()), (log.copy_after(after), 0));
+            assert!(copy.runs_after(after).eq(log.runs_after(after)));
+            assert_eq!(input.remaining(), 0);
         }
     }
 }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use instep_core::{Encoded, Rules, Tick};
 
-use super::{InputLog, Route, entry};
+use super::entry;
+use super::log::InputLog;
+use super::route::Route;
 use crate::room::roster::Member;
 
 /// How long a silent player is guessed to hold their input, before the guess is neutral.
@@ -17,9 +19,15 @@ pub struct Track {
     pub route: Route,
     /// When the log last grew, by any route.
     pub grew_at: Duration,
+    /// When a relay last heard of its owner.
+    pub reported_at: Duration,
+    /// The last tick that its owner has found its neighbours to agree on.
+    pub agreed: Tick,
     log: InputLog,
-    /// How a sealed log ends. Until the log reaches the tail, the rest must still be fetched.
-    tail: Option<InputLog>,
+    /// Of a sealed log: the last tick that its owner wrote, and the last that it covers.
+    seal: Option<(Tick, Tick)>,
+    /// The last tick whose entry this peer has gone without.
+    skipped_through: Tick,
     neutral: Encoded,
     held: Encoded,
     hold_ticks: u32,
@@ -34,7 +42,10 @@ impl Track {
             member,
             route: Route::default(),
             grew_at: now,
-            tail: None,
+            reported_at: now,
+            agreed: Tick::ZERO,
+            seal: None,
+            skipped_through: Tick::ZERO,
             held: neutral.clone(),
             neutral,
             hold_ticks: rules.ticks_in(GUESSED_HOLD),
@@ -48,7 +59,18 @@ impl Track {
 
     /// When its owner last showed any sign of life.
     pub fn heard_at(&self) -> Duration {
-        self.grew_at.max(self.route.direct_at)
+        self.grew_at.max(self.route.direct_at).max(self.reported_at)
+    }
+
+    /// Forgets every sign of life after `time`.
+    pub fn unhear_since(&mut self, time: Duration) {
+        for at in [
+            &mut self.grew_at,
+            &mut self.route.direct_at,
+            &mut self.reported_at,
+        ] {
+            *at = time.min(*at);
+        }
     }
 
     /// How often the input has changed.
@@ -67,7 +89,11 @@ impl Track {
 
     /// The last tick of a sealed log.
     pub fn sealed_at(&self) -> Option<Tick> {
-        self.tail.as_ref().map(InputLog::end)
+        self.seal.map(|(_, last)| last)
+    }
+
+    pub fn skipped_through(&self) -> Tick {
+        self.skipped_through
     }
 
     /// Whether the log is sealed and all here.
@@ -88,19 +114,18 @@ impl Track {
         })
     }
 
+    /// Goes on after `tick`, without the entries that are missing until then.
+    pub fn skip_through(&mut self, tick: Tick) {
+        (self.log, self.skipped_through) = (InputLog::after(tick), tick);
+    }
+
     /// Gives `entry` to the ticks from the log's end through `last`. Returns whether it is a change.
     pub fn extend_to(&mut self, rules: &Rules, last: Tick, entry: &[u8]) -> bool {
         let runs = self.log.run_count();
         if runs < MOST_RUNS {
-            self.log.extend_to(
-                self.tail
-                    .as_ref()
-                    .map_or(last, |tail| last.min(tail.base())),
-                entry,
-            );
-            if let Some(tail) = &self.tail {
-                self.log.absorb(tail);
-            }
+            let written = self.seal.map_or(last, |(written, _)| written);
+            self.log.extend_to(last.min(written), entry);
+            self.pad(rules);
         }
         let changed = self.log.run_count() != runs;
         if changed {
@@ -110,32 +135,35 @@ impl Track {
         changed
     }
 
-    /// Ends the log with `tail`, in place of whatever this peer holds of those ticks.
-    pub fn seal(&mut self, tail: &InputLog) {
-        self.log.truncate(tail.base());
-        self.log.absorb(tail);
-        self.tail = Some(tail.clone());
-    }
-
-    /// Gives up on the entries that are missing before a sealed log's tail. Returns whether any were.
-    pub fn skip_to_tail(&mut self) -> bool {
-        let tail = self
-            .tail
-            .as_ref()
-            .filter(|tail| tail.base() > self.log.end());
-        tail.map(|tail| self.log = tail.clone()).is_some()
-    }
-
-    /// Goes on from the end of `log` through `last` as the guess would, so that sealing a silent
-    /// stay rolls nobody back.
-    pub fn pad_as_guessed(&self, rules: &Rules, log: &mut InputLog, last: Tick) {
-        if let Some(held) = log
-            .last_entry()
-            .map(|newest| entry::held(rules, self.member.seats.len(), newest))
-        {
-            log.extend_to(last.min(log.end() + self.hold_ticks), &held);
+    /// Ends the log on tick `last`, with nothing that its owner wrote after `written`.
+    pub fn seal(&mut self, rules: &Rules, written: Tick, last: Tick) {
+        self.seal = Some((written, last));
+        self.log.truncate(written);
+        if self.member.seats.is_empty() {
+            self.log = InputLog::after(last);
         }
-        log.extend_to(last, &self.neutral);
+        self.pad(rules);
+    }
+
+    /// Once all that was written of a sealed log is here, goes on from it as the guess would, so that
+    /// sealing a silent stay rolls nobody back.
+    fn pad(&mut self, rules: &Rules) {
+        let Some((written, last)) = self
+            .seal
+            .filter(|&(written, last)| (written..last).contains(&self.log.end()))
+        else {
+            return;
+        };
+        match self.log.last_entry() {
+            Some(newest) => {
+                let held = entry::held(rules, self.member.seats.len(), newest);
+                self.log
+                    .extend_to(last.min(written + self.hold_ticks), &held);
+            }
+            None if written >= self.member.log_from => return self.skip_through(last),
+            None => {}
+        }
+        self.log.extend_to(last, &self.neutral);
     }
 
     pub fn forget_through(&mut self, tick: Tick, kept_runs: usize) {

@@ -4,13 +4,20 @@ use std::time::Duration;
 
 use instep_core::{AnyWorld, Encoded, Lag, Pacing, Rules, Tick};
 
-use super::{Ledger, entry};
+use super::entry;
+use super::ledger::Ledger;
 use crate::Controller;
-use crate::room::net::Reach;
 use crate::room::roster::Stay;
 
 /// Rollback hides the rest. More lag than this is felt more than the corrections that it saves.
 const MOST_AUTO_ROLLBACK_LAG: Duration = Duration::from_millis(67);
+
+/// How long an input takes to reach another member.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Reach {
+    pub one_way: Duration,
+    pub jitter: Duration,
+}
 
 pub struct Writer {
     stay: Stay,
@@ -33,10 +40,6 @@ impl Writer {
             skipped: Tick::ZERO,
             loses_inputs: false,
         }
-    }
-
-    pub fn stay(&self) -> Stay {
-        self.stay
     }
 
     pub fn lag(&self) -> u32 {

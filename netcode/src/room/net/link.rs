@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use instep_core::Tick;
-
-use super::round_trip::{Reach, RoundTrip};
-use super::{Standing, Status};
+use super::round_trip::RoundTrip;
+use super::wire::Status;
 use crate::room::clock::ClockEstimate;
-use crate::room::logs::Feeding;
+use crate::room::logs::{Feeding, Reach};
+use crate::room::membership::{Neighbour, Relation};
 use crate::room::roster::{PeerId, Stay};
 use crate::session::limits::PacketRate;
 use crate::transport::Role;
@@ -39,20 +38,13 @@ pub struct Link {
     pub role: Role,
     pub heard_at: Duration,
     pub is_alive: bool,
-    /// Where it stands, if it is in a match.
-    pub standing: Option<Standing>,
-    /// Whether it waits for players to start a match with.
-    pub is_founding: bool,
-    /// Whether its roster is this peer's, or an earlier one.
-    pub is_kin: bool,
-    /// Its stay, if it is kin and in this peer's roster.
-    pub member: Option<Stay>,
+    /// What it said last.
+    pub status: Status,
+    pub relation: Relation,
     pub round_trip: RoundTrip,
     pub clock: ClockEstimate,
     pub feeding: Feeding,
-    /// When to tell it next about this peer's roster, if it has another.
-    pub gossip_at: Option<Duration>,
-    pub(super) opened_at: Duration,
+    pub opened_at: Duration,
     pub(super) greeted_at: Option<Duration>,
     pub(super) owes_hello: bool,
     answered_at: Option<Duration>,
@@ -72,14 +64,11 @@ impl Link {
             role: Role::Player,
             heard_at: now,
             is_alive: false,
-            standing: None,
-            is_founding: false,
-            is_kin: false,
-            member: None,
+            status: Status::default(),
+            relation: Relation::Outsider,
             round_trip: RoundTrip::default(),
             clock: ClockEstimate::default(),
             feeding: Feeding::default(),
-            gossip_at: None,
             opened_at: now,
             greeted_at: None,
             owes_hello: false,
@@ -95,17 +84,30 @@ impl Link {
         matches!(self.greeting, Greeting::Heard | Greeting::Done)
     }
 
-    pub fn is_live_member(&self) -> bool {
-        self.is_alive && self.member.is_some()
+    pub fn neighbour(&self) -> Option<Neighbour> {
+        Some(Neighbour {
+            link: self.id,
+            peer: self.peer?,
+            role: self.role,
+            standing: self.status.standing,
+            is_gathering: self.status.is_gathering,
+        })
     }
 
-    /// Whether it is a member of some match and has its world, and so can let a peer in.
-    pub fn is_doorway(&self) -> bool {
-        self.is_alive
-            && self
-                .standing
-                .as_ref()
-                .is_some_and(|standing| standing.stay.is_some() && standing.is_whole)
+    pub fn member(&self) -> Option<Stay> {
+        match self.relation {
+            Relation::Member(stay) => Some(stay),
+            _ => None,
+        }
+    }
+
+    /// Whether it takes part in this peer's match, and forwards for others.
+    pub fn is_relay(&self) -> bool {
+        self.relation != Relation::Outsider && self.role != Role::Spectator
+    }
+
+    pub fn is_live_relay(&self) -> bool {
+        self.is_alive && self.is_relay()
     }
 
     /// Counts a packet, and tells whether the link is within its rate.
@@ -137,12 +139,8 @@ impl Link {
         self.is_greeted() && self.status_sent_at.is_none_or(|at| now - at >= period)
     }
 
-    pub(super) fn status(
-        &mut self,
-        now: Duration,
-        founding: bool,
-        standing: Option<Standing>,
-    ) -> Status {
+    /// Stamps a status that is about to be sent over this link.
+    pub(super) fn stamp(&mut self, status: Status, now: Duration) -> Status {
         (self.status_sent_at, self.hasty_statuses) =
             (Some(now), self.hasty_statuses.saturating_sub(1));
         let echo = self
@@ -151,33 +149,30 @@ impl Link {
         Status {
             stamp: stamp_of(now),
             echo,
-            founding,
-            standing,
+            ..status
         }
     }
 
-    pub fn take_status(&mut self, status: Status, now: Duration, tick_rate: u32) {
+    /// Takes a status, and tells whether it is the newest.
+    pub fn take_status(&mut self, status: Status, now: Duration, tick_rate: u32) -> bool {
         if self
             .echo
             .is_some_and(|(newest, _)| status.stamp.wrapping_sub(newest).cast_signed() < 0)
         {
-            return;
+            return false;
         }
         if !self.is_alive || self.echo.is_none() || status.echo.is_none() {
             self.hasten_status();
             self.feeding.wake(now);
         }
-        (self.greeting, self.echo, self.is_founding) =
-            (Greeting::Done, Some((status.stamp, now)), status.founding);
+        (self.greeting, self.echo, self.is_alive) =
+            (Greeting::Done, Some((status.stamp, now)), true);
         let sample = status.echo.map(|echo| {
             Duration::from_millis(stamp_of(now).wrapping_sub(echo).cast_signed().max(0) as u64)
         });
         // A status that was held up says little about its sender's clock.
         let timely = sample.filter(|&sample| self.round_trip.add(sample));
-        match (
-            status.standing.as_ref().and_then(|standing| standing.clock),
-            timely,
-        ) {
+        match (status.clock, timely) {
             (Some(reading), Some(round_trip)) => {
                 self.clock
                     .add(reading, now.saturating_sub(round_trip / 2), tick_rate)
@@ -185,16 +180,8 @@ impl Link {
             (Some(_), None) => {}
             (None, _) => self.clock.clear(),
         }
-        self.standing = status.standing;
-    }
-
-    /// The ticks that it hashed last and their hashes, newest first.
-    pub fn hashes(&self, tick_rate: u32) -> impl Iterator<Item = (Tick, [u8; 4])> {
-        self.standing.iter().flat_map(move |standing| {
-            (0..)
-                .zip(&standing.hashes)
-                .map(move |(back, &hash)| (standing.hashed - back * tick_rate, hash))
-        })
+        self.status = status;
+        true
     }
 }
 
@@ -259,22 +246,18 @@ impl Links {
         self.0.iter_mut()
     }
 
-    pub fn live_members(&self) -> impl Iterator<Item = &Link> + Clone {
-        self.0.iter().filter(|link| link.is_live_member())
+    pub fn relays(&self) -> impl Iterator<Item = &Link> + Clone {
+        self.0.iter().filter(|link| link.is_live_relay())
     }
 
     /// How far away the other members are, through relays too. In a crowd the farthest quarter is
     /// left out, so that one bad link does not set everybody's lag.
     pub fn reach(&self) -> Reach {
         let reach = |link: &Link| {
-            let onward = link
-                .standing
-                .as_ref()
-                .filter(|_| link.feeding.is_relay())
-                .map_or(0, |standing| standing.reach_ms);
+            let onward = link.status.reach_ms * u16::from(link.feeding.is_relay());
             link.round_trip.reach(Duration::from_millis(onward.into()))
         };
-        let mut reaches: smallvec::SmallVec<[Reach; 32]> = self.live_members().map(reach).collect();
+        let mut reaches: smallvec::SmallVec<[Reach; 32]> = self.relays().map(reach).collect();
         reaches.sort_unstable();
         reaches
             .get(reaches.len() * 3 / 4)

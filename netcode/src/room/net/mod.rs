@@ -5,85 +5,38 @@ mod outbox;
 mod round_trip;
 mod wire;
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
-use instep_core::{Identity, Pacing, Rules};
-pub use link::{Greeting, Link, Links};
-pub use outbox::Outbox;
-pub use round_trip::Reach;
-pub use wire::{
-    Hello, MOST_CHANGES_AT_ONCE, Message, PACKET_BUDGET, Packet, Standing, Status, Verdict,
-};
+use instep_core::Identity;
 
-use crate::room::probe::Probe;
-use crate::room::roster::PeerId;
+pub use self::link::{Greeting, Link, Links};
+use self::outbox::Outbox;
+use self::wire::Hello;
+pub use self::wire::{Message, PACKET_BUDGET, Packet, Report, Status};
+use super::membership::FEW_LINKS;
+use super::policy::Policy;
+use super::roster::PeerId;
 use crate::transport::Role;
-use crate::{LinkId, Misconduct, Notice, Refusal};
+use crate::{LinkId, Misconduct, Refusal};
 
 const HELLO_PERIOD: Duration = Duration::from_millis(100);
-/// With more links than this a peer is a hub, and tells each of them less, less often.
-pub const FEW_LINKS: usize = 4;
-
-/// The intervals that suit a game's pace.
-#[derive(Clone, Copy)]
-pub struct Pace {
-    /// A log that has not grown for this long is sought by another route.
-    pub stale: Duration,
-    /// A link that has carried nothing for this long is taken for broken.
-    pub quiet: Duration,
-    /// How often an idle link carries logs.
-    pub heartbeat: Duration,
-    status: Duration,
-}
-
-impl Pace {
-    fn of(rules: &Rules) -> Self {
-        let millis = Duration::from_millis;
-        if rules.netplay().pacing() == Pacing::Turns {
-            return Self {
-                stale: millis(3500),
-                quiet: millis(5000),
-                heartbeat: millis(1500),
-                status: millis(3000),
-            };
-        }
-        let period =
-            Duration::from_secs(rules.netplay().send_period().max(2).into()) / rules.tick_rate();
-        let (stale, quiet) = (millis(150).max(period * 3), millis(600).max(period * 6));
-        Self {
-            stale,
-            quiet,
-            heartbeat: millis(200),
-            status: millis(400),
-        }
-    }
-}
 
 pub struct Net {
     pub now: Duration,
     pub me: PeerId,
-    pub pace: Pace,
     pub links: Links,
     pub outbox: Outbox,
-    pub notices: VecDeque<Notice>,
-    pub probe: Probe,
     identity: Identity,
     role: Role,
 }
 
 impl Net {
-    pub fn new(rules: &Rules, me: PeerId, role: Role) -> Self {
-        let (links, outbox, notices, probe) = Default::default();
-        let (pace, identity) = (Pace::of(rules), rules.identity().clone());
+    pub fn new(identity: Identity, me: PeerId, role: Role) -> Self {
         Self {
             now: Duration::ZERO,
             me,
-            pace,
-            links,
-            outbox,
-            notices,
-            probe,
+            links: Links::default(),
+            outbox: Outbox::default(),
             identity,
             role,
         }
@@ -98,14 +51,17 @@ impl Net {
         if let Some(link) = self.links.get_mut(id) {
             link.greeting = Greeting::Banned(misconduct);
             (link.is_alive, link.greeted_at) = (false, None);
-            self.notices.push_back(Notice::Banned(id, misconduct));
         }
     }
 
-    pub fn take_hello(&mut self, id: LinkId, hello: Result<Hello, Refusal>, is_settled: bool) {
-        let Some(link) = self.links.get_mut(id) else {
-            return;
-        };
+    /// Takes a hello, and tells why its sender is turned away, if that is news.
+    pub fn take_hello(
+        &mut self,
+        id: LinkId,
+        hello: Result<Hello, Refusal>,
+        is_settled: bool,
+    ) -> Option<Refusal> {
+        let link = self.links.get_mut(id)?;
         let checked = hello.and_then(|hello| {
             self.identity.check(&hello.identity)?;
             Ok(hello)
@@ -122,23 +78,23 @@ impl Net {
                 link.owes_hello |= !hello.heard_yours;
             }
             (Err(refusal), Greeting::Awaited | Greeting::Refused { .. }) => {
-                if link.greeting == Greeting::Awaited {
-                    self.notices.push_back(Notice::TurnedAway(refusal.clone()));
-                }
+                let news = (link.greeting == Greeting::Awaited).then(|| refusal.clone());
                 link.greeting = Greeting::Refused {
                     refusal,
                     is_settled,
                 };
+                return news;
             }
             _ => {}
         }
+        None
     }
 
     /// Notes which links still carry packets.
-    pub fn check_links(&mut self) {
+    pub fn check_links(&mut self, policy: &Policy) {
         for link in self.links.iter_mut() {
             link.is_alive =
-                link.is_greeted() && self.now.saturating_sub(link.heard_at) < self.pace.quiet;
+                link.is_greeted() && self.now.saturating_sub(link.heard_at) < policy.quiet;
         }
     }
 
@@ -172,19 +128,24 @@ impl Net {
         self.links.iter_mut().for_each(Link::hasten_status);
     }
 
-    /// Sends the statuses that are due.
+    /// Sends the statuses that are due: what `common` gives, with `reports` for each neighbour.
     pub fn send_statuses(
         &mut self,
-        founding: bool,
-        mut standing: impl FnMut(&Links) -> Option<Standing>,
+        policy: &Policy,
+        common: impl Fn(&Links) -> Status,
+        reports: impl Fn(&Link) -> Vec<Report>,
     ) {
-        let period = self.pace.status * (1 + u32::from(self.links.len() > 2 * FEW_LINKS));
+        // A hub tells each of its links less often.
+        let period = policy.status * (1 + u32::from(self.links.len() > 2 * FEW_LINKS));
         let mut own = None;
         for at in 0..self.links.len() {
             if self.links.at(at).is_status_due(self.now, period) {
-                let standing = own.get_or_insert_with(|| standing(&self.links)).clone();
+                let status = Status {
+                    reports: reports(self.links.at(at)),
+                    ..own.get_or_insert_with(|| common(&self.links)).clone()
+                };
                 let link = self.links.at_mut(at);
-                let status = link.status(self.now, founding, standing);
+                let status = link.stamp(status, self.now);
                 self.outbox.send(link.id, &Message::Status(status));
             }
         }

@@ -2,16 +2,11 @@
 
 use std::time::Duration;
 
+use crate::room::logs::Reach;
+
 /// What a link is taken to need until it has been measured.
 const ASSUMED: Duration = Duration::from_millis(100);
 const LONGEST: Duration = Duration::from_secs(2);
-
-/// How long an input takes to reach another member.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Reach {
-    pub one_way: Duration,
-    pub jitter: Duration,
-}
 
 #[derive(Default)]
 pub struct RoundTrip {

@@ -5,9 +5,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::FEW_LINKS;
+use crate::room::audit::Testimony;
 use crate::room::clock::Reading;
-use crate::room::roster::{Application, Branch, Change, Letter, PeerId, Roster, RosterId, Stay};
+use crate::room::membership::{self, FEW_LINKS, Standing};
+use crate::room::roster::{MAX_MEMBERS, PeerId, Roster, Stay};
 use crate::room::snapshot::{Chunk, Request};
 use crate::session::DUEL_TAG;
 use crate::session::limits::MAX_MESSAGE_BYTES;
@@ -15,12 +16,11 @@ use crate::transport::Role;
 use crate::{Misconduct, Refusal};
 
 /// The version of everything in this file and in the packet of logs.
-const VERSION: u16 = 1;
+const VERSION: u16 = 2;
 /// Ordinary packets stay under this, so that the network need not split them.
 pub const PACKET_BUDGET: usize = 1100;
 /// Room for the budget, the longest list of wants and the longest entry.
 const MAX_LOGS_BYTES: usize = 8192;
-pub const MOST_CHANGES_AT_ONCE: usize = 2;
 
 /// A hello starts alike in every version: this, the version, and whether its sender is settled.
 const HELLO: &[u8] = b"instep room";
@@ -49,68 +49,41 @@ impl Hello {
 }
 
 /// What a peer tells each neighbour a few times a second.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Status {
     /// The sender's time, in milliseconds.
     pub stamp: u32,
     /// The receiver's newest stamp, plus how long the sender has held it.
     pub echo: Option<u32>,
-    pub founding: bool,
-    pub standing: Option<Standing>,
-}
-
-/// Where a peer stands in its match.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Standing {
-    pub roster: RosterId,
-    /// Nothing for a spectator.
-    pub stay: Option<Stay>,
     /// Nothing if its clock has been held up.
     pub clock: Option<Reading>,
-    /// Whether it has a whole world that it trusts.
-    pub is_whole: bool,
-    /// The last tick that it hashed, and that hash and the one before.
-    pub hashed: Tick,
-    pub hashes: SmallVec<[[u8; 4]; 2]>,
-    /// How many of its neighbours agree with its hashes.
-    pub support: u16,
+    pub is_gathering: bool,
+    pub standing: Option<Standing>,
+    pub testimony: Option<Testimony>,
     pub reach_ms: u16,
     /// The members that it has links to, unless those are many.
     pub few_neighbours: SmallVec<[Stay; FEW_LINKS]>,
+    pub reports: Vec<Report>,
 }
 
-/// Why a peer that knocks is not let in.
+/// Word of a member whose log the receiver gets from the sender.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Verdict {
-    Full,
-    SeatInUse,
+pub struct Report {
+    pub stay: Stay,
+    /// How long ago it was last heard, in tenths of a second.
+    pub age: u8,
+    pub agreed: Tick,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Message {
     Status(Status),
-    /// Asks to be let in; a spectator has no application.
-    Knock(Option<Application>),
-    Verdict {
-        attempt: u32,
-        verdict: Verdict,
-    },
-    /// Lets a peer in. It will need the logs after `base`.
+    Membership(membership::Message),
+    /// Lets a peer follow a match whose sender has confirmed it through `confirmed`.
     Welcome {
         roster: Roster,
-        base: Tick,
+        confirmed: Tick,
         clock: Reading,
-    },
-    /// Changes that have taken effect, in order.
-    Changes(Vec<Change>),
-    Branch(Branch),
-    /// A letter about `roster`, which may be forwarded `hops` more times.
-    Letter {
-        roster: RosterId,
-        from: Stay,
-        to: Stay,
-        hops: u8,
-        letter: Letter,
     },
     Request(Request),
     Chunk(Chunk),
@@ -122,19 +95,14 @@ impl Message {
     /// its bytes, so every list has a limit, and the rest of the room relies on that.
     fn is_well_formed(&self) -> bool {
         match self {
-            Self::Status(status) => status.standing.as_ref().is_none_or(|standing| {
-                standing.hashes.len() <= 2 && standing.few_neighbours.len() <= FEW_LINKS
-            }),
-            Self::Knock(application) => application.iter().all(Application::is_well_formed),
-            Self::Welcome { roster, .. } => roster.is_well_formed(),
-            Self::Changes(changes) => {
-                changes.len() <= MOST_CHANGES_AT_ONCE && changes.iter().all(Change::is_well_formed)
+            Self::Status(status) => {
+                status.few_neighbours.len() <= FEW_LINKS && status.reports.len() <= MAX_MEMBERS
             }
-            Self::Branch(branch) => branch.is_well_formed(),
-            Self::Letter { letter, .. } => letter.is_well_formed(),
+            Self::Membership(message) => message.is_well_formed(),
+            Self::Welcome { roster, .. } => roster.is_well_formed(),
             Self::Request(request) => request.is_well_formed(),
             Self::Chunk(chunk) => chunk.is_well_formed(),
-            Self::Verdict { .. } | Self::Banned(_) => true,
+            Self::Banned(_) => true,
         }
     }
 }
@@ -200,7 +168,12 @@ fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Misconduct> {
 
 #[cfg(test)]
 mod tests {
+    use instep_core::{Netplay, SeatKey};
+
     use super::*;
+    use crate::room::membership::{Body, Message as Said, Prepare, Promise, RosterMessage, Vote};
+    use crate::room::policy::Policy;
+    use crate::room::roster::{Ancestry, Application, Ballot, Cause, Change, Seal, Start};
 
     #[test]
     fn a_hello_of_another_version_is_refused_without_reading_on() {
@@ -210,7 +183,7 @@ mod tests {
         };
         assert_eq!(
             hello.unwrap_err().to_string(),
-            "it speaks protocol version 7, and this build speaks 1"
+            "it speaks protocol version 7, and this build speaks 2"
         );
     }
 
@@ -227,18 +200,47 @@ mod tests {
         assert_eq!(faults, [None, Some(Misconduct::Malformed)]);
     }
 
-    fn letter<T: Serialize>(fields: T) -> impl Serialize {
-        (6_u8, RosterId::default(), [0_u8; 3], fields)
+    fn routed(body: Body) -> Message {
+        let (roster, to, hops) = Default::default();
+        Message::Membership(Said::Roster(RosterMessage {
+            roster,
+            to,
+            hops,
+            body,
+        }))
     }
 
-    fn application(players: usize, bytes: usize) -> Application {
-        let player = |key| (instep_core::SeatKey::new(key), vec![0; bytes]);
-        let players = (0..players as u64).map(player).collect();
+    fn vote(vote: Vote) -> Message {
+        routed(Body::Vote(Stay::default(), vote))
+    }
+
+    fn application(peer: u64, players: usize, bytes: usize) -> Application {
+        let player = |key: u64| (SeatKey::new(!(peer << 8 | key)), vec![0; bytes]);
         Application {
-            peer: PeerId::default(),
-            attempt: 0,
-            players,
+            peer: PeerId::new(peer),
+            attempt: u32::MAX,
+            saves: false,
+            players: (0..players as u64).map(player).collect(),
         }
+    }
+
+    fn prepare(stays: impl Iterator<Item = u32>) -> Message {
+        let ending = stays.map(|stay| (Stay::new(stay), Cause::Silent)).collect();
+        let (ballot, through) = Default::default();
+        vote(Vote::Prepare(Prepare {
+            ballot,
+            through,
+            ending,
+        }))
+    }
+
+    fn promise(count: usize) -> Message {
+        let (ballot, confirmed, ends) = (Ballot::default(), Tick::MAX, vec![Tick::MAX; count]);
+        vote(Vote::Promise(Promise {
+            ballot,
+            confirmed,
+            ends,
+        }))
     }
 
     #[test]
@@ -254,8 +256,8 @@ mod tests {
 
     #[test]
     fn a_list_that_claims_billions_allocates_nothing() {
-        let changes = [MESSAGE, 4, 0xff, 0xff, 0xff, 0xff, 0x0f];
-        let held = allocation_counter::measure(|| assert!(Packet::parse(&changes).is_err()));
+        let chunk = [MESSAGE, 4, 0, 0, 0xff, 0xff, 0xff, 0xff, 0x0f];
+        let held = allocation_counter::measure(|| assert!(Packet::parse(&chunk).is_err()));
         assert_eq!(held.bytes_total, 0);
     }
 
@@ -265,53 +267,75 @@ mod tests {
             admitted,
             ..Change::default()
         };
-        assert_limit(8, |players| Message::Knock(Some(application(players, 0))));
-        assert_limit(128, |bytes| Message::Knock(Some(application(1, bytes))));
-        assert_limit(128, |bytes| letter(([0_u8; 2], application(1, bytes))));
+        let knock = |application| {
+            Message::Membership(Said::Knock {
+                application: Some(application),
+                has_roster: false,
+            })
+        };
+        let request = |application| routed(Body::Request(membership::Request::Join(application)));
+        assert_limit(8, |players| knock(application(0, players, 0)));
+        assert_limit(128, |bytes| knock(application(0, 1, bytes)));
+        assert_limit(128, |bytes| request(application(0, 1, bytes)));
         assert_limit(128, |bytes| {
-            letter(Letter::Propose(admit(vec![application(1, bytes)])))
+            vote(Vote::Propose(admit(vec![application(0, 1, bytes)])))
         });
         assert_limit(32, |count| {
-            Message::Changes(vec![admit(vec![application(1, 0); count])])
+            Message::Membership(Said::Change(admit(vec![application(0, 1, 0); count])))
         });
     }
 
     #[test]
     fn every_other_list_has_its_limit() {
-        let status = |hashes, neighbours| {
-            let lists = (vec![[0_u8; 4]; hashes], [0_u8; 2], vec![0_u8; neighbours]);
-            ([0_u8, 0, 0, 0, 1], RosterId::default(), [0_u8; 4], lists)
-        };
-        assert_limit(2, |hashes| status(hashes, 0));
-        assert_limit(4, |neighbours| status(0, neighbours));
-        assert_limit(2, |count| Message::Changes(vec![Change::default(); count]));
-        assert_limit(8, |seats| ([7_u8, 0, 0], vec![0_u8; seats], [0_u8; 2]));
-        assert_limit(256, |later| ([7_u8, 0, 0, 0, 0], vec![0_u8; later]));
-        assert_limit(1080, |bytes| ([8_u8, 0, 0], vec![0_u8; bytes]));
+        let status =
+            |neighbours, reports| ([0_u8; 8], vec![0_u8; neighbours], vec![[0_u8; 3]; reports]);
+        assert_limit(4, |neighbours| status(neighbours, 0));
+        assert_limit(288, |reports| status(0, reports));
+        assert_limit(288, |count| prepare(0..count as u32));
+        assert_limit(288, promise);
+        assert_limit(8, |seats| ([3_u8, 0, 0], vec![0_u8; seats], [0_u8; 2]));
+        assert_limit(256, |later| ([3_u8, 0, 0, 0, 0], vec![0_u8; later]));
+        assert_limit(1080, |bytes| ([4_u8, 0, 0], vec![0_u8; bytes]));
+        assert_eq!(
+            fault(prepare([1, 1].into_iter())),
+            Some(Misconduct::Malformed)
+        );
     }
 
     #[test]
-    fn a_call_cannot_ask_for_one_log_twice() {
-        let call = |stays: [u8; 2]| {
-            letter((
-                [1_u8, 0, 0, 0],
-                stays.map(|stay| (stay, 0_u8)).to_vec(),
-                0_u8,
-            ))
+    fn the_largest_control_messages_fit_in_a_packet() {
+        let seal = |stay| Seal {
+            stay: Stay::new(u32::MAX - stay),
+            cause: Cause::Expelled(Misconduct::Flooding),
+            written_through: Tick::MAX,
         };
-        assert_eq!(fault(call([1, 2])), None);
-        assert_eq!(fault(call([1, 1])), Some(Misconduct::Malformed));
-    }
-
-    #[test]
-    fn a_reported_log_runs_forward_and_has_no_long_entry() {
-        let promise = |ends: [u8; 2], bytes| {
-            let runs = ends.map(|last| (last, vec![0_u8; bytes])).to_vec();
-            letter(([2_u8, 0, 0, 0], vec![(5_u8, runs)]))
+        let change = Change {
+            seals: (0..288).map(seal).collect(),
+            released: vec![Default::default(); 255],
+            admitted: (0..32).map(|peer| application(peer, 8, 128)).collect(),
+            ..Change::default()
         };
-        assert_limit(1928, |bytes| promise([6, 7], bytes));
-        for ends in [[5, 7], [7, 7], [7, 6]] {
-            assert_eq!(fault(promise(ends, 1)), Some(Misconduct::Malformed));
-        }
+        let late = Tick::MAX - 2;
+        let ancestry = (0..64).fold(Ancestry::default(), |parent, _| {
+            parent.child(change.id(), late)
+        });
+        let founders =
+            Vec::from_iter((0..288).map(|peer| application(peer, usize::from(peer < 255), 128)));
+        let policy = Policy::new(&Netplay::new().with_seats(255), 60, Role::Player);
+        let roster = Roster::found(
+            &Start {
+                ancestry,
+                tick: late,
+                seats: Vec::new(),
+            },
+            &founders,
+            &policy,
+        );
+        assert_eq!((roster.members().len(), roster.player_count()), (288, 255));
+        let welcome = (2_u8, roster, late, u64::MAX);
+        assert_eq!(
+            [fault(vote(Vote::Propose(change))), fault(welcome)],
+            [None; 2]
+        );
     }
 }

@@ -3,27 +3,29 @@
 use instep_core::{Seat, SeatKey, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_MEMBERS, PeerId, RosterId, Stay};
+use super::{MAX_LOCAL_PLAYERS, MAX_MEMBERS, MAX_PLAYER_BYTES, PeerId, RosterId, Stay};
 use crate::Misconduct;
-use crate::room::logs::InputLog;
-use crate::room::{MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES};
 
 /// How many are admitted by one change, which must fit in a packet.
 pub const MOST_ADMITTED: usize = 32;
 
 /// Orders the attempts to change one roster. A member heeds only the highest that it has seen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Ballot {
     pub round: u32,
     pub proposer: Stay,
 }
 
 /// A peer's request to become a member.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Application {
     pub peer: PeerId,
     /// Counts the peer's tries, so that a late copy of an old request is known for one.
     pub attempt: u32,
+    /// Whether it is a host that keeps the match saved.
+    pub saves: bool,
     /// For each local player, the key of their seat and their encoded `Game::Player`.
     pub players: Vec<(SeatKey, Vec<u8>)>,
 }
@@ -43,7 +45,7 @@ impl Application {
 }
 
 /// Why a stay ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Cause {
     /// Its log is too late.
     Silent,
@@ -56,25 +58,21 @@ pub enum Cause {
 }
 
 /// The end of a stay's log.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Seal {
     pub stay: Stay,
     pub cause: Cause,
-    /// The last tick that its owner wrote and some member holds.
+    /// The last tick that its owner wrote and all who stay hold. Until the change, the log goes on
+    /// from there as they have been guessing it.
     pub written_through: Tick,
-    /// The log from the shortest copy to the tick before the change, so that no member depends on
-    /// another for it.
-    pub tail: InputLog,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Change {
     pub parent: RosterId,
     pub ballot: Ballot,
     /// The first tick of the new roster.
     pub at: Tick,
-    /// A tick that all who stay had confirmed, so that no later change can undo it.
-    pub settled: Tick,
     pub seals: Vec<Seal>,
     /// Seats whose players have been away too long.
     pub released: Vec<Seat>,
@@ -82,9 +80,13 @@ pub struct Change {
 }
 
 impl Change {
+    /// The id of the roster that it makes.
+    pub fn id(&self) -> RosterId {
+        RosterId::of(self)
+    }
+
     pub fn is_well_formed(&self) -> bool {
         self.seals.len() <= MAX_MEMBERS
-            && self.seals.iter().all(|seal| seal.tail.is_well_formed())
             && self.released.len() <= usize::from(u8::MAX)
             && self.admitted.len() <= MOST_ADMITTED
             && self.admitted.iter().all(Application::is_well_formed)

@@ -1,77 +1,36 @@
 //! The roster: the members of a room, and whose each seat is.
 
-use instep_core::{AnyWorld, Netplay, Outage, Presence, Seat, SeatChange, SeatKey, Tick};
+use instep_core::{Presence, Seat, SeatChange, SeatKey, Tick};
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Application, Cause, Change, Pedigree};
-use crate::room::MAX_LOCAL_PLAYERS;
+use super::{
+    Ancestry, Application, Cause, Change, MAX_LOCAL_PLAYERS, MAX_MEMBERS, PeerId, RosterId, Seal,
+    Seats, Stay,
+};
+use crate::room::policy::Policy;
 
-/// The most members of a room: players' peers and hosts.
-pub const MAX_MEMBERS: usize = 288;
-
-/// One run of a program, whatever links it comes in by.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct PeerId([u8; 8]);
-
-impl PeerId {
-    pub fn new(entropy: u64) -> Self {
-        Self(xxh3_64(&entropy.to_le_bytes()).to_le_bytes())
-    }
-}
-
-/// One unbroken membership of a peer, numbered in order of admission.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Stay(u32);
-
-impl Stay {
-    pub fn new(number: u32) -> Self {
-        Self(number)
-    }
-
-    pub fn number(self) -> u32 {
-        self.0
-    }
-}
-
-/// A hash of a roster and so of all before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct RosterId([u8; 8]);
-
-/// The start of a [`RosterId`], for packets in which every byte counts.
-pub type RosterTag = [u8; 2];
-
-impl RosterId {
-    pub fn tag(self) -> RosterTag {
-        [self.0[0], self.0[1]]
-    }
-}
-
-pub type Seats = SmallVec<[Seat; MAX_LOCAL_PLAYERS]>;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Member {
     pub stay: Stay,
     pub peer: PeerId,
     pub attempt: u32,
-    /// The epoch of the first roster that has it.
-    pub admitted: u32,
+    /// Whether it is a host that keeps the match saved.
+    pub saves: bool,
     pub seats: Seats,
     /// The first tick of its log.
     pub log_from: Tick,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Place {
     seat: Seat,
     key: SeatKey,
     away_since: Option<Tick>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Roster {
-    pedigree: Pedigree,
+    ancestry: Ancestry,
     since: Tick,
     /// What happens to the seats on tick `since`.
     seat_changes: Vec<(Seat, SeatChange)>,
@@ -79,56 +38,55 @@ pub struct Roster {
     members: Vec<Member>,
     places: Vec<Place>,
     next_stay: Stay,
+    /// Whether the match has ever had a player.
+    is_played: bool,
+}
+
+/// What a match starts from, or starts again from.
+pub struct Start {
+    /// Its last roster; for a new match or a save, just its identity.
+    pub ancestry: Ancestry,
+    pub tick: Tick,
+    /// The seats that are taken on that tick.
+    pub seats: Vec<(Seat, SeatKey, Presence)>,
 }
 
 impl Roster {
-    /// The first roster of a match that goes on from `world`, whose players are away until they return.
-    /// `before` is the last roster of a match that was lost, and the tick through which `world` is of it.
-    pub fn found(
-        world: &dyn AnyWorld,
-        founders: &[Application],
-        before: Option<(&Pedigree, Tick)>,
-        netplay: &Netplay,
-    ) -> Self {
-        let id = id_of(&founders);
-        let pedigree = before.map_or_else(
-            || Pedigree::root(id),
-            |(before, settled)| before.resumed(id, settled),
-        );
+    /// The first roster of a match that goes on from `start`, whose players are away until they return.
+    pub fn found(start: &Start, founders: &[Application], policy: &Policy) -> Self {
+        let id = RosterId::of(&(start.ancestry.roster, founders));
         let mut roster = Self {
-            pedigree,
-            since: world.tick().next(),
+            ancestry: start.ancestry.child(id, start.tick),
+            since: start.tick.next(),
+            is_played: start.tick > Tick::ZERO,
             ..Self::default()
         };
-        for seat in (0..netplay.seats())
-            .map(Seat::new)
-            .filter(|&seat| world.presence(seat) != Presence::Empty)
-        {
+        for &(seat, key, presence) in &start.seats {
             roster.places.push(Place {
                 seat,
-                key: world.seat_key(seat),
+                key,
                 away_since: Some(roster.since),
             });
-            if world.presence(seat) == Presence::Playing {
+            if presence == Presence::Playing {
                 roster.seat_changes.push((seat, SeatChange::Away));
             }
         }
         founders
             .iter()
-            .for_each(|founder| roster.admit(founder, netplay));
+            .for_each(|founder| roster.admit(founder, policy));
         roster
     }
 
     pub fn id(&self) -> RosterId {
-        self.pedigree.id
+        self.ancestry.roster
     }
 
-    pub fn pedigree(&self) -> &Pedigree {
-        &self.pedigree
+    pub fn ancestry(&self) -> &Ancestry {
+        &self.ancestry
     }
 
-    pub fn epoch(&self) -> u32 {
-        self.pedigree.epoch
+    pub fn is_played(&self) -> bool {
+        self.is_played
     }
 
     /// The first tick of this roster.
@@ -145,7 +103,10 @@ impl Roster {
     }
 
     pub fn member(&self, stay: Stay) -> Option<&Member> {
-        self.members.iter().find(|member| member.stay == stay)
+        let at = self
+            .members
+            .binary_search_by_key(&stay, |member| member.stay);
+        at.ok().map(|at| &self.members[at])
     }
 
     pub fn member_of_peer(&self, peer: PeerId) -> Option<&Member> {
@@ -179,23 +140,23 @@ impl Roster {
             .filter_map(|place| Some((place.seat, place.away_since?)))
     }
 
-    pub fn has_players(&self) -> bool {
-        self.places.iter().any(|place| place.away_since.is_none())
+    pub fn player_count(&self) -> usize {
+        self.members.iter().map(|member| member.seats.len()).sum()
     }
 
     /// How many seats would have to be freed for `application`.
-    pub fn seats_short_for(&self, application: &Application, netplay: &Netplay) -> usize {
+    pub fn seats_short_for(&self, application: &Application, policy: &Policy) -> usize {
         let newcomers = application
             .players
             .iter()
             .filter(|(key, _)| self.seat_of(*key).is_none())
             .count();
-        (self.places.len() + newcomers).saturating_sub(netplay.seats().into())
+        (self.places.len() + newcomers).saturating_sub(policy.seats.into())
     }
 
     /// Whether a roster from another peer keeps within what this code assumes of one.
     pub fn is_well_formed(&self) -> bool {
-        self.pedigree.is_well_formed()
+        self.ancestry.is_well_formed()
             && self.members.len() <= MAX_MEMBERS
             && self.places.len() <= usize::from(u8::MAX)
             && self
@@ -207,17 +168,17 @@ impl Roster {
     }
 
     /// The roster after `change`, unless that does not follow from this one.
-    pub fn changed(&self, change: &Change, netplay: &Netplay) -> Option<Self> {
-        let ends_in_time = change
-            .seals
-            .iter()
-            .all(|seal| seal.tail.end() == change.at - 1);
-        if change.parent != self.id() || change.at <= self.since || !ends_in_time {
+    pub fn changed(&self, change: &Change, policy: &Policy) -> Option<Self> {
+        let ends_in_time = |seal: &Seal| seal.written_through < change.at;
+        if change.parent != self.id()
+            || change.at <= self.since
+            || !change.seals.iter().all(ends_in_time)
+        {
             return None;
         }
-        let pedigree = self.pedigree.child(id_of(change), change.settled);
+        let ancestry = self.ancestry.child(change.id(), change.last_unchanged());
         let mut next = Self {
-            pedigree,
+            ancestry,
             since: change.at,
             seat_changes: Vec::new(),
             ..self.clone()
@@ -225,7 +186,7 @@ impl Roster {
         for seal in &change.seals {
             let may_return = match seal.cause {
                 Cause::Replaced => true,
-                Cause::Silent | Cause::Unresponsive => netplay.outage() == Outage::PlayOn,
+                Cause::Silent | Cause::Unresponsive => policy.pause.is_none(),
                 Cause::Left | Cause::Expelled(_) => false,
             };
             let member = next.members.remove(
@@ -247,7 +208,7 @@ impl Roster {
         change
             .admitted
             .iter()
-            .for_each(|application| next.admit(application, netplay));
+            .for_each(|application| next.admit(application, policy));
         Some(next)
     }
 
@@ -268,11 +229,11 @@ impl Roster {
     }
 
     /// Makes a member of `application`, if it fits. Every peer comes to the same answer.
-    fn admit(&mut self, application: &Application, netplay: &Netplay) {
+    fn admit(&mut self, application: &Application, policy: &Policy) {
         let fits = self.members.len() < MAX_MEMBERS
-            && self.next_stay.0 < u32::MAX
+            && self.next_stay.number() < u32::MAX
             && self.rivals_of(application).next().is_none()
-            && self.seats_short_for(application, netplay) == 0;
+            && self.seats_short_for(application, policy) == 0;
         if !fits {
             return;
         }
@@ -296,11 +257,12 @@ impl Roster {
             stay: self.next_stay,
             peer,
             attempt,
-            admitted: self.epoch(),
+            saves: application.saves,
             seats,
             log_from,
         });
-        self.next_stay.0 += 1;
+        self.next_stay = Stay::new(self.next_stay.number() + 1);
+        self.is_played |= !application.players.is_empty();
     }
 
     fn occupy(&mut self, key: SeatKey, player: &[u8]) -> Seat {
@@ -338,33 +300,30 @@ impl Roster {
     }
 }
 
-fn id_of(value: &impl Serialize) -> RosterId {
-    RosterId(xxh3_64(&postcard::to_stdvec(value).expect("a roster serialises")).to_le_bytes())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::room::logs::InputLog;
-    use crate::room::roster::Seal;
+    use crate::transport::Role;
 
-    const PAIR: Netplay = Netplay::new().with_seats(2);
+    fn pair() -> Policy {
+        Policy::new(&instep_core::Netplay::new().with_seats(2), 60, Role::Player)
+    }
 
     fn application(peer: u64, key: u64) -> Application {
         Application {
             peer: PeerId::new(peer),
             attempt: 0,
+            saves: false,
             players: vec![(SeatKey::new(key), Vec::new())],
         }
     }
 
     fn changed(roster: &Roster, ended: Option<(u32, Cause)>, admitted: &[Application]) -> Roster {
-        let (at, tail) = (roster.since + 10, InputLog::after(roster.since + 9));
+        let at = roster.since + 10;
         let seal = |(stay, cause)| Seal {
-            stay: Stay(stay),
+            stay: Stay::new(stay),
             cause,
-            written_through: tail.end(),
-            tail,
+            written_through: at - 1,
         };
         let seals = ended.map(seal).into_iter().collect();
         let change = Change {
@@ -374,7 +333,7 @@ mod tests {
             admitted: admitted.to_vec(),
             ..Change::default()
         };
-        roster.changed(&change, &PAIR).unwrap()
+        roster.changed(&change, &pair()).unwrap()
     }
 
     fn full_room() -> Roster {
@@ -426,7 +385,7 @@ mod tests {
             at: Tick::new(99),
             ..Change::default()
         };
-        assert_eq!(full_room().changed(&change, &PAIR), None);
+        assert_eq!(full_room().changed(&change, &pair()), None);
     }
 
     #[test]
@@ -438,7 +397,7 @@ mod tests {
         let hosts: Vec<_> = (0..300).map(host).collect();
         let mut roster = changed(&Roster::default(), None, &hosts);
         assert_eq!((roster.members.len(), roster.is_well_formed()), (288, true));
-        let stay = std::mem::replace(&mut roster.next_stay, Stay(289));
+        let stay = std::mem::replace(&mut roster.next_stay, Stay::new(289));
         roster.members.push(Member {
             stay,
             ..roster.members[0].clone()

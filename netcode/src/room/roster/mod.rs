@@ -1,21 +1,13 @@
-//! Who is in the room, and how all who stay agree on each change to that.
+//! Who is in a match, and how that came to be: plain values, which every member holds alike.
 
-mod branch;
+mod ancestry;
 mod change;
-mod council;
-mod health;
-mod lineage;
+mod ids;
 mod members;
-mod pedigree;
-mod petitions;
-mod round;
-mod voter;
 
-pub use branch::Branch;
-pub use change::{Application, Ballot, Cause, Change, Seal};
-pub use council::{Council, Letter, Sitting};
-pub use health::Health;
-pub use lineage::Lineage;
-pub use members::{MAX_MEMBERS, Member, PeerId, Roster, RosterId, RosterTag, Seats, Stay};
-pub use pedigree::Pedigree;
-pub use petitions::{Answer, Petition};
+pub use ancestry::Ancestry;
+pub use change::{Application, Ballot, Cause, Change, MOST_ADMITTED, Seal};
+pub use ids::{
+    MAX_LOCAL_PLAYERS, MAX_MEMBERS, MAX_PLAYER_BYTES, PeerId, RosterId, RosterTag, Seats, Stay,
+};
+pub use members::{Member, Roster, Start};

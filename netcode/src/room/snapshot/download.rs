@@ -1,15 +1,14 @@
 //! The receiver's side of a snapshot.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use instep_core::{AnyWorld, Tick};
+use instep_core::{AnyWorld, Rules, Tick};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
 use super::{Chunk, MAX_SNAPSHOT_BYTES, MOST_CHUNKS_AHEAD, MOST_PARTS, Preface, Request};
-use crate::room::logs::Ledger;
-use crate::room::net::{Message, Net};
-use crate::room::roster::Seats;
+use crate::room::roster::{Ancestry, Seats};
 use crate::{LinkId, Misconduct};
 
 const ASK_PERIOD: Duration = Duration::from_millis(80);
@@ -65,13 +64,12 @@ impl Download {
         })
     }
 
-    /// Whether the snapshot is of ticks that the room did not take: its sender was being dropped.
-    pub fn is_outdated(&self, ledger: &Ledger) -> bool {
+    /// Whether the snapshot is older than `playable_from`, or of ticks that the room did not take, as
+    /// its sender was being dropped.
+    pub fn is_outdated(&self, playable_from: Tick, ancestry: &Ancestry) -> bool {
         self.preface.is_some_and(|preface| {
-            ledger
-                .lineage()
-                .changes_since(preface.roster)
-                .any(|change| change.last_unchanged() < preface.tick)
+            let unchanged = ancestry.unchanged_since(preface.roster);
+            !(playable_from..=unchanged.unwrap_or(Tick::MAX)).contains(&preface.tick)
         })
     }
 
@@ -97,11 +95,12 @@ impl Download {
         Ok(())
     }
 
-    pub fn ask(&mut self, net: &mut Net) {
-        if self.asked_at.is_some_and(|at| net.now - at < ASK_PERIOD) {
-            return;
+    /// The request to send to the donor, if one is due.
+    pub fn ask(&mut self, now: Duration) -> Option<Request> {
+        if self.asked_at.is_some_and(|at| now - at < ASK_PERIOD) {
+            return None;
         }
-        self.asked_at = Some(net.now);
+        self.asked_at = Some(now);
         let mut request = self.request.clone();
         for ahead in self
             .early
@@ -111,15 +110,21 @@ impl Download {
             request.later.resize(ahead / 8 + 1, 0);
             request.later[ahead / 8] |= 1 << (ahead % 8);
         }
-        net.send(self.donor, &Message::Request(request));
+        Some(request)
     }
 
-    /// Reads the frames that have come whole.
-    pub fn read(&mut self, ledger: &Ledger) -> Result<Option<Arrival>, Misconduct> {
+    /// Reads the frames that have come whole, once this peer may confirm their tick itself. So it
+    /// never has a world that a change of the roster could take back.
+    pub fn read(
+        &mut self,
+        rules: &Rules,
+        ancestry: &Ancestry,
+        ticks: RangeInclusive<Tick>,
+    ) -> Result<Option<Arrival>, Misconduct> {
         let mut near = None;
-        // A sender whose roster is newer may have confirmed ticks that this peer cannot place yet.
         while self.preface.is_none_or(|preface| {
-            ledger.lineage().contains(preface.roster) && !self.is_outdated(ledger)
+            ticks.contains(&preface.tick)
+                && ancestry.unchanged_since(preface.roster) >= Some(preface.tick)
         }) && let Some(frame) = self.next_frame()?
         {
             let Some(preface) = self.preface else {
@@ -127,7 +132,7 @@ impl Download {
                     Some(postcard::from_bytes(&frame).map_err(|_| Misconduct::Malformed)?);
                 continue;
             };
-            self.read_part(&frame, ledger)?;
+            self.read_part(&frame, rules)?;
             let Some(world) = self
                 .world
                 .as_mut()
@@ -175,14 +180,11 @@ impl Download {
         Ok(part)
     }
 
-    fn read_part(&mut self, frame: &[u8], ledger: &Ledger) -> Result<(), Misconduct> {
+    fn read_part(&mut self, frame: &[u8], rules: &Rules) -> Result<(), Misconduct> {
         let part = self.inflate(frame)?;
         let read = match &mut self.world {
             Some(world) => world.append_part(&part),
-            None => ledger
-                .rules
-                .restore(&part)
-                .map(|world| self.world = Some(world)),
+            None => rules.restore(&part).map(|world| self.world = Some(world)),
         };
         read.map_err(|_| Misconduct::Malformed)
     }

@@ -13,8 +13,7 @@ use instep_core::{Tick, WorldHash};
 use serde::{Deserialize, Serialize};
 pub use upload::Uploads;
 
-use super::MAX_LOCAL_PLAYERS;
-use super::roster::{RosterId, Seats};
+use super::roster::{MAX_LOCAL_PLAYERS, RosterId, Seats};
 
 /// The most bytes that a world may take as a snapshot, before compression.
 const MAX_SNAPSHOT_BYTES: usize = 64 << 20;

@@ -8,7 +8,6 @@ use instep_core::{AnyWorld, Fx, Interest, NearestFirst, Rules};
 use super::pacing::Pacing;
 use super::{CHUNK_BYTES, Chunk, MOST_CHUNKS_AHEAD, Preface, Request};
 use crate::LinkId;
-use crate::room::net::{Message, Net};
 use crate::room::roster::RosterId;
 
 /// Each holds a copy of the world, so further askers wait their turn.
@@ -26,6 +25,7 @@ pub struct Uploads(Vec<Upload>);
 struct Upload {
     link: LinkId,
     request: Request,
+    round_trip: Duration,
     asked_at: Duration,
     next_start: Duration,
     stream: Option<Stream>,
@@ -52,7 +52,13 @@ impl Uploads {
         self.0.iter().any(|upload| upload.stream.is_some())
     }
 
-    pub fn take_request(&mut self, link: LinkId, request: Request, now: Duration) {
+    pub fn take_request(
+        &mut self,
+        link: LinkId,
+        request: Request,
+        round_trip: Duration,
+        now: Duration,
+    ) {
         // One that is under way elsewhere, or was forgotten here, cannot be taken up again.
         let is_new = request.missing == 0 && request.later.is_empty();
         let is_replaced = |upload: &mut Upload| {
@@ -63,6 +69,7 @@ impl Uploads {
             return self.0.extend(is_new.then_some(Upload {
                 link,
                 request,
+                round_trip,
                 asked_at: now,
                 next_start: replaced.map_or(now, |upload| upload.next_start),
                 stream: None,
@@ -79,12 +86,12 @@ impl Uploads {
     /// Sends what may be sent now. `world` is this peer's confirmed one, if it is fit to give.
     pub fn send(
         &mut self,
-        net: &mut Net,
         rules: &Rules,
         roster: RosterId,
         world: Option<&dyn AnyWorld>,
+        now: Duration,
+        mut send: impl FnMut(LinkId, Chunk),
     ) {
-        let now = net.now;
         self.0
             .retain(|upload| now - upload.asked_at < FORGOTTEN_AFTER && world.is_some());
         let sending = self
@@ -104,9 +111,8 @@ impl Uploads {
                     && upload.next_start <= now
                     && upload.request.not_before <= world.tick()
             })
-            && let Some(link) = net.links.get(upload.link)
         {
-            let pacing = Pacing::new(link.round_trip.smoothed(), now);
+            let pacing = Pacing::new(upload.round_trip, now);
             upload.next_start = now + RESTART_AFTER;
             upload.stream = Some(Stream::new(world, &upload.request, rules, roster, pacing));
         }
@@ -118,13 +124,14 @@ impl Uploads {
         } in &mut self.0
         {
             let mut send = |number, bytes: &[u8]| {
-                net.send(
+                let (transfer, bytes) = (request.transfer, bytes.to_vec());
+                send(
                     *link,
-                    &Message::Chunk(Chunk {
-                        transfer: request.transfer,
+                    Chunk {
+                        transfer,
                         number,
-                        bytes: bytes.to_vec(),
-                    }),
+                        bytes,
+                    },
                 );
             };
             if let Some(stream) = stream {

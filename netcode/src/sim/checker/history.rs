@@ -123,7 +123,7 @@ pub(super) struct History {
     branches: BTreeMap<BranchId, Branch>,
     branches_made: BranchId,
     output: TickOutput,
-    now: Duration,
+    pub now: Duration,
 }
 
 impl History {

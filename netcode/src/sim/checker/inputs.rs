@@ -27,11 +27,12 @@ impl Answers {
             }
             self.previous = Some(answer);
         }
+        // A repair plays ticks again that have been judged already.
+        let first = self.first;
+        self.first = first.max(tick.next());
         match asked {
             true => matched && !skipped_news,
-            false => {
-                tick < self.first || played == rules.neutral_input() || self.is_held(played, rules)
-            }
+            false => tick < first || played == rules.neutral_input() || self.is_held(played, rules),
         }
     }
 

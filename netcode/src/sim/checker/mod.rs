@@ -17,6 +17,8 @@ use super::PeerId;
 
 /// Past this many, further findings are echoes of the first.
 const MAX_FINDINGS: usize = 64;
+/// The word that a player has agreed on a tick is no older than this.
+const AGREEMENT_AGE: Duration = Duration::from_secs(8);
 
 /// How two peers' confirmed histories stand to each other, at the last tick that both have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,10 +37,11 @@ struct Cursor {
     place: Place,
     /// The last tick that it still stands by.
     vouched: Tick,
-    /// Up to this tick its world may be from a sender that was being dropped.
-    borrowed_through: Tick,
-    /// It has just taken ticks back.
-    abandoned: bool,
+    /// It has kept its seats since its world began, and so has no reason to take a tick back.
+    has_stayed: bool,
+    /// When its world began, and the last tick that it has called final.
+    began_at: Duration,
+    final_tick: Tick,
     /// Its world has gone wrong, and has not been replaced since.
     astray: bool,
     corrupted: bool,
@@ -94,12 +97,9 @@ impl Checker {
         let cursor = Cursor {
             place,
             vouched: place.tick,
-            borrowed_through: if origin == Origin::Founded {
-                Tick::ZERO
-            } else {
-                place.tick + self.rules.tick_rate()
-            },
-            abandoned: false,
+            has_stayed: true,
+            began_at: self.history.now,
+            final_tick: place.tick,
             astray: false,
             corrupted: false,
             protected: false,
@@ -190,31 +190,65 @@ impl Checker {
     }
 
     pub fn abandon(&mut self, peer: PeerId, last_shared: Tick) {
-        if let Some(cursor) = self.cursors.get_mut(&peer) {
-            cursor.abandoned = cursor.vouched > cursor.borrowed_through;
-            cursor.vouched = cursor.vouched.min(last_shared);
-            if cursor.protected {
-                let tick = last_shared.next();
-                self.report(Problem::Overruled { peer, tick });
-            }
+        let Some(cursor) = self.cursors.get_mut(&peer) else {
+            return;
+        };
+        cursor.vouched = cursor.vouched.min(last_shared);
+        let tick = last_shared.next();
+        if cursor.has_stayed {
+            self.report(Problem::TakenBack { peer, tick });
+        } else if cursor.protected {
+            self.report(Problem::Overruled { peer, tick });
         }
     }
 
-    /// Names the peers that play with most of the room's players.
+    /// A peer calls `tick` final, which the `others` whose seats are in its world must have confirmed.
+    pub fn claim_final(&mut self, peer: PeerId, tick: Tick, others: impl Iterator<Item = PeerId>) {
+        let Some(own) = self
+            .cursors
+            .get_mut(&peer)
+            .filter(|own| own.final_tick < tick)
+        else {
+            return;
+        };
+        own.final_tick = tick;
+        let own = own.place;
+        // One that has lately been given another world may have agreed before that.
+        let is_settled = |theirs: &&Cursor| {
+            theirs.has_stayed && self.history.now > theirs.began_at + AGREEMENT_AGE
+        };
+        let lacks = |other: &PeerId| {
+            self.cursors
+                .get(other)
+                .filter(is_settled)
+                .is_some_and(|theirs| {
+                    let digests = self.history.digests([own, theirs.place], tick);
+                    theirs.place.tick < tick
+                        || digests.is_some_and(|[a, b]| a.inputs != b.inputs && a.state != b.state)
+                })
+        };
+        if let Some(other) = others.into_iter().find(lacks) {
+            self.report(Problem::FinalTooSoon { peer, other, tick });
+        }
+    }
+
+    /// Names peers that play with most of the room's players, which holds until something else happens.
     pub fn protect(&mut self, majority: &[PeerId]) {
         for (peer, cursor) in &mut self.cursors {
-            cursor.protected = majority.contains(peer);
+            cursor.protected |= majority.contains(peer);
         }
     }
 
-    /// Ends a frame of a peer, which `stayed` in its seat all through it or did not.
-    pub fn end_frame(&mut self, peer: PeerId, stayed: bool) {
-        if let Some(cursor) = self.cursors.get_mut(&peer)
-            && std::mem::take(&mut cursor.abandoned)
-            && stayed
-        {
-            let tick = cursor.place.tick;
-            self.report(Problem::TakenBack { peer, tick });
+    pub fn protect_nobody(&mut self) {
+        self.cursors
+            .values_mut()
+            .for_each(|cursor| cursor.protected = false);
+    }
+
+    /// Notes that a peer has no seat at this moment.
+    pub fn unseat(&mut self, peer: PeerId) {
+        if let Some(cursor) = self.cursors.get_mut(&peer) {
+            cursor.has_stayed = false;
         }
     }
 

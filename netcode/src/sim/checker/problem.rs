@@ -87,6 +87,14 @@ pub enum Problem {
     Overruled { peer: PeerId, tick: Tick },
     #[error("what peer {peer} played on tick {tick} is in nobody's recording")]
     Lost { peer: PeerId, tick: Tick },
+    #[error(
+        "peer {peer} called tick {tick} final, which peer {other} has a seat in and has not confirmed"
+    )]
+    FinalTooSoon {
+        peer: PeerId,
+        other: PeerId,
+        tick: Tick,
+    },
     #[error("peer {peer} had a sound world, and was repaired to a corrupt one of tick {tick}")]
     RepairedToCorrupt { peer: PeerId, tick: Tick },
     #[error("peer {peer} ended though it did nothing wrong: {ending}")]

@@ -108,7 +108,7 @@ impl Recordings {
             };
             if let Some(bytes) = bytes {
                 played.push((peer, recording.played));
-                files.push(Replay::from_bytes(bytes).with_context(context)?);
+                files.extend(Replay::from_bytes(bytes));
             }
         }
         Ok(lost_play(&played, &files))

@@ -3,76 +3,84 @@
 
 use std::time::Duration;
 
-use instep_core::Pacing;
+use instep_core::state::Reader;
+use instep_core::{Pacing, Tick};
 
-use super::packet::{Header, Wants};
-use super::{Ledger, Track};
-use crate::LinkId;
-use crate::room::net::{Link, Net, PACKET_BUDGET};
-use crate::room::roster::Stay;
+use super::logs::packet::{Header, Wants};
+use super::logs::{Feeding, Ledger, Track};
+use super::membership::{Lineage, Relation};
+use super::net::{Link, Net, PACKET_BUDGET};
+use super::policy::Policy;
+use super::roster::Stay;
 use crate::transport::Role;
+use crate::{LinkId, Misconduct};
 
 /// With more wants than this for one neighbour, it is asked for everything instead.
 const MOST_LISTED: usize = 6;
 /// A log this far behind the others is listed by itself, so that the rest are not sent again.
 const STRAGGLER_TICKS: u32 = 6;
-/// A turn-based game sends at the usual pace for this long after a move.
-const LIVELY_FOR: Duration = Duration::from_secs(1);
 
-/// Where one log is fetched from.
-#[derive(Clone, Copy, Default)]
-pub struct Route {
-    /// The link to its owner, if that works.
-    pub direct: Option<LinkId>,
-    /// A neighbour that is asked to forward it.
-    pub relay: Option<LinkId>,
-    /// When its owner last sent any of it.
-    pub direct_at: Duration,
-    /// Another that is asked as well while the log stands still. Each gets its turn.
-    scout: Option<LinkId>,
-    relay_since: Duration,
-    relays_tried: usize,
-}
-
-impl Route {
-    /// Stays with a neighbour that has brought the log on.
-    pub fn delivered_by(&mut self, link: LinkId) {
-        if self.scout == Some(link) {
-            self.relay = self.scout.take();
-        }
-    }
-
-    pub fn links(self) -> impl Iterator<Item = LinkId> {
-        [self.direct, self.relay, self.scout].into_iter().flatten()
-    }
-}
-
-/// What passes over one link.
+/// What came in a packet of logs, besides entries.
 #[derive(Default)]
-pub struct Feeding {
-    /// What the neighbour asks of this peer.
-    pub theirs: Wants,
-    ours: Wants,
-    sent_at: Duration,
-    /// The counts of changes in this peer's log and in all logs, when it last sent.
-    sent_changes: (usize, u64),
-    lively_until: Duration,
+pub struct Delivery {
+    /// The sender's confirmed tick, if it has this peer's roster and said so.
+    pub vouched: Option<Tick>,
+    pub was_forwarded: bool,
 }
 
-impl Feeding {
-    /// Whether this peer depends on the neighbour for logs other than its own.
-    pub fn is_relay(&self) -> bool {
-        self.ours.all_after.is_some() || self.ours.listed.len() > 1
+/// Takes the entries that this peer asked for from a packet of logs.
+pub fn take_logs(
+    link: &mut Link,
+    bytes: &[u8],
+    ledger: &mut Ledger,
+    lineage: &Lineage,
+    now: Duration,
+) -> Result<Delivery, Misconduct> {
+    let (mut input, mut delivery) = (Reader::new(bytes), Delivery::default());
+    let header =
+        Header::read(&mut input, &mut link.feeding.theirs).map_err(|_| Misconduct::Malformed)?;
+    // Stays are numbered alike only on rosters of one lineage.
+    if !link.is_relay() || !lineage.contains_tag(header.roster) {
+        return Ok(delivery);
     }
-
-    /// Sends at the usual pace for a while, as the neighbour may have missed moves.
-    pub fn wake(&mut self, now: Duration) {
-        self.lively_until = now + LIVELY_FOR;
+    delivery.vouched = header
+        .confirmed
+        .filter(|_| header.roster == lineage.roster.id().tag());
+    let sender = link.member();
+    if let Some(track) = sender.and_then(|sender| ledger.track_mut(sender)) {
+        track.route.direct_at = now;
     }
+    while input.remaining() > 0 {
+        let take = |stay, after, last, entry: &[u8]| {
+            let is_own = Some(stay) == sender;
+            let is_asked_for = is_own
+                || ledger
+                    .track(stay)
+                    .is_some_and(|track| track.route.relay.is_some());
+            if is_asked_for
+                && ledger.append(stay, after, last, entry, now)
+                && !is_own
+                && let Some(track) = ledger.track_mut(stay)
+            {
+                track.route.delivered_by(link.id);
+                delivery.was_forwarded = true;
+            }
+        };
+        header
+            .read_stretch(&mut input, take)
+            .map_err(|_| Misconduct::Malformed)?;
+    }
+    Ok(delivery)
 }
 
 /// Chooses the routes, and sends each neighbour what it asked for.
-pub fn exchange_logs(net: &mut Net, ledger: &mut Ledger, me: Option<Stay>, header: Header) {
+pub fn send_logs(
+    net: &mut Net,
+    ledger: &mut Ledger,
+    me: Option<Stay>,
+    header: Header,
+    policy: &Policy,
+) {
     let awaited = |track: &Track| Some(track.member.stay) != me && !track.is_complete();
     net.links
         .iter_mut()
@@ -84,7 +92,7 @@ pub fn exchange_logs(net: &mut Net, ledger: &mut Ledger, me: Option<Stay>, heade
         .filter(|track| awaited(track))
     {
         awaited_count += 1;
-        choose_route(track, net, me);
+        choose_route(track, net, me, policy);
         for link in track.route.links() {
             let want = (track.member.stay, track.log().end());
             if let Some(link) = net.links.get_mut(link) {
@@ -94,23 +102,26 @@ pub fn exchange_logs(net: &mut Net, ledger: &mut Ledger, me: Option<Stay>, heade
     }
     for at in 0..net.links.len() {
         let link = net.links.at_mut(at);
-        if link.is_kin && link.is_alive && is_due(link, ledger, me, net.now, net.pace.heartbeat) {
+        if link.relation != Relation::Outsider
+            && link.is_alive
+            && is_due(link, ledger, me, net.now, policy.heartbeat)
+        {
             condense(&mut link.feeding.ours, awaited_count);
             send(at, net, ledger, header);
         }
     }
 }
 
-fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>) {
-    let (now, stale) = (net.now, net.pace.stale);
+fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>, policy: &Policy) {
+    let (now, stale, is_active) = (net.now, policy.stale, policy.role != Role::Spectator);
     let owner = net
         .links
         .of_peer(track.member.peer)
-        .filter(|link| link.member == Some(track.member.stay));
+        .filter(|link| link.member() == Some(track.member.stay));
     // A spectator takes everything from one member, and so costs the room one stream.
     let route = &mut track.route;
     route.direct = owner
-        .filter(|link| link.is_alive && me.is_some())
+        .filter(|link| link.is_alive && is_active)
         .map(|link| link.id);
     let stuck = now.saturating_sub(track.grew_at) > stale;
     route.scout.take_if(|_| !stuck);
@@ -121,7 +132,7 @@ fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>) {
     let relay = route
         .relay
         .and_then(|relay| net.links.get(relay))
-        .filter(|link| link.is_live_member());
+        .filter(|link| link.is_live_relay());
     match relay {
         Some(link)
             if !stuck
@@ -136,11 +147,11 @@ fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>) {
     route.relay_since = now;
     let candidates = net
         .links
-        .live_members()
+        .relays()
         .filter(|link| Some(link.id) != route.direct);
     // Peers start at different neighbours, which spreads the load.
     let turn = route.relays_tried + me.map_or(0, |me| me.number() as usize);
-    let promise = |link: &Link| promise(link, me.map(|_| track.member.stay));
+    let promise = |link: &Link| promise(link, is_active.then_some(track.member.stay));
     let best = candidates.clone().map(promise).max();
     route.relay = take_turn(
         candidates
@@ -156,11 +167,12 @@ fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>) {
 
 /// How likely a neighbour is to have the log of `owner`, or else every log.
 fn promise(link: &Link, owner: Option<Stay>) -> u8 {
-    match &link.standing {
-        Some(standing) if owner.is_some_and(|owner| standing.few_neighbours.contains(&owner)) => 3,
-        _ if link.role == Role::Host => 2,
-        Some(standing) if standing.few_neighbours.is_empty() => 1,
-        _ => 0,
+    let few = &link.status.few_neighbours;
+    match link.role {
+        _ if owner.is_some_and(|owner| few.contains(&owner)) => 4,
+        Role::Host => 3,
+        _ if link.member().is_none() => 0,
+        _ => 1 + u8::from(few.is_empty()),
     }
 }
 
@@ -230,14 +242,14 @@ fn is_due(
 fn send(at: usize, net: &mut Net, ledger: &Ledger, header: Header) {
     let link = net.links.at(at);
     let header = Header {
-        confirmed: header.confirmed.filter(|_| link.role == Role::Spectator),
+        confirmed: header.confirmed.filter(|_| link.member().is_none()),
         ..header
     };
     let Feeding { ours, theirs, .. } = &link.feeding;
     let owed = ledger
         .tracks()
         .iter()
-        .filter(|track| link.member != Some(track.member.stay))
+        .filter(|track| link.member() != Some(track.member.stay))
         .filter_map(|track| {
             let after = theirs
                 .after(track.member.stay)?

@@ -1,0 +1,344 @@
+//! Comparing hashes of confirmed ticks with the neighbours', and finding out whose world is wrong.
+//!
+//! On a mismatch each side plays again from the last world that all agreed on. One that then comes to
+//! the other's hash has mended itself. Otherwise each says how its check went, and the weaker side
+//! takes a snapshot.
+
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use instep_core::{AnyWorld, Tick, WorldHash};
+use serde::{Deserialize, Serialize};
+
+use super::policy::Policy;
+use super::probe::Bug;
+use super::roster::Stay;
+use crate::LinkId;
+use crate::rollback::{Feed, copy_into, ticks_in_a_slice};
+use crate::transport::Role;
+
+const KEPT_HASHES: usize = 16;
+/// A world that the neighbours never comment on is let go after this many frames with a new hash.
+const MOST_UNCONFIRMED: u32 = 20;
+
+type ShortHash = [u8; 4];
+
+fn short(hash: WorldHash) -> ShortHash {
+    (hash.to_bits() as u32).to_le_bytes()
+}
+
+/// What a peer says of its world.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Testimony {
+    /// The last tick that it hashed, and that hash and the one before.
+    hashed: Tick,
+    hashes: [Option<ShortHash>; 2],
+    /// The last tick on which all its neighbours agreed with it.
+    pub agreed: Tick,
+    /// While it is in a dispute, once it has played again.
+    check: Option<Check>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Check {
+    /// Whether it came to its own hash again.
+    is_reproduced: bool,
+    /// The tick of the snapshot that its world comes from, and the last that was agreed since.
+    since: Tick,
+    agreed: Tick,
+    /// How many of its neighbours agree with it.
+    support: u16,
+    stay: Option<Stay>,
+}
+
+impl Check {
+    fn beats(&self, other: &Self) -> bool {
+        // A snapshot from after the last agreed tick may have brought the fault along.
+        let rank = |own: &Self, rival: &Self| {
+            (
+                own.is_reproduced,
+                own.since <= rival.agreed,
+                own.support,
+                own.stay.map(Reverse),
+            )
+        };
+        rank(self, other) > rank(other, self)
+    }
+}
+
+/// A neighbour that has confirmed the same inputs.
+#[derive(Clone, Copy)]
+pub struct Witness<'a> {
+    pub link: LinkId,
+    pub testimony: &'a Testimony,
+    /// A spectator can make a peer check its world, but has no say.
+    pub has_say: bool,
+}
+
+pub enum Finding {
+    /// A neighbour's hash of this tick differs.
+    Differs(Tick),
+    /// This peer has something new to say.
+    Checked,
+    /// Playing again gave this world, which is the neighbours'.
+    Recomputed(Box<dyn AnyWorld>),
+    /// This peer is in the wrong about that tick, and this neighbour is not.
+    Outranked(Tick, LinkId),
+}
+
+struct Dispute {
+    tick: Tick,
+    own: ShortHash,
+    theirs: ShortHash,
+    began_at: Duration,
+    is_reported: bool,
+    rerun: Option<Box<dyn AnyWorld>>,
+    /// How the rerun went, and when it ended.
+    check: Option<(Check, Duration)>,
+}
+
+pub struct Audit {
+    tick_rate: u32,
+    /// Newest first.
+    own: VecDeque<(Tick, ShortHash)>,
+    /// The newest kept world that all agreed on, and the one to follow it.
+    base: Box<dyn AnyWorld>,
+    next: Option<Box<dyn AnyWorld>>,
+    unconfirmed: u32,
+    has_hashed: bool,
+    since: Tick,
+    agreed: Tick,
+    dispute: Option<Dispute>,
+    judged_through: Tick,
+}
+
+impl Audit {
+    /// Starts from `world`, which has only been computed since the tick `since`.
+    pub fn new(world: &dyn AnyWorld, since: Tick, tick_rate: u32) -> Self {
+        Self {
+            tick_rate,
+            own: VecDeque::with_capacity(KEPT_HASHES),
+            base: world.duplicate(),
+            next: None,
+            unconfirmed: 0,
+            has_hashed: false,
+            since,
+            agreed: world.tick(),
+            dispute: None,
+            judged_through: Tick::ZERO,
+        }
+    }
+
+    pub fn since(&self) -> Tick {
+        self.since
+    }
+
+    pub fn agreed(&self) -> Tick {
+        self.agreed
+    }
+
+    /// The tick after which a check needs the inputs.
+    pub fn needs_after(&self) -> Tick {
+        self.base.tick()
+    }
+
+    pub fn record(&mut self, world: &dyn AnyWorld, hash: WorldHash) {
+        self.own.truncate(KEPT_HASHES - 1);
+        self.own.push_front((world.tick(), short(hash)));
+        self.has_hashed = true;
+        if self
+            .next
+            .as_ref()
+            .is_none_or(|next| next.tick() <= self.base.tick())
+        {
+            self.next = Some(copy_into(self.next.take(), world));
+        }
+    }
+
+    pub fn testimony(&self) -> Testimony {
+        Testimony {
+            hashed: self.own.front().map_or(Tick::ZERO, |&(tick, _)| tick),
+            hashes: [0, 1].map(|back| Some(self.own.get(back)?.1)),
+            agreed: self.agreed,
+            check: self
+                .dispute
+                .as_ref()
+                .and_then(|dispute| Some(dispute.check?.0)),
+        }
+    }
+
+    /// The newest tick that both have hashed, with this peer's hash of it and the neighbour's.
+    fn compare(&self, witness: &Witness<'_>) -> Option<(Tick, ShortHash, ShortHash)> {
+        let Testimony { hashed, hashes, .. } = *witness.testimony;
+        (0..).zip(hashes).find_map(|(back, theirs)| {
+            let tick = hashed - back * self.tick_rate;
+            let (_, own) = self
+                .own
+                .iter()
+                .take_while(|own| own.0 >= tick)
+                .find(|own| own.0 == tick)?;
+            Some((tick, *own, theirs?))
+        })
+    }
+
+    fn agrees(&self, witness: &Witness<'_>) -> Option<bool> {
+        self.compare(witness).map(|(_, own, theirs)| own == theirs)
+    }
+
+    /// Moves the agreed tick on. With no other member, that is simply the newest hashed one.
+    pub fn note_agreement<'a>(
+        &mut self,
+        witnesses: impl Iterator<Item = Witness<'a>>,
+        is_alone: bool,
+    ) {
+        let equal_on = |witness| {
+            self.compare(&witness)
+                .filter(|(_, own, theirs)| own == theirs)
+                .map(|(tick, ..)| tick)
+        };
+        let alone = self.own.front().filter(|_| is_alone).map(|&(tick, _)| tick);
+        let agreed = witnesses
+            .filter(|witness| witness.has_say)
+            .map(equal_on)
+            .min();
+        self.agreed = self.agreed.max(agreed.unwrap_or(alone).unwrap_or_default());
+        self.unconfirmed += u32::from(std::mem::take(&mut self.has_hashed));
+        let is_due =
+            |next: &dyn AnyWorld| next.tick() <= self.agreed || self.unconfirmed > MOST_UNCONFIRMED;
+        // The older world is kept for two seconds more, in which a spectator may speak up.
+        let is_aged = |next: &dyn AnyWorld| {
+            self.own
+                .get(2)
+                .is_some_and(|&(tick, _)| tick >= next.tick())
+        };
+        if let Some(next) = &mut self.next
+            && next.tick() > self.base.tick()
+            && self.dispute.is_none()
+            && is_due(&**next)
+            && is_aged(&**next)
+        {
+            std::mem::swap(next, &mut self.base);
+            self.unconfirmed = 0;
+        }
+    }
+
+    pub fn review<'a>(
+        &mut self,
+        witnesses: impl Iterator<Item = Witness<'a>> + Clone,
+        me: Option<Stay>,
+        inputs: &impl Feed,
+        policy: &Policy,
+        now: Duration,
+    ) -> Option<Finding> {
+        let rivals = Vec::from_iter(
+            witnesses
+                .clone()
+                .filter(|witness| self.agrees(witness) == Some(false)),
+        );
+        let Some(mut dispute) = self.dispute.take() else {
+            return self.open_dispute(rivals, now);
+        };
+        let allies = Vec::from_iter(
+            witnesses.filter(|witness| witness.has_say && self.agrees(witness) == Some(true)),
+        );
+        let check = Check {
+            is_reproduced: true,
+            since: self.since,
+            agreed: self.agreed,
+            support: allies.len() as u16,
+            stay: me,
+        };
+        let finding = match &mut dispute.check {
+            None => dispute.play_again(check, inputs, policy, now),
+            Some((_, ended_at)) if rivals.is_empty() || now - *ended_at > 4 * policy.dispute => {
+                self.judged_through = self.testimony().hashed;
+                return None;
+            }
+            Some((own, _)) => {
+                own.support = check.support;
+                let own = *own;
+                let checks = allies
+                    .iter()
+                    .filter_map(|ally| ally.testimony.check)
+                    .chain([own]);
+                let wins = |rival: &&Witness<'_>| {
+                    let theirs = rival.testimony.check.filter(|_| rival.has_say);
+                    theirs.is_some_and(|theirs| {
+                        policy.role == Role::Spectator
+                            || checks.clone().all(|ours| theirs.beats(&ours))
+                    })
+                };
+                let winner = rivals
+                    .iter()
+                    .filter(|_| now - dispute.began_at > policy.dispute)
+                    .find(wins);
+                winner.map(|winner| {
+                    self.since = winner
+                        .testimony
+                        .check
+                        .map_or(self.since, |theirs| theirs.since);
+                    Finding::Outranked(dispute.tick, winner.link)
+                })
+            }
+        };
+        self.dispute = Some(dispute);
+        finding
+    }
+
+    fn open_dispute(&mut self, rivals: Vec<Witness<'_>>, now: Duration) -> Option<Finding> {
+        let differences = rivals
+            .iter()
+            .filter_map(|rival| Some((self.compare(rival)?, rival.has_say)));
+        let is_new = |((tick, ..), _): &((Tick, _, _), _)| *tick > self.judged_through;
+        let ((tick, own, theirs), is_reported) = differences
+            .filter(is_new)
+            .min_by_key(|&((tick, ..), has_say)| (!has_say, tick))?;
+        self.dispute = Some(Dispute {
+            tick,
+            own,
+            theirs,
+            began_at: now,
+            is_reported,
+            rerun: Some(self.base.duplicate()).filter(|base| base.tick() < tick),
+            check: None,
+        });
+        is_reported.then_some(Finding::Differs(tick))
+    }
+}
+
+impl Dispute {
+    /// Plays a frame's share of the ticks again, and in the end fills in `check`.
+    fn play_again(
+        &mut self,
+        mut check: Check,
+        inputs: &impl Feed,
+        policy: &Policy,
+        now: Duration,
+    ) -> Option<Finding> {
+        if let Some(world) = self.rerun.as_mut().filter(|_| !policy.has(Bug::NoRerun)) {
+            let (mut input, mut output) = Default::default();
+            for _ in 0..self
+                .tick
+                .since(world.tick())
+                .min(ticks_in_a_slice(&**world, 1))
+            {
+                inputs.fill(world.tick().next(), &mut input);
+                world.step(&input, &mut output);
+            }
+            // The other side needs a moment to hear this peer's hash, and to save its own evidence.
+            if world.tick() < self.tick || now - self.began_at < policy.defer {
+                return None;
+            }
+            let hash = short(world.hash());
+            check.is_reproduced = hash == self.own;
+            if !check.is_reproduced && !std::mem::replace(&mut self.is_reported, true) {
+                return Some(Finding::Differs(self.tick));
+            } else if hash == self.theirs {
+                return self.rerun.take().map(Finding::Recomputed);
+            }
+        }
+        (self.rerun, self.check) = (None, Some((check, now)));
+        Some(Finding::Checked)
+    }
+}

@@ -1,0 +1,45 @@
+//! Which confirmed ticks can no longer be overruled.
+
+use instep_core::{Seat, Tick};
+
+use super::logs::Ledger;
+use super::roster::{Change, Roster, Stay};
+
+/// A player who has lost touch may be playing on elsewhere from the last tick that it agreed on. So
+/// no later tick is final until it is back, or its seat is given up.
+#[derive(Default)]
+pub struct Finality {
+    /// The seats whose players have gone, each with the last tick that they agreed on.
+    absent: Vec<(Seat, Tick)>,
+}
+
+impl Finality {
+    pub fn follow(&mut self, change: &Change, ledger: &Ledger) {
+        for track in change
+            .seals
+            .iter()
+            .filter_map(|seal| ledger.track(seal.stay))
+        {
+            let seats = &track.member.seats;
+            self.absent.retain(|(seat, _)| !seats.contains(seat));
+            self.absent
+                .extend(seats.iter().map(|&seat| (seat, track.agreed)));
+        }
+    }
+
+    /// The last tick that every other player who has a seat has agreed on.
+    pub fn agreed_by_others(&self, me: Option<Stay>, roster: &Roster, ledger: &Ledger) -> Tick {
+        let players = ledger
+            .open_tracks()
+            .filter(|track| Some(track.member.stay) != me && !track.member.seats.is_empty());
+        let away = roster.away_seats().map(|(away, _)| {
+            let known = self.absent.iter().find(|&&(seat, _)| seat == away);
+            known.map_or(Tick::ZERO, |&(_, agreed)| agreed)
+        });
+        players
+            .map(|track| track.agreed)
+            .chain(away)
+            .min()
+            .unwrap_or(Tick::MAX)
+    }
+}

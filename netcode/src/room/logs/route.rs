@@ -1,0 +1,61 @@
+//! Where each log comes from, and what passes over each link.
+
+use std::time::Duration;
+
+use super::packet::Wants;
+use crate::LinkId;
+
+/// A turn-based game sends at the usual pace for this long after a move.
+const LIVELY_FOR: Duration = Duration::from_secs(1);
+
+/// Where one log is fetched from.
+#[derive(Clone, Copy, Default)]
+pub struct Route {
+    /// The link to its owner, if that works.
+    pub direct: Option<LinkId>,
+    /// A neighbour that is asked to forward it.
+    pub relay: Option<LinkId>,
+    /// When its owner last sent any packet of logs.
+    pub direct_at: Duration,
+    /// Another that is asked as well while the log stands still. Each gets its turn.
+    pub scout: Option<LinkId>,
+    pub relay_since: Duration,
+    pub relays_tried: usize,
+}
+
+impl Route {
+    /// Stays with a neighbour that has brought the log on.
+    pub fn delivered_by(&mut self, link: LinkId) {
+        if self.scout == Some(link) {
+            self.relay = self.scout.take();
+        }
+    }
+
+    pub fn links(self) -> impl Iterator<Item = LinkId> {
+        [self.direct, self.relay, self.scout].into_iter().flatten()
+    }
+}
+
+/// What passes over one link.
+#[derive(Default)]
+pub struct Feeding {
+    /// What the neighbour asks of this peer.
+    pub theirs: Wants,
+    pub ours: Wants,
+    pub sent_at: Duration,
+    /// The counts of changes in this peer's log and in all logs, when it last sent.
+    pub sent_changes: (usize, u64),
+    pub lively_until: Duration,
+}
+
+impl Feeding {
+    /// Whether this peer depends on the neighbour for logs other than its own.
+    pub fn is_relay(&self) -> bool {
+        self.ours.all_after.is_some() || self.ours.listed.len() > 1
+    }
+
+    /// Sends at the usual pace for a while, as the neighbour may have missed moves.
+    pub fn wake(&mut self, now: Duration) {
+        self.lively_until = now + LIVELY_FOR;
+    }
+}

@@ -1,0 +1,322 @@
+//! Agreeing on the next roster: a member votes, and coordinates while it is the oldest in good
+//! standing. All of this lasts as long as one roster.
+
+use std::time::Duration;
+
+use instep_core::Tick;
+
+use super::admission::Admission;
+use super::context::{Context, Effect, MOST_HOPS};
+use super::liveness::{Liveness, pause_for};
+use super::message::{Body, Prepare, Request, RosterMessage, Vote};
+use super::round::Round;
+use super::voter::{Voter, held_through};
+use crate::LinkId;
+use crate::room::probe::{Bug, Mark};
+use crate::room::roster::{Ballot, Cause, Change, MOST_ADMITTED, Roster, Stay};
+
+/// What an agreement is about, and what it goes by.
+pub struct Agenda<'a> {
+    pub me: Option<Stay>,
+    pub roster: &'a Roster,
+    pub admission: &'a Admission,
+    pub liveness: &'a mut Liveness,
+}
+
+impl Agenda<'_> {
+    pub fn post(&self, to: Stay, body: Body, cx: &mut Context<'_>) {
+        let message = RosterMessage {
+            roster: self.roster.id(),
+            to,
+            hops: MOST_HOPS,
+            body,
+        };
+        cx.effects.push(Effect::Route(message, None));
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Agreement {
+    pub voter: Voter,
+    pub is_coordinating: bool,
+    /// When the coordinator was last told of the requests.
+    pub passed_on_at: Option<Duration>,
+    round: Option<Round>,
+    highest: Ballot,
+    /// Whether somebody is bound to a ballot that may never finish.
+    is_unfinished: bool,
+    unresponsive: Vec<Stay>,
+}
+
+impl Agreement {
+    /// Takes a vote, which came by `link` unless it is this member's own.
+    pub fn take(
+        &mut self,
+        from: Stay,
+        vote: Vote,
+        link: Option<LinkId>,
+        agenda: &mut Agenda<'_>,
+        cx: &mut Context<'_>,
+    ) {
+        let answer = match (vote, &mut self.round) {
+            (Vote::Prepare(call), _) => self.answer_call(from, &call, agenda, cx),
+            (Vote::Propose(change), _) => self.answer_proposal(change, link, agenda, cx),
+            (Vote::Promise(promise), Some(round)) => {
+                round.take_promise(from, &promise, cx);
+                let ends = round.call.ending.iter().zip(promise.ends);
+                fetch_missing(ends.map(|(&(stay, _), end)| (stay, end)), link, agenda, cx);
+                None
+            }
+            (Vote::Accept(ballot), Some(round)) => {
+                round.take_acceptance(from, ballot);
+                None
+            }
+            (Vote::Object(ballot), Some(round)) if round.call.ballot == ballot => {
+                agenda.liveness.listen(cx.facts.now);
+                None
+            }
+            (Vote::Bound(ballot), _) => {
+                (self.highest, self.is_unfinished) = (self.highest.max(ballot), true);
+                None
+            }
+            _ => None,
+        };
+        answer
+            .into_iter()
+            .for_each(|answer| self.vote(from, answer, agenda, cx));
+    }
+
+    fn vote(&mut self, to: Stay, vote: Vote, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) {
+        match agenda.me {
+            Some(me) if me == to => self.take(me, vote, None, agenda, cx),
+            Some(me) => agenda.post(to, Body::Vote(me, vote), cx),
+            None => {}
+        }
+    }
+
+    fn answer_call(
+        &mut self,
+        from: Stay,
+        call: &Prepare,
+        agenda: &Agenda<'_>,
+        cx: &mut Context<'_>,
+    ) -> Option<Vote> {
+        let is_wronged = |&(stay, cause): &(Stay, Cause)| {
+            agenda.roster.member(stay).is_none_or(|member| {
+                Some(stay) == agenda.me
+                    || cause == Cause::Silent && !agenda.liveness.is_doubtful(member, cx)
+            })
+        };
+        // Behind a host, this member may be the only one that heard a farewell. The caller calls anew.
+        let is_news = |request: &&Request| matches!(request, Request::End(stay, _) if call.ending.contains(&(*stay, Cause::Silent)));
+        let promised = self.voter.promised;
+        if promised != Some(call.ballot) {
+            if let Some(news) = agenda.admission.requests().find(is_news) {
+                agenda.post(from, Body::Request(news.clone()), cx);
+                return None;
+            }
+            if call.ending.iter().any(is_wronged) {
+                cx.mark(Mark::DropRefused);
+                return Some(Vote::Object(call.ballot));
+            }
+        }
+        let Some(promise) = self.voter.promise(call, agenda.roster, cx) else {
+            return promised.map(Vote::Bound);
+        };
+        if promised.is_some_and(|ballot| ballot.proposer != from) {
+            cx.mark(Mark::CoordinatorChanged);
+        }
+        self.highest = self.highest.max(call.ballot);
+        Some(Vote::Promise(promise))
+    }
+
+    /// A seal is accepted only with its log in hand, so that no member depends on another for it later.
+    fn answer_proposal(
+        &mut self,
+        change: Change,
+        link: Option<LinkId>,
+        agenda: &Agenda<'_>,
+        cx: &mut Context<'_>,
+    ) -> Option<Vote> {
+        if self.voter.promised != Some(change.ballot) {
+            return self.voter.promised.map(Vote::Bound);
+        }
+        self.voter.promised_at = cx.facts.now;
+        let ends = change
+            .seals
+            .iter()
+            .map(|seal| (seal.stay, seal.written_through));
+        if fetch_missing(ends, link, agenda, cx) && !cx.policy.has(Bug::AcceptWithoutTail) {
+            cx.mark(Mark::TailFetched);
+            return None;
+        }
+        let (ballot, id) = (change.ballot, change.id());
+        self.voter.accepted = Some((change, id));
+        Some(Vote::Accept(ballot))
+    }
+
+    /// Does a frame's work. Returns a change that every member it keeps has accepted.
+    pub fn update(&mut self, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) -> Option<Change> {
+        let ending = self.stays_to_end(agenda, cx);
+        let coordinator = agenda
+            .roster
+            .members()
+            .iter()
+            .find(|member| {
+                let is_heard = || agenda.liveness.unheard_for(member, cx) <= cx.policy.unheard;
+                ending.iter().all(|&(stay, _)| stay != member.stay)
+                    && (Some(member.stay) == agenda.me || is_heard())
+            })?
+            .stay;
+        self.is_coordinating = Some(coordinator) == agenda.me;
+        if self.is_coordinating {
+            self.begin_round_if_needed(coordinator, ending, agenda, cx);
+            return self.drive_round(agenda, cx);
+        }
+        if self.round.take().is_some() {
+            self.unresponsive.clear();
+        }
+        if cx.is_due(&mut self.passed_on_at, 2 * cx.policy.repeat) {
+            for request in agenda.admission.requests() {
+                agenda.post(coordinator, Body::Request(request.clone()), cx);
+            }
+            if let Some(ballot) = self.voter.promised
+                && cx.facts.since(self.voter.promised_at) > cx.policy.defer
+            {
+                self.vote(coordinator, Vote::Bound(ballot), agenda, cx);
+            }
+        }
+        None
+    }
+
+    fn stays_to_end(&self, agenda: &Agenda<'_>, cx: &Context<'_>) -> Vec<(Stay, Cause)> {
+        let requested = agenda.admission.endings(agenda.roster);
+        let others = agenda
+            .roster
+            .members()
+            .iter()
+            .filter(|member| Some(member.stay) != agenda.me);
+        let ending = others.filter_map(|member| {
+            let stay = member.stay;
+            let silent = || {
+                agenda
+                    .liveness
+                    .is_silent(member, cx)
+                    .then_some((stay, Cause::Silent))
+            };
+            let unresponsive = self
+                .unresponsive
+                .contains(&stay)
+                .then_some((stay, Cause::Unresponsive));
+            let requested = requested
+                .iter()
+                .copied()
+                .find(|&(ending, _)| ending == stay);
+            requested.or_else(silent).or(unresponsive)
+        });
+        ending.collect()
+    }
+
+    fn begin_round_if_needed(
+        &mut self,
+        me: Stay,
+        ending: Vec<(Stay, Cause)>,
+        agenda: &Agenda<'_>,
+        cx: &mut Context<'_>,
+    ) {
+        let is_needed = match &self.round {
+            Some(round) if self.highest > round.call.ballot => {
+                cx.facts.since(round.step_began) > cx.policy.defer / 2
+            }
+            Some(round) if round.change.is_none() => round.call.ending != ending,
+            // An unanswered proposal may lack a log that only one of the ending had.
+            Some(round) => ending.iter().any(|&(stay, _)| {
+                round.call.keeps(stay)
+                    && (round.awaited.contains(&stay)
+                        || cx.facts.since(round.step_began) > cx.policy.defer)
+            }),
+            None => {
+                self.is_unfinished
+                    || self.voter.promised.is_some()
+                    || !ending.is_empty()
+                    || agenda.admission.applications().next().is_some()
+                    || !agenda
+                        .admission
+                        .seats_to_release(agenda.roster, cx)
+                        .is_empty()
+            }
+        };
+        if is_needed {
+            self.highest = Ballot {
+                round: self.highest.round.saturating_add(1),
+                proposer: me,
+            };
+            let round = Round::new(self.highest, ending, agenda.roster, cx);
+            if self.round.replace(round).is_some() {
+                cx.mark(Mark::RoundRestarted);
+            }
+        }
+    }
+
+    fn drive_round(&mut self, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) -> Option<Change> {
+        loop {
+            self.call_members(agenda, cx);
+            // Having promised a higher ballot, this member may have helped another change into effect.
+            let is_done = |round: &&mut Round| {
+                round.awaited.is_empty() && self.voter.promised == Some(round.call.ballot)
+            };
+            let round = self.round.as_mut().filter(is_done)?;
+            if round.change.is_some() {
+                return self.round.take()?.change;
+            }
+            let admitted = agenda.admission.applications().take(MOST_ADMITTED).cloned();
+            let released = agenda.admission.seats_to_release(agenda.roster, cx);
+            round.propose(admitted.collect(), released, agenda.roster, cx);
+        }
+    }
+
+    /// Sends the present step to those who have not answered it, and gives up on them in the end.
+    fn call_members(&mut self, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) {
+        let Some(round) = &mut self.round else { return };
+        let (waited, repeat) = (cx.facts.since(round.step_began), cx.policy.repeat);
+        if !cx.is_due(
+            &mut round.called_at,
+            (waited / 16).clamp(repeat, 12 * repeat),
+        ) {
+            return;
+        }
+        let step = round.step();
+        for stay in round.awaited.clone() {
+            let pause = agenda
+                .roster
+                .member(stay)
+                .and_then(|member| pause_for(member, cx));
+            let patience = pause.unwrap_or_default().max(cx.policy.answer);
+            if waited > patience
+                && !agenda.liveness.is_listening(cx)
+                && !self.unresponsive.contains(&stay)
+            {
+                self.unresponsive.push(stay);
+            }
+            self.vote(stay, step.clone(), agenda, cx);
+        }
+    }
+}
+
+/// Asks `link` for the logs that this peer does not hold to these ends, and tells whether there are any.
+fn fetch_missing(
+    ends: impl Iterator<Item = (Stay, Tick)>,
+    link: Option<LinkId>,
+    agenda: &Agenda<'_>,
+    cx: &mut Context<'_>,
+) -> bool {
+    let mut is_missing = false;
+    for (stay, end) in ends {
+        if held_through(stay, agenda.roster, &cx.facts) < end {
+            is_missing = true;
+            cx.effects
+                .extend(link.map(|link| Effect::Fetch(stay, link)));
+        }
+    }
+    is_missing
+}

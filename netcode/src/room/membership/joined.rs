@@ -1,0 +1,371 @@
+//! A peer that has a roster: a member, or one that follows the match and may be waiting to be admitted.
+
+use std::time::Duration;
+
+use instep_core::Tick;
+
+use super::admission::{Admission, Answer};
+use super::agreement::{Agenda, Agreement};
+use super::context::{Context, Effect, End, Facts, MOST_HOPS, Neighbour, Standing};
+use super::joiner::Door;
+use super::lineage::{Lineage, Relation};
+use super::liveness::Liveness;
+use super::message::{Body, Message, Request, RosterMessage};
+use super::verdict::Meeting;
+use crate::LinkId;
+use crate::room::probe::{Activity, Mark};
+use crate::room::roster::{Application, Cause, Change, Member, Roster, Stay};
+use crate::transport::Role;
+
+/// With no more neighbours than this, a peer relies on each of them.
+pub const FEW_LINKS: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Joined {
+    pub lineage: Lineage,
+    pub me: Option<Stay>,
+    liveness: Liveness,
+    admission: Admission,
+    agreement: Agreement,
+    meeting: Meeting,
+    door: Door,
+    /// Neighbours that have asked for the roster. They get it after the frame's change, if any.
+    knocking: Vec<LinkId>,
+    /// When there last was a world, here or in reach.
+    hopeful_at: Duration,
+    leaving_since: Option<Duration>,
+}
+
+/// The stay that `application` has been given.
+fn stay_of(application: &Application, roster: &Roster) -> Option<Stay> {
+    let member = roster.member_of_peer(application.peer)?;
+    let is_same =
+        (member.attempt, member.seats.len()) == (application.attempt, application.players.len());
+    is_same.then_some(member.stay)
+}
+
+impl Joined {
+    pub fn new(roster: Roster, application: &Application, door: Door, now: Duration) -> Self {
+        Self {
+            me: stay_of(application, &roster),
+            lineage: Lineage::new(roster),
+            liveness: Liveness::new(now),
+            admission: Admission::new(now),
+            agreement: Agreement::default(),
+            meeting: Meeting::default(),
+            door,
+            knocking: Vec::new(),
+            hopeful_at: now,
+            leaving_since: None,
+        }
+    }
+
+    /// The last tick that this member's promises let it confirm.
+    pub fn fence(&self) -> Tick {
+        self.agreement.voter.fence.unwrap_or(Tick::MAX)
+    }
+
+    pub fn is_leaving(&self) -> bool {
+        self.leaving_since.is_some()
+    }
+
+    pub fn activity(&self) -> Activity {
+        let voter = &self.agreement.voter;
+        Activity {
+            coordinating: self.agreement.is_coordinating,
+            promised: voter.promised.is_some(),
+            accepted: voter.accepted.is_some(),
+            sealing: voter.is_sealing,
+            ..Activity::default()
+        }
+    }
+
+    pub fn standing(&self, facts: &Facts<'_>) -> Standing {
+        let relays = facts
+            .neighbours
+            .iter()
+            .filter(|other| self.lineage.is_relay(other));
+        let nearest = relays
+            .clone()
+            .filter_map(|relay| relay.standing?.world_hops)
+            .min();
+        Standing {
+            roster: self.lineage.roster.id(),
+            stay: self.me,
+            confirmed: facts.confirmed.filter(|_| facts.is_whole),
+            world_hops: match facts.is_whole {
+                true => Some(0),
+                false => nearest
+                    .filter(|&hops| hops < MOST_HOPS)
+                    .map(|hops| hops + 1),
+            },
+            is_remote: relays.count() <= FEW_LINKS,
+        }
+    }
+
+    pub(super) fn wake(&mut self, now: Duration) {
+        (self.liveness, self.hopeful_at) = (Liveness::new(now), now);
+    }
+
+    pub(super) fn leave(&mut self, now: Duration) {
+        self.leaving_since.get_or_insert(now);
+    }
+
+    pub(super) fn request(&mut self, request: Request, now: Duration) {
+        if self.admission.add(request, now) {
+            self.agreement.passed_on_at = None;
+        }
+    }
+
+    fn agenda(&mut self) -> (&mut Agreement, Agenda<'_>) {
+        let agenda = Agenda {
+            me: self.me,
+            roster: &self.lineage.roster,
+            admission: &self.admission,
+            liveness: &mut self.liveness,
+        };
+        (&mut self.agreement, agenda)
+    }
+
+    pub(super) fn handle(&mut self, from: &Neighbour, message: Message, cx: &mut Context<'_>) {
+        let (roster, link) = (&self.lineage.roster, from.link);
+        let (is_active, is_relay) = (
+            cx.policy.role != Role::Spectator,
+            self.lineage.is_relay(from),
+        );
+        match message {
+            Message::Knock {
+                application,
+                has_roster,
+            } if is_active => {
+                self.knocking.extend((!has_roster).then_some(link));
+                application
+                    .into_iter()
+                    .for_each(|application| self.consider(application, link, cx));
+            }
+            _ if from.role == Role::Spectator => {}
+            Message::Denied { attempt, denial }
+                if self.me.is_none() && attempt == cx.application.attempt && is_relay =>
+            {
+                self.door.take_denial(denial, cx)
+            }
+            Message::Change(change) if change.parent == roster.id() => {
+                self.hear_of(change, from, cx)
+            }
+            Message::Claim { claim, answers } if is_active && !self.is_leaving() => {
+                // One that is merely behind will get the changes that it lacks.
+                let theirs = claim.ancestry.roster;
+                let is_rival =
+                    theirs != roster.id() && (claim.refuses || !self.lineage.contains(theirs));
+                if is_rival && let Some(why) = self.meeting.take_claim(link, &claim, answers, cx) {
+                    self.door = Door::at(Some(link), cx.facts.now);
+                    cx.mark(Mark::Merged);
+                    cx.effects.push(Effect::Rejoin(Some((why, claim.ancestry))));
+                }
+            }
+            Message::Roster(message) if message.roster == roster.id() && is_active && is_relay => {
+                self.take_routed(message, link, cx)
+            }
+            _ => {}
+        }
+    }
+
+    fn consider(&mut self, application: Application, link: LinkId, cx: &mut Context<'_>) {
+        let attempt = application.attempt;
+        match self
+            .admission
+            .answer(&application, &self.lineage.roster, cx)
+        {
+            Answer::Admissible => self.request(Request::Join(application), cx.facts.now),
+            Answer::Denied(denial) => cx.send(link, Message::Denied { attempt, denial }),
+            Answer::Settled => {}
+        }
+    }
+
+    fn take_routed(&mut self, message: RosterMessage, link: LinkId, cx: &mut Context<'_>) {
+        if Some(message.to) != self.me {
+            // A farewell is for whoever hears it, as its receiver may be gone.
+            if let Body::Request(request @ Request::End(..)) = &message.body {
+                self.request(request.clone(), cx.facts.now);
+            }
+            let hops = message.hops.min(MOST_HOPS).checked_sub(1);
+            let onward =
+                hops.map(|hops| Effect::Route(RosterMessage { hops, ..message }, Some(link)));
+            return cx.effects.extend(onward);
+        }
+        match message.body {
+            Body::Request(request) => self.request(request, cx.facts.now),
+            Body::Vote(from, vote)
+                if !self.is_leaving() && self.lineage.roster.member(from).is_some() =>
+            {
+                let (agreement, mut agenda) = self.agenda();
+                agreement.take(from, vote, Some(link), &mut agenda, cx);
+            }
+            Body::Vote(..) => {}
+        }
+    }
+
+    /// Follows a change that has taken effect elsewhere, or else makes that a rival history.
+    fn hear_of(&mut self, change: Change, from: &Neighbour, cx: &mut Context<'_>) {
+        let roster = &self.lineage.roster;
+        let Some(next) = roster.changed(&change, cx.policy) else {
+            return;
+        };
+        let own_end = self
+            .me
+            .and_then(|me| change.seal_of(me))
+            .map(|seal| seal.cause);
+        let witness = roster.member_of_peer(from.peer).map(|member| member.stay);
+        let is_kept = own_end.is_none() && self.agreement.voter.may_follow(&change, witness);
+        if let Some(Cause::Expelled(misconduct)) = own_end {
+            cx.effects.push(Effect::End(End::Expelled(misconduct)));
+        } else if own_end.is_some() && self.is_leaving() {
+            cx.effects.push(Effect::End(End::Left));
+        } else if is_kept && (self.me.is_some() || !self.leaves_most_behind(&change, &next, cx)) {
+            self.enact(change, next, false, cx);
+        } else if is_kept || cx.facts.is_whole {
+            cx.mark(Mark::ChangeRefused);
+            let members = roster.members().iter().map(|member| member.stay);
+            let moved_on =
+                members.filter(|&stay| Some(stay) != self.me && change.seal_of(stay).is_none());
+            self.meeting.departed = moved_on.collect();
+        } else {
+            self.door = Door::at(Some(from.link), cx.facts.now);
+            cx.effects.push(Effect::Rejoin(None));
+        }
+    }
+
+    /// Whether `change` drops players whom this peer hears well, and keeps no more than that.
+    fn leaves_most_behind(&self, change: &Change, next: &Roster, cx: &Context<'_>) -> bool {
+        let is_dropped = |member: &&Member| {
+            change
+                .seal_of(member.stay)
+                .is_some_and(|seal| matches!(seal.cause, Cause::Silent | Cause::Unresponsive))
+                && cx.facts.since(cx.facts.heard_at(member)) < cx.policy.quiet
+        };
+        let dropped = self.lineage.roster.members().iter().filter(is_dropped);
+        dropped.map(|member| member.seats.len()).sum::<usize>() >= next.player_count().max(1)
+    }
+
+    fn enact(&mut self, change: Change, next: Roster, is_own: bool, cx: &mut Context<'_>) {
+        change.seals.iter().for_each(|_| cx.mark(Mark::Sealed));
+        cx.effects.push(Effect::Changed(change.clone()));
+        self.me = self.me.or(stay_of(cx.application, &next));
+        self.lineage.push(change, next, is_own);
+        self.agreement = Agreement::default();
+        self.meeting.departed.clear();
+    }
+
+    pub(super) fn update(&mut self, cx: &mut Context<'_>) {
+        let facts = cx.facts;
+        let has_company = facts
+            .neighbours
+            .iter()
+            .any(|other| self.lineage.is_relay(other));
+        self.liveness
+            .update(!has_company && self.lineage.roster.members().len() > 1, cx);
+        if let Some(since) = self.leaving_since {
+            return self.say_farewell(since, cx);
+        }
+        if self.is_stranded(cx) {
+            cx.mark(Mark::Stranded);
+            return cx.effects.push(Effect::Rejoin(None));
+        }
+        let is_active = cx.policy.role != Role::Spectator;
+        if is_active {
+            self.agree(cx);
+        }
+        if is_active && self.me.is_none() {
+            self.door
+                .knock(|door| self.lineage.is_relay(door), true, cx);
+        }
+        cx.effects
+            .extend(self.knocking.drain(..).map(Effect::Welcome));
+        let (meeting, defer) = (&mut self.meeting, cx.policy.defer);
+        self.lineage.gossip(cx, |neighbour, known_for| {
+            let is_certain = known_for >= defer || !meeting.departed.is_empty();
+            if is_active && is_certain && neighbour.role != Role::Spectator {
+                meeting.meet(neighbour.link, facts.now);
+            }
+        });
+        self.meeting.update(&self.lineage.roster, cx);
+    }
+
+    fn agree(&mut self, cx: &mut Context<'_>) {
+        self.admission.update(&self.lineage.roster, cx);
+        // A neighbour that has the roster which an accepted change makes shows that it took effect.
+        let has = |id| {
+            cx.facts
+                .neighbours
+                .iter()
+                .any(|other| other.standing.is_some_and(|theirs| theirs.roster == id))
+        };
+        let (change, is_own) = match &self.agreement.voter.accepted {
+            Some((change, id)) if has(*id) => (Some(change.clone()), false),
+            _ => {
+                let (agreement, mut agenda) = self.agenda();
+                (agreement.update(&mut agenda, cx), true)
+            }
+        };
+        if let Some(change) = change
+            && let Some(next) = self.lineage.roster.changed(&change, cx.policy)
+        {
+            self.enact(change, next, is_own, cx);
+        }
+    }
+
+    /// Whether this peer can get no further under its roster: it has no world and none is in reach,
+    /// it follows members who are all gone, or the logs that it needs have been forgotten.
+    fn is_stranded(&mut self, cx: &Context<'_>) -> bool {
+        let (facts, patience) = (&cx.facts, cx.policy.stranded + cx.policy.quiet);
+        if facts.is_whole || self.standing(facts).world_hops.is_some() {
+            self.hopeful_at = facts.now;
+        }
+        let is_gone = |member| self.liveness.unheard_for(member, cx) > cx.policy.unheard;
+        let is_ahead = |other: &Neighbour| {
+            self.lineage.is_relay(other)
+                && other
+                    .standing
+                    .is_some_and(|theirs| theirs.confirmed > Some(facts.known))
+        };
+        let has_no_say = self.me.is_none() || !facts.is_whole;
+        facts.since(self.hopeful_at) > patience
+            || self.me.is_none() && self.lineage.roster.members().iter().all(is_gone)
+            || has_no_say
+                && self.liveness.waited(cx) > patience
+                && facts.neighbours.iter().any(is_ahead)
+    }
+
+    /// Tells every neighbour, as the coordinator may be out of reach. An applicant waits too, in case
+    /// it is being admitted.
+    fn say_farewell(&mut self, since: Duration, cx: &mut Context<'_>) {
+        let facts = cx.facts;
+        let relays = facts
+            .neighbours
+            .iter()
+            .filter(|other| self.lineage.is_relay(other));
+        if cx.policy.role == Role::Spectator
+            || relays.clone().next().is_none()
+            || facts.since(since) > cx.policy.farewell
+        {
+            return cx.effects.push(Effect::End(End::Left));
+        }
+        let Some(me) = self.me else { return };
+        for relay in relays {
+            let message = RosterMessage {
+                roster: self.lineage.roster.id(),
+                to: match self.lineage.relation(relay) {
+                    Relation::Member(stay) => stay,
+                    _ => me,
+                },
+                hops: 0,
+                body: Body::Request(Request::End(me, Cause::Left)),
+            };
+            cx.send(relay.link, Message::Roster(message));
+        }
+    }
+
+    pub(super) fn into_door(self) -> Door {
+        self.door
+    }
+}

@@ -1,0 +1,96 @@
+//! Judging who has fallen silent.
+
+use std::time::Duration;
+
+use instep_core::Tick;
+
+use super::context::Context;
+use crate::room::probe::Bug;
+use crate::room::roster::Member;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Liveness {
+    /// The time that this peer was frozen, or not yet here, counts against nobody.
+    woke_at: Duration,
+    listening_since: Duration,
+    accompanied_at: Duration,
+    known: Tick,
+    moved_at: Duration,
+}
+
+impl Liveness {
+    pub fn new(now: Duration) -> Self {
+        Self {
+            woke_at: now,
+            listening_since: now,
+            accompanied_at: now,
+            known: Tick::ZERO,
+            moved_at: now,
+        }
+    }
+
+    /// `is_deaf` says that this peer hears none of the others that there should be.
+    pub fn update(&mut self, is_deaf: bool, cx: &Context<'_>) {
+        let facts = &cx.facts;
+        if !is_deaf {
+            self.accompanied_at = facts.now;
+        } else if facts.since(self.accompanied_at) < cx.policy.deaf {
+            self.listen(facts.now);
+        }
+        if facts.known != self.known {
+            (self.known, self.moved_at) = (facts.known, facts.now);
+        }
+    }
+
+    /// Holds back accusations for a while.
+    pub fn listen(&mut self, now: Duration) {
+        self.listening_since = now;
+    }
+
+    pub fn is_listening(&self, cx: &Context<'_>) -> bool {
+        cx.facts.since(self.listening_since) < cx.policy.listen
+    }
+
+    /// How long the match has stood still.
+    pub fn waited(&self, cx: &Context<'_>) -> Duration {
+        cx.facts.since(self.moved_at)
+    }
+
+    pub fn unheard_for(&self, member: &Member, cx: &Context<'_>) -> Duration {
+        cx.facts.since(cx.facts.heard_at(member).max(self.woke_at))
+    }
+
+    /// Whether the room should go on without `member`.
+    pub fn is_silent(&self, member: &Member, cx: &Context<'_>) -> bool {
+        !self.is_listening(cx) && self.is_overdue(member, 1, cx)
+    }
+
+    /// Whether to believe another who calls `member` silent. In a room that has long stood still, any
+    /// change is better than objections without end.
+    pub fn is_doubtful(&self, member: &Member, cx: &Context<'_>) -> bool {
+        let is_deadlocked = pause_for(member, cx).is_none()
+            && self.waited(cx) > cx.policy.deadlock + cx.policy.late;
+        is_deadlocked || self.is_overdue(member, 2, cx)
+    }
+
+    /// Whether `member` has used up the patience that there is for it, divided by `strictness`.
+    fn is_overdue(&self, member: &Member, strictness: u32, cx: &Context<'_>) -> bool {
+        let (facts, policy) = (&cx.facts, cx.policy);
+        let (unheard, end) = (self.unheard_for(member, cx), facts.log_end(member));
+        if let Some(limit) = pause_for(member, cx) {
+            let holds_up = end <= facts.known && end < facts.clock;
+            return unheard > limit.max(policy.unheard) / strictness
+                || holds_up && self.waited(cx) > limit / strictness;
+        }
+        // A newcomer's log has yet to find its route.
+        let is_new = end < member.log_from;
+        let late = policy.late * (1 + u32::from(is_new)) / strictness;
+        unheard > policy.unheard / strictness || facts.clock.since(end) > policy.ticks(late)
+    }
+}
+
+/// How long the match stands still for `member`. Only a seated player is ever waited for.
+pub fn pause_for(member: &Member, cx: &Context<'_>) -> Option<Duration> {
+    let is_awaited = !member.seats.is_empty() || cx.policy.has(Bug::WaitForHost);
+    cx.policy.pause.filter(|_| is_awaited)
+}

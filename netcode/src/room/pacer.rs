@@ -1,0 +1,134 @@
+//! A frame's timing: how far the clock moves, what this peer writes, and which tick it shows.
+
+use std::time::Duration;
+
+use instep_core::{Lag, Pacing, Tick};
+
+use super::clock::{Clock, Movement};
+use super::logs::{Ledger, Writer};
+use super::net::Net;
+use super::policy::Policy;
+use super::probe::Bug;
+use super::roster::Stay;
+use super::tally::Tally;
+use crate::Controller;
+use crate::rollback::Timeline;
+use crate::transport::Role;
+
+/// A host has no input to wait for, so it writes its log well ahead.
+const HOST_LAG: u32 = 12;
+/// How fast a spectator closes up again after a delay, in ticks a tick.
+const CLOSING_UP: f32 = 0.03;
+const MOST_TRAILING: Duration = Duration::from_secs(2);
+const MOST_PREDICTED: Duration = Duration::from_secs(16);
+
+pub struct Pacer {
+    pub clock: Clock,
+    /// Nothing until this peer is a member.
+    pub writer: Option<Writer>,
+    /// How many ticks a spectator shows behind the clock.
+    trailing: f32,
+}
+
+impl Pacer {
+    pub fn new(clock: Clock) -> Self {
+        Self {
+            clock,
+            writer: None,
+            trailing: 0.0,
+        }
+    }
+
+    /// Moves the clock toward the neighbours', but not past `limit`.
+    pub fn run_clock(
+        &mut self,
+        limit: Tick,
+        me: Option<Stay>,
+        ledger: &Ledger,
+        net: &mut Net,
+    ) -> Movement {
+        let offset = self
+            .clock
+            .offset_to(net.links.relays().map(|link| &link.clock), me.is_some());
+        let others = ledger
+            .open_tracks()
+            .filter(|track| Some(track.member.stay) != me);
+        let written = others.map(|track| track.log().end()).max();
+        let offset = self
+            .clock
+            .supported_offset(offset, written.unwrap_or_default());
+        let movement = self.clock.run(net.now, offset, limit);
+        if self.clock.steady_reading().is_none() {
+            net.links.iter_mut().for_each(|link| link.clock.clear());
+        }
+        movement
+    }
+
+    /// Sets the lag that this peer's log is to have.
+    pub fn aim_at(&mut self, lag: Lag, ledger: &Ledger, net: &Net, policy: &Policy) {
+        if let Some(writer) = &mut self.writer {
+            let lag = if policy.role == Role::Host {
+                Lag::Fixed(HOST_LAG)
+            } else {
+                lag
+            };
+            writer.loses_inputs = policy.has(Bug::LagLosesInput);
+            writer.aim_at(lag, || net.links.reach(), &ledger.rules);
+        }
+    }
+
+    /// Reads the local players for the ticks that the clock has reached. With no world they have no say.
+    pub fn write_inputs(
+        &mut self,
+        movement: Movement,
+        timeline: Option<&Timeline>,
+        controller: &mut dyn Controller,
+        ledger: &mut Ledger,
+        tally: &mut Tally,
+        now: Duration,
+    ) {
+        let Some(writer) = &mut self.writer else {
+            return;
+        };
+        let Some(timeline) = timeline else {
+            return writer.skip_through(movement.to, ledger, now);
+        };
+        writer.skip_through(movement.from, ledger, now);
+        for tick in (1..=movement.to.since(movement.from)).map(|ticks| movement.from + ticks) {
+            if writer.play(tick, timeline.newest(), controller, ledger, now) {
+                tally.first_input_on(tick + writer.lag());
+            }
+        }
+    }
+
+    /// The tick to show.
+    pub fn present(
+        &mut self,
+        confirmed: Option<Tick>,
+        confirmable: Tick,
+        due: u32,
+        pacing: Pacing,
+        policy: &Policy,
+    ) -> Tick {
+        let clock = self.clock.tick();
+        match (policy.role, pacing) {
+            _ if confirmed.is_none() => confirmable.min(clock),
+            (Role::Player, Pacing::Rollback) => {
+                clock.min(confirmed.unwrap_or(clock) + policy.ticks(MOST_PREDICTED))
+            }
+            // Trailing by the worst recent delay turns bursts of confirmed ticks into steady motion.
+            (Role::Spectator, Pacing::Rollback | Pacing::Lockstep) => {
+                let closing = CLOSING_UP * (1.0 + self.trailing / 16.0) * due as f32;
+                let behind = clock.since(confirmable).min(policy.ticks(MOST_TRAILING));
+                self.trailing = (self.trailing - closing).max(behind as f32);
+                confirmable.min(self.due_tick())
+            }
+            _ => clock.min(confirmable),
+        }
+    }
+
+    /// The tick that would be shown if nothing were late.
+    pub fn due_tick(&self) -> Tick {
+        self.clock.tick() - self.trailing.ceil() as u32
+    }
+}

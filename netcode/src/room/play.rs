@@ -1,0 +1,464 @@
+//! A peer's part in one match: a frame of it, from the clock to the packets. The parts decide for
+//! themselves, and this passes between them.
+
+use std::time::Duration;
+
+use instep_core::{Journal, Origin, Pacing, Tick};
+
+use super::audit::{Finding, Witness};
+use super::clock::{Clock, Reading};
+use super::config::RoomConfig;
+use super::exchange;
+use super::finality::Finality;
+use super::logs::packet::Header;
+use super::logs::{Ledger, Writer};
+use super::membership::{FEW_LINKS, Joined, Progress, Relation, RosterMessage, Standing};
+use super::net::{Link, Links, Message, Net, Report, Status};
+use super::pacer::Pacer;
+use super::policy::Policy;
+use super::probe::{Bug, Mark};
+use super::recovery::Recovery;
+use super::replica::Replica;
+use super::roster::{Change, RosterId, Seats, Stay};
+use super::snapshot::Uploads;
+use super::tally::Tally;
+use crate::rollback::Goal;
+use crate::transport::Role;
+use crate::{Controller, LinkId, Misconduct, Notice};
+
+const TENTH: Duration = Duration::from_millis(100);
+
+/// The parts of a room that outlast a match.
+pub struct Local {
+    pub config: RoomConfig,
+    pub policy: Policy,
+    pub net: Net,
+    pub replica: Replica,
+    pub tally: Tally,
+    /// The seats of the present stay, or of the last.
+    pub seats: Seats,
+}
+
+/// Why a frame could not be finished.
+pub enum Fault {
+    Misconduct(LinkId, Misconduct),
+    KeepsDesyncing(Tick),
+}
+
+pub struct Play {
+    pub ledger: Ledger,
+    pub pacer: Pacer,
+    pub recovery: Recovery,
+    pub uploads: Uploads,
+    finality: Finality,
+    /// The last tick that a neighbour has confirmed, which is as far as one that is no member may go.
+    vouched: Tick,
+}
+
+impl Play {
+    /// Enters a match that has been confirmed through `confirmed`, and whose clock showed a reading
+    /// some time ago.
+    pub fn new(
+        joined: &Joined,
+        confirmed: Tick,
+        reading: Option<(Reading, Duration)>,
+        local: &mut Local,
+    ) -> Self {
+        let (roster, rules, now) = (&joined.lineage.roster, &local.config.rules, local.net.now);
+        let base = confirmed.max(roster.since() - 1);
+        let after = if reading.is_some() {
+            confirmed.min(base) - local.policy.backlog
+        } else {
+            base
+        };
+        let mut clock = Clock::at(base, rules.tick_rate(), true, now);
+        reading
+            .into_iter()
+            .for_each(|(reading, ago)| clock.set(reading, ago));
+        let mut play = Self {
+            ledger: Ledger::new(rules.clone(), roster, after, base, now),
+            pacer: Pacer::new(clock),
+            recovery: Recovery::default(),
+            uploads: Uploads::default(),
+            finality: Finality::default(),
+            vouched: Tick::ZERO,
+        };
+        for link in local.net.links.iter_mut() {
+            link.feeding = Default::default();
+            link.feeding.wake(now);
+        }
+        play.recovery.restart(base, None);
+        play.take_up_stay(joined, local);
+        play
+    }
+
+    /// Begins to write a log, if this peer has just become a member.
+    fn take_up_stay(&mut self, joined: &Joined, local: &mut Local) {
+        local.net.announce();
+        let me = joined.me.and_then(|me| joined.lineage.roster.member(me));
+        let Some(me) = me.filter(|_| self.pacer.writer.is_none()) else {
+            return;
+        };
+        self.pacer.writer = Some(Writer::new(me.stay));
+        local.seats.clone_from(&me.seats);
+        local.tally.report.peer = me.stay.number().saturating_add(1);
+        if !me.seats.is_empty() {
+            self.recovery.restart(me.log_from - 1, None);
+        }
+        if !me.seats.is_empty() && local.policy.holds_clock {
+            let tick_rate = local.config.rules.tick_rate();
+            self.pacer.clock = Clock::at(
+                joined.lineage.roster.since() - 1,
+                tick_rate,
+                false,
+                local.net.now,
+            );
+        }
+    }
+
+    /// Moves on to the roster that `change` has made.
+    pub fn follow(&mut self, change: &Change, joined: &Joined, local: &mut Local) {
+        let (roster, unchanged) = (&joined.lineage.roster, change.last_unchanged());
+        self.finality.follow(change, &self.ledger);
+        self.ledger.apply(change, roster, local.net.now);
+        self.vouched = self.vouched.min(unchanged);
+        if local.replica.follow(roster.ancestry(), unchanged) {
+            self.recovery.restart(Tick::ZERO, None);
+        }
+        self.take_up_stay(joined, local);
+    }
+
+    pub fn progress(&self, stay: Stay, now: Duration) -> Progress {
+        let track = self.ledger.track(stay);
+        let log = track
+            .map(|track| track.log())
+            .filter(|log| log.run_count() > 0);
+        Progress {
+            written: log.map(|log| log.end()),
+            heard_at: track.map_or(now, |track| track.heard_at()),
+        }
+    }
+
+    pub fn take_logs(
+        &mut self,
+        link: &mut Link,
+        bytes: &[u8],
+        joined: &Joined,
+        tally: &mut Tally,
+        now: Duration,
+    ) -> Result<(), Misconduct> {
+        let delivery = exchange::take_logs(link, bytes, &mut self.ledger, &joined.lineage, now)?;
+        self.vouched = self.vouched.max(delivery.vouched.unwrap_or_default());
+        if delivery.was_forwarded {
+            tally.mark(Mark::Forwarded);
+        }
+        Ok(())
+    }
+
+    /// Takes what a neighbour's newest status says of itself and of other members.
+    pub fn take_reports(&mut self, link: &mut Link, now: Duration) {
+        let own = link
+            .member()
+            .zip(link.status.testimony)
+            .map(|(stay, own)| Report {
+                stay,
+                age: 0,
+                agreed: own.agreed,
+            });
+        let reports = std::mem::take(&mut link.status.reports)
+            .into_iter()
+            .chain(own);
+        for report in reports.filter(|_| link.is_relay()) {
+            if let Some(track) = self.ledger.track_mut(report.stay) {
+                let age = TENTH * report.age.into() + link.round_trip.smoothed() / 2;
+                track.reported_at = track.reported_at.max(now.saturating_sub(age));
+                track.agreed = track.agreed.max(report.agreed);
+            }
+        }
+    }
+
+    /// Sends a message back along the way that its receiver's log comes by.
+    pub fn route(&self, message: RosterMessage, came_by: Option<LinkId>, net: &mut Net) {
+        let Some(route) = self.ledger.track(message.to).map(|track| track.route) else {
+            return;
+        };
+        // A relay that can deliver does just that, so that copies do not multiply.
+        let copies = 2 - usize::from(came_by.is_some() && route.direct.is_some());
+        let message = Message::Membership(super::membership::Message::Roster(message));
+        for link in route
+            .links()
+            .filter(|&link| Some(link) != came_by)
+            .take(copies)
+        {
+            net.send(link, &message);
+        }
+    }
+
+    /// The last tick whose inputs are final.
+    fn confirmable(&self, joined: &Joined) -> Tick {
+        let limit = joined.me.map_or(self.vouched, |_| joined.fence());
+        self.ledger.known_through().min(limit)
+    }
+
+    /// Gets a whole world, or checks the one that there is.
+    pub fn recover(
+        &mut self,
+        joined: &Joined,
+        local: &mut Local,
+        journal: &mut dyn Journal,
+    ) -> Result<(), Fault> {
+        let Local {
+            net,
+            replica,
+            tally,
+            ..
+        } = local;
+        let roster = &joined.lineage.roster;
+        if replica
+            .needs_after()
+            .is_some_and(|tick| tick < self.ledger.playable_from())
+        {
+            replica.distrust(Origin::Rejoined);
+        }
+        // A player's snapshot is cut around its entity, which it has only once it is admitted.
+        if replica.needs_after().is_none()
+            && (joined.me.is_some() || local.policy.role != Role::Player)
+        {
+            let known = (&self.ledger, roster.ancestry());
+            let arrival =
+                self.recovery
+                    .fetch(&local.seats, self.confirmable(joined), known, net, tally);
+            let arrival =
+                arrival.map_err(|(donor, misconduct)| Fault::Misconduct(donor, misconduct))?;
+            arrival
+                .into_iter()
+                .for_each(|arrival| replica.take(arrival, roster.ancestry(), tally, journal));
+            return Ok(());
+        }
+        let is_whole = replica.whole().is_some();
+        let Some(record) = replica.record.as_mut().filter(|_| is_whole) else {
+            return Ok(());
+        };
+        let witnesses = net
+            .links
+            .iter()
+            .filter_map(|link| witness(link, roster.id()));
+        record.audit.note_agreement(
+            witnesses.clone(),
+            joined.me.is_some() && roster.members().len() == 1,
+        );
+        let Some(finding) =
+            record
+                .audit
+                .review(witnesses, joined.me, &self.ledger, &local.policy, net.now)
+        else {
+            return Ok(());
+        };
+        net.announce();
+        match finding {
+            Finding::Checked => {}
+            Finding::Differs(tick) => {
+                journal.desync(tick, &mut record.recent.worlds());
+                tally.report.desyncs += 1;
+                tally.tell(Notice::Desync(tick));
+            }
+            Finding::Recomputed(world) if tally.may_repair(net.now) => {
+                tally.mark(Mark::Recomputed);
+                replica.mend(world, roster.ancestry(), tally, journal);
+            }
+            Finding::Outranked(_, donor) if tally.may_repair(net.now) => {
+                tally.mark(Mark::Repaired);
+                self.recovery
+                    .restart(replica.confirmed().unwrap_or_default(), Some(donor));
+                replica.distrust(Origin::Repaired);
+            }
+            Finding::Recomputed(world) => return Err(Fault::KeepsDesyncing(world.tick())),
+            Finding::Outranked(tick, _) => return Err(Fault::KeepsDesyncing(tick)),
+        }
+        Ok(())
+    }
+
+    /// Moves the clock, writes this peer's inputs, confirms and predicts. Tells whether this peer has
+    /// been frozen.
+    pub fn advance(
+        &mut self,
+        joined: &Joined,
+        local: &mut Local,
+        controller: &mut dyn Controller,
+        journal: &mut dyn Journal,
+    ) -> bool {
+        let Local {
+            config,
+            policy,
+            net,
+            replica,
+            tally,
+            seats,
+        } = local;
+        let roster = &joined.lineage.roster;
+        // No tick may pass in which a player who is waited for could not move.
+        let limit = if policy.holds_clock && roster.away_seats().next().is_some() {
+            roster.since()
+        } else if policy.holds_clock
+            && joined.me.is_some()
+            && !seats.is_empty()
+            && replica.running().is_none()
+        {
+            self.recovery.not_before()
+        } else {
+            self.confirmable(joined) + policy.window
+        };
+        let movement = self.pacer.run_clock(limit, joined.me, &self.ledger, net);
+        if !joined.is_leaving() {
+            self.pacer.aim_at(config.lag, &self.ledger, net, policy);
+            self.pacer.write_inputs(
+                movement,
+                replica.running(),
+                controller,
+                &mut self.ledger,
+                tally,
+                net.now,
+            );
+        }
+
+        let (confirmable, due) = (self.confirmable(joined), movement.to.since(movement.from));
+        let shown = |replica: &Replica| replica.running().map(|timeline| timeline.newest().tick());
+        let confirmed = replica
+            .running()
+            .map(|timeline| timeline.confirmed().tick());
+        let (pacing, shown_before) = (config.rules.netplay().pacing(), shown(replica));
+        let present = self
+            .pacer
+            .present(confirmed, confirmable, due, pacing, policy);
+        let goal = Goal {
+            confirmable,
+            present,
+            revised_from: self.ledger.take_revised_from(),
+            due,
+            seats,
+        };
+        replica.advance(goal, &self.ledger, net.links.len() > 0, tally, journal);
+        self.ledger
+            .forget_before(replica.needs_after().unwrap_or(self.recovery.not_before()));
+        self.settle(joined, replica, policy);
+
+        let is_paced = pacing != Pacing::Turns && policy.role != Role::Host;
+        let is_waiting =
+            movement.held || due > 0 && shown(replica) < Some(present.max(self.pacer.due_tick()));
+        let is_stalled = is_paced && is_waiting && shown(replica) <= shown_before;
+        let is_caught_up = replica
+            .whole()
+            .is_some_and(|whole| whole.tick() >= confirmable.min(present));
+        tally.count_frame(net.now, shown(replica), is_stalled, is_caught_up);
+        movement.after_gap
+    }
+
+    /// Moves the final tick on, to the last that every player who has a seat has agreed on.
+    fn settle(&self, joined: &Joined, replica: &mut Replica, policy: &Policy) {
+        let (roster, confirmed) = (
+            &joined.lineage.roster,
+            replica.whole().map(|whole| whole.tick()),
+        );
+        // A seat that the roster has given up is held until that tick has come.
+        let confirmed = confirmed.filter(|&tick| tick >= roster.since());
+        let Some((record, confirmed)) = replica.record.as_mut().zip(confirmed) else {
+            return;
+        };
+        let is_alone = joined.me.is_some() && roster.members().len() == 1;
+        let own = if is_alone {
+            confirmed
+        } else {
+            record.audit.agreed()
+        };
+        let tick = match policy.has(Bug::FinalAtOnce) {
+            true => confirmed,
+            false => own.min(
+                self.finality
+                    .agreed_by_others(joined.me, roster, &self.ledger),
+            ),
+        };
+        record.final_tick = record.final_tick.max(tick);
+    }
+
+    pub fn send(&mut self, joined: &Joined, standing: Standing, local: &mut Local) {
+        let Local {
+            net,
+            replica,
+            policy,
+            ..
+        } = local;
+        let now = net.now;
+        let common = |links: &Links| {
+            let neighbours = links.relays().filter_map(Link::member);
+            let farthest = links
+                .relays()
+                .map(|link| link.round_trip.smoothed() / 2)
+                .max();
+            Status {
+                clock: self.pacer.clock.steady_reading(),
+                standing: Some(standing),
+                testimony: replica
+                    .whole()
+                    .and(replica.record.as_ref())
+                    .map(|record| record.audit.testimony()),
+                reach_ms: farthest.unwrap_or_default().as_millis() as u16,
+                few_neighbours: neighbours
+                    .clone()
+                    .filter(|_| neighbours.clone().nth(FEW_LINKS).is_none())
+                    .collect(),
+                ..Status::default()
+            }
+        };
+        net.send_statuses(policy, common, |link| {
+            self.reports_for(link, joined.me, now)
+        });
+        let header = Header {
+            roster: standing.roster.tag(),
+            clock: self.pacer.clock.tick(),
+            confirmed: replica.confirmed(),
+        };
+        exchange::send_logs(net, &mut self.ledger, joined.me, header, policy);
+        let send = |link, chunk| net.send(link, &Message::Chunk(chunk));
+        self.uploads.send(
+            &self.ledger.rules,
+            standing.roster,
+            replica.whole(),
+            now,
+            send,
+        );
+    }
+
+    /// Word of the members whose logs `link` gets from this peer, as it does not hear them itself.
+    fn reports_for(&self, link: &Link, me: Option<Stay>, now: Duration) -> Vec<Report> {
+        let reports = self.ledger.open_tracks().filter_map(|track| {
+            let stay = track.member.stay;
+            let is_relayed =
+                link.relation != Relation::Outsider && ![me, link.member()].contains(&Some(stay));
+            link.feeding.theirs.after(stay).filter(|_| is_relayed)?;
+            let age = (now - track.heard_at())
+                .as_millis()
+                .div_ceil(TENTH.as_millis());
+            Some(Report {
+                stay,
+                age: age.try_into().ok()?,
+                agreed: track.agreed,
+            })
+        });
+        reports.collect()
+    }
+}
+
+/// A neighbour whose hashes are of the same inputs: a member, whom its promises bind, or one that has
+/// this very roster.
+fn witness(link: &Link, roster: RosterId) -> Option<Witness<'_>> {
+    let is_in_step = link.member().is_some() || link.status.standing?.roster == roster;
+    Some(Witness {
+        link: link.id,
+        testimony: link
+            .status
+            .testimony
+            .as_ref()
+            .filter(|_| link.is_alive && is_in_step)?,
+        has_say: link.role != Role::Spectator,
+    })
+}

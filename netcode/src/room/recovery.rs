@@ -1,0 +1,117 @@
+//! Fetching a whole world: on joining, and again whenever this peer's turns out to be wrong.
+
+use std::time::Duration;
+
+use instep_core::Tick;
+
+use super::logs::Ledger;
+use super::net::{Link, Links, Message, Net};
+use super::probe::Mark;
+use super::roster::{Ancestry, Seats};
+use super::snapshot::{Arrival, Chunk, Download};
+use super::tally::Tally;
+use crate::{LinkId, Misconduct};
+
+/// A sender that brings nothing for this long is exchanged for another.
+const STALLED_AFTER: Duration = Duration::from_millis(1500);
+
+#[derive(Default)]
+pub struct Recovery {
+    download: Option<Download>,
+    not_before: Tick,
+    /// The neighbour to ask first.
+    preferred: Option<LinkId>,
+}
+
+impl Recovery {
+    pub fn not_before(&self) -> Tick {
+        self.not_before
+    }
+
+    pub fn donor(&self) -> Option<LinkId> {
+        self.download.as_ref().map(|download| download.donor)
+    }
+
+    pub fn progress(&self) -> Option<f32> {
+        self.download.as_ref().map(Download::progress)
+    }
+
+    /// Starts over, for a snapshot no older than `tick`.
+    pub fn restart(&mut self, tick: Tick, preferred: Option<LinkId>) {
+        (self.download, self.not_before, self.preferred) =
+            (None, self.not_before.max(tick), preferred);
+    }
+
+    pub fn take_chunk(
+        &mut self,
+        link: LinkId,
+        chunk: Chunk,
+        now: Duration,
+    ) -> Result<(), Misconduct> {
+        let download = self
+            .download
+            .as_mut()
+            .filter(|download| download.donor == link);
+        download.map_or(Ok(()), |download| download.take_chunk(chunk, now))
+    }
+
+    /// The nearest neighbour with a world, or the next after the one that failed.
+    fn next_donor(&mut self, links: &Links) -> Option<LinkId> {
+        let has_world = |link: &&Link| {
+            link.status
+                .standing
+                .is_some_and(|theirs| theirs.confirmed.is_some())
+        };
+        let donors = links.relays().filter(has_world);
+        let preferred = self
+            .preferred
+            .take()
+            .filter(|&preferred| donors.clone().any(|link| link.id == preferred));
+        let next = self.donor().and_then(|failed| {
+            donors
+                .clone()
+                .find(|link| link.id > failed)
+                .or(donors.clone().next())
+        });
+        preferred.or(next
+            .or(donors.min_by_key(|link| link.round_trip.smoothed()))
+            .map(|link| link.id))
+    }
+
+    /// Keeps a download going, for a world no later than `confirmable`. An error is its donor's.
+    pub fn fetch(
+        &mut self,
+        seats: &Seats,
+        confirmable: Tick,
+        (ledger, ancestry): (&Ledger, &Ancestry),
+        net: &mut Net,
+        tally: &mut Tally,
+    ) -> Result<Option<Arrival>, (LinkId, Misconduct)> {
+        self.not_before = self.not_before.max(ledger.playable_from());
+        let is_going = |download: &Download| {
+            net.links.get(download.donor).is_some_and(Link::is_greeted)
+                && net.now - download.progressed_at < STALLED_AFTER
+                && !download.is_outdated(self.not_before, ancestry)
+        };
+        if !self.download.as_ref().is_some_and(is_going) {
+            if self.download.is_some() {
+                tally.mark(Mark::DonorChanged);
+            }
+            let donor = self.next_donor(&net.links);
+            self.download =
+                donor.map(|donor| Download::new(donor, self.not_before, seats.clone(), net.now));
+        }
+        let Some(download) = &mut self.download else {
+            return Ok(None);
+        };
+        if let Some(request) = download.ask(net.now) {
+            net.send(download.donor, &Message::Request(request));
+        }
+        let read = download.read(&ledger.rules, ancestry, self.not_before..=confirmable);
+        let arrival = read.map_err(|misconduct| (download.donor, misconduct))?;
+        if matches!(arrival, Some(Arrival::Whole(_))) {
+            self.download = None;
+        }
+        Ok(arrival)
+    }
+}
