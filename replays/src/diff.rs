@@ -31,7 +31,15 @@ pub fn diff(
         (None, None) if last_agreed.is_some() => return Ok(None),
         (None, None) => return pair.compare_last_common_tick(),
     };
-    pair.narrow(&mut parting)?;
+    let rough = parting.clone();
+    match pair.narrow(&mut parting) {
+        Err(ReplayError::PlaysDifferently { tick }) => {
+            parting = rough;
+            parting.plays_differently = Some(tick);
+            Pair { a, b, rules: None }.narrow(&mut parting)?;
+        }
+        narrowed => narrowed?,
+    }
     pair.diagnose(&mut parting);
     Ok(Some(parting))
 }
@@ -100,9 +108,10 @@ impl Pair<'_> {
     /// For files that overlap without a hash in common, such as a save and its match.
     fn compare_last_common_tick(&self) -> Result<Option<Parting>, ReplayError> {
         let tick = self.a.last_tick().min(self.b.last_tick());
-        let differences = self
-            .differences(tick)
-            .map_err(|_| ReplayError::NothingInCommon)?;
+        let differences = self.differences(tick).map_err(|error| match error {
+            ReplayError::PlaysDifferently { .. } => error,
+            _ => ReplayError::NothingInCommon,
+        })?;
         Ok((!differences.is_empty()).then(|| {
             let mut parting = Parting::new(tick, None, Cause::State);
             parting.found(tick, differences);
@@ -182,7 +191,8 @@ impl Pair<'_> {
             Err(_) => Cause::Rules,
             Ok(()) => Cause::State,
         };
-        parting.explain(self.a, self.rules);
+        let faithful = self.rules.filter(|_| parting.plays_differently.is_none());
+        parting.explain(self.a, faithful);
         if parting.cause == Cause::State {
             parting.reproduced = self.reproduced(parting);
         }

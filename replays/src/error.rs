@@ -50,6 +50,11 @@ pub enum ReplayError {
         "it has no snapshot of tick {tick}, and this build cannot play it; the nearest is of tick {nearest}"
     )]
     NotStored { tick: Tick, nearest: Tick },
+    #[error(
+        "it does not play as recorded: on tick {tick} this build's world has another hash than the one stored.\n\
+         The rules have changed without a new `RULES`, or are not deterministic. `replay verify` says what differs; to play it, use the build that recorded it"
+    )]
+    PlaysDifferently { tick: Tick },
     #[error("the rules panic on tick {tick} of it: {message}")]
     Panicked { tick: Tick, message: String },
     #[error("its world cannot be read by field: {0}")]

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use instep_core::{GameLayout, Identity, Origin, Tick, WorldHash};
+use instep_core::{GameLayout, Identity, MatchId, Origin, Tick, WorldHash};
 use miniz_oxide::{deflate::compress_to_vec, inflate::decompress_to_vec_with_limit};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -24,6 +24,7 @@ pub const MAX_EVENTS: usize = 1 << 20;
 
 /// The kinds of part that a later build may add without a new [`VERSION`], as they bear on no tick.
 const EXTRA_KINDS: RangeInclusive<u8> = 64..=127;
+const MATCH_KIND: u8 = 64;
 
 /// A frame opens with the part's length and a check of it, and closes with a check of the part.
 const OPENING: usize = 6;
@@ -53,7 +54,10 @@ pub enum Part<'a> {
     Desync(Tick),
     Abandon(Tick),
     End,
-    /// One of the [`EXTRA_KINDS`].
+    /// The match that the next Begin is of. Its kind is [`MATCH_KIND`].
+    #[serde(skip)]
+    Match(MatchId),
+    /// Any other of the [`EXTRA_KINDS`].
     #[serde(skip)]
     Extra,
 }
@@ -65,6 +69,17 @@ pub struct Stored<'a> {
     pub hash: Hash,
     #[serde(borrow)]
     pub snapshot: Packed<'a>,
+}
+
+impl Stored<'_> {
+    /// The seed, which follows the tick in the snapshot's head. Damage is left for whoever reads
+    /// the whole.
+    pub fn seed(&self) -> u64 {
+        let head = decompress_to_vec_with_limit(self.snapshot.deflated, 512)
+            .unwrap_or_else(|unfinished| unfinished.output);
+        let seed = head.get(4..).and_then(<[u8]>::first_chunk);
+        seed.map_or(0, |seed| u64::from_le_bytes(*seed))
+    }
 }
 
 /// At full width, which is shorter than a variable-length number for random bits.
@@ -136,7 +151,11 @@ fn check<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
 pub fn write_frame(part: &Part<'_>, at: usize, frame: &mut Vec<u8>) {
     frame.clear();
     frame.resize(OPENING, 0);
-    postcard::to_io(part, &mut *frame).expect("a part serialises");
+    match part {
+        Part::Match(id) => postcard::to_io(&(MATCH_KIND, id), &mut *frame),
+        part => postcard::to_io(part, &mut *frame),
+    }
+    .expect("a part serialises");
     let (opening, body) = frame.split_at_mut(OPENING);
     let length = (body.len() as u32).to_le_bytes();
     opening[..4].copy_from_slice(&length);
@@ -194,6 +213,9 @@ pub fn read_frame(file: &[u8], at: usize) -> Result<Option<(Part<'_>, usize)>, R
         } else {
             Err(damage)
         };
+    }
+    if let Ok(((MATCH_KIND, id), [])) = postcard::take_from_bytes(body) {
+        return Ok(Some((Part::Match(id), next)));
     }
     if body.first().is_some_and(|kind| EXTRA_KINDS.contains(kind)) {
         return Ok(Some((Part::Extra, next)));

@@ -3,10 +3,10 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `format`, `inputs` | the parts of a file, and how a second of inputs is packed |
-//! | `recorder` | [`Recorder`], which writes a file as the match goes, and [`save`] |
-//! | `replay`, `load` | [`Replay`]: a file opened and indexed |
+//! | `recorder`, `frames` | [`Recorder`], which writes a file as the match goes, and [`save`] |
+//! | `replay`, `load` | [`Replay`]: a file opened and indexed, with its branches |
 //! | `builds` | whether this build can play it |
-//! | `playback` | [`Playback`], which steps and seeks |
+//! | `playback` | [`Playback`], which steps and seeks, and holds what it computes against the stored hashes |
 //! | `verify` | [`Rerun`]: playing a file again, here or elsewhere, against its hashes |
 //! | `diff`, `parting`, `report` | [`diff()`], and the [`Parting`] that says where and why two runs differ |
 //! | `trial`, `check` | [`Trial`]: a scripted match, recorded or searched for nondeterminism |
@@ -16,6 +16,7 @@ mod check;
 mod diff;
 mod error;
 mod format;
+mod frames;
 mod inputs;
 mod load;
 mod parting;

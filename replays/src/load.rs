@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use instep_core::{Origin, Tick, WorldHash};
+use instep_core::{MatchId, Origin, Tick, WorldHash};
 
 use crate::format::{self, Header, MAX_EVENTS, MAX_FILE, MAX_HEADER, MAX_PART, Part, Stored};
 use crate::inputs::Unpacker;
@@ -14,10 +14,27 @@ const PAST_THE_END: &str = "it goes past the last tick there can be";
 pub struct Index {
     pub file: Vec<u8>,
     pub header: Header,
+    pub main: Outline,
+    /// Oldest first.
+    pub branches: Vec<Outline>,
+    pub complete: bool,
+}
+
+/// One line of history. It is the main line of the file's first `end` bytes, so a branch costs
+/// nothing more until it is used.
+#[derive(Clone, Copy)]
+pub struct Outline {
+    pub id: MatchId,
+    pub first: Tick,
+    pub last: Tick,
+    pub end: usize,
+}
+
+/// Where the parts of one line of history lie.
+pub struct Line {
     /// Never empty. Each ends later than the one before.
     pub stretches: Vec<Stretch>,
     pub events: Vec<(Tick, Event)>,
-    pub complete: bool,
 }
 
 /// Ticks that follow one another from a snapshot.
@@ -34,28 +51,50 @@ pub struct Stretch {
     pub hashes: BTreeMap<Tick, WorldHash>,
     /// Where each stored world lies.
     pub worlds: BTreeMap<Tick, usize>,
+    /// For each desync, the last tick on which this peer may have been computing wrongly.
+    pub desyncs: BTreeMap<Tick, Tick>,
 }
 
-pub fn index(file: Vec<u8>) -> Result<Index, ReplayError> {
+/// Checks a file, and indexes its main line.
+pub fn index(file: Vec<u8>) -> Result<(Index, Line), ReplayError> {
     format::limit("the file", file.len() as u64, MAX_FILE)?;
-    let (header, mut at) = header(&file)?;
+    let (header, mut loader, complete) = load(&file)?;
+    let mut branches = std::mem::take(&mut loader.branches);
+    let (main, line) = match loader.outline(file.len()) {
+        Some(main) => (main, loader.finish()),
+        // Its peer gave up all it had, and got nothing in its place.
+        None => {
+            let main = branches.pop().ok_or(ReplayError::NoMatch)?;
+            (main, line(&file, &main))
+        }
+    };
+    let index = Index {
+        file,
+        header,
+        main,
+        branches,
+        complete,
+    };
+    Ok((index, line))
+}
+
+/// Indexes a line that [`index`] has found in `file`.
+pub fn line(file: &[u8], outline: &Outline) -> Line {
+    let (_, loader, _) =
+        load(&file[..outline.end]).expect("these parts were read when the file was opened");
+    loader.finish()
+}
+
+/// Reads every part, and tells whether the file is complete.
+fn load(file: &[u8]) -> Result<(Header, Loader, bool), ReplayError> {
+    let (header, mut at) = header(file)?;
     let (mut loader, mut complete) = (Loader::default(), false);
-    while let Some((part, next)) = format::read_frame(&file, at)? {
+    while let Some((part, next)) = format::read_frame(file, at)? {
         complete = matches!(part, Part::End) && next == file.len();
         loader.add(part, at)?;
         at = next;
     }
-    let (stretches, events) = loader.finish();
-    if stretches.is_empty() {
-        return Err(ReplayError::NoMatch);
-    }
-    Ok(Index {
-        file,
-        header,
-        stretches,
-        events,
-        complete,
-    })
+    Ok((header, loader, complete))
 }
 
 fn header(file: &[u8]) -> Result<(Header, usize), ReplayError> {
@@ -91,6 +130,13 @@ struct Loader {
     noted: usize,
     /// Whether ticks may follow.
     running: bool,
+    /// The match of the stretches.
+    id: MatchId,
+    /// The match of the next Begin, if the file has said.
+    next_id: Option<MatchId>,
+    /// The last tick played that no branch holds.
+    played: Option<Tick>,
+    branches: Vec<Outline>,
 }
 
 impl Loader {
@@ -101,7 +147,7 @@ impl Loader {
                 return Err(ReplayError::damaged(at, PAST_THE_END));
             }
             Part::Begin(origin, world) => {
-                self.begin(origin, world.tick);
+                self.begin(origin, &world, at);
                 self.note(world.tick, Event::Began(origin))?;
                 self.store(&world, at)?;
             }
@@ -114,8 +160,17 @@ impl Loader {
                 self.run(count, hash.map(Into::into), Unpacker::new(flags, bytes), at)?;
             }
             Part::Snapshot(world) => self.store(&world, at)?,
-            Part::Desync(tick) => self.note(tick, Event::Desync)?,
-            Part::Abandon(last_shared) => self.forget_from(last_shared.next()),
+            Part::Desync(tick) => {
+                if let Some(stretch) = self.stretches.last_mut() {
+                    stretch.desyncs.insert(tick, stretch.last);
+                }
+                self.note(tick, Event::Desync)?;
+            }
+            Part::Abandon(last_shared) => {
+                self.branch_after(last_shared, at);
+                self.forget_from(last_shared.next());
+            }
+            Part::Match(id) => self.next_id = Some(id),
             Part::End => self.close(),
             Part::Extra => {}
         }
@@ -131,15 +186,27 @@ impl Loader {
         Ok(())
     }
 
-    fn begin(&mut self, origin: Origin, first: Tick) {
-        if origin == Origin::Founded {
-            // A new match from that tick on, which does not continue what was recorded of it.
+    fn begin(&mut self, origin: Origin, world: &Stored<'_>, at: usize) {
+        let first = world.tick;
+        let id = (self.next_id.take()).unwrap_or_else(|| MatchId::of_seed(world.seed()));
+        if id != self.id {
+            self.branch_after(Tick::ZERO, at);
+            self.forget_from(Tick::ZERO);
+        } else if origin == Origin::Founded {
+            // The match starts afresh there, and does not continue what was recorded of it.
+            self.branch_after(first, at);
             self.forget_from(first);
+        } else if origin == Origin::Repaired
+            && let Some(stretch) = self.stretches.last_mut()
+            && let Some(mut desync) = stretch.desyncs.last_entry()
+        {
+            desync.insert(stretch.last);
         }
+        self.id = id;
         self.close();
         let shown_from =
             (self.stretches.last()).map_or(first, |before| first.max(before.last.next()));
-        let (runs, hashes, worlds) = Default::default();
+        let (runs, hashes, worlds, desyncs) = Default::default();
         self.stretches.push(Stretch {
             first,
             shown_from,
@@ -147,6 +214,7 @@ impl Loader {
             runs,
             hashes,
             worlds,
+            desyncs,
         });
         self.running = true;
     }
@@ -190,6 +258,9 @@ impl Loader {
         stretch.hashes.extend(hash.map(|hash| (last, hash)));
         stretch.last = last;
         let shown_from = stretch.shown_from;
+        if last >= shown_from {
+            self.played = Some(last);
+        }
         for tick in (first.get()..=last.get()).map(Tick::new) {
             let changes = (ticks.read_tick()).map_err(|error| ReplayError::damaged(at, error))?;
             if tick >= shown_from {
@@ -199,6 +270,25 @@ impl Loader {
             }
         }
         Ok(())
+    }
+
+    /// The line so far, as the part at `end` finds it.
+    fn outline(&mut self, end: usize) -> Option<Outline> {
+        self.close();
+        Some(Outline {
+            id: self.id,
+            first: self.stretches.first()?.first,
+            last: self.stretches.last()?.last,
+            end,
+        })
+    }
+
+    /// Makes the line so far a branch, if it alone holds ticks that were played after `kept`.
+    fn branch_after(&mut self, kept: Tick, at: usize) {
+        if self.played.take_if(|played| *played > kept).is_some() {
+            let branch = self.outline(at);
+            self.branches.extend(branch);
+        }
     }
 
     fn forget_from(&mut self, lost: Tick) {
@@ -216,10 +306,13 @@ impl Loader {
         }
     }
 
-    fn finish(mut self) -> (Vec<Stretch>, Vec<(Tick, Event)>) {
+    fn finish(mut self) -> Line {
         self.close();
         let events = (self.events.into_iter())
             .flat_map(|(tick, events)| events.into_iter().map(move |event| (tick, event)));
-        (self.stretches, events.collect())
+        Line {
+            stretches: self.stretches,
+            events: events.collect(),
+        }
     }
 }

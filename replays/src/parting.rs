@@ -6,8 +6,8 @@ use instep_core::state::Value;
 use instep_core::{AnyId, Difference, GameLayout, Rules, Seat, SentMessage, Tick, TickOutput};
 use serde::Serialize;
 
+use crate::Replay;
 use crate::error::contained;
-use crate::{Playback, Replay};
 
 /// How many ticks of input before a parting are reported.
 const LEAD_UP: u32 = 4;
@@ -33,6 +33,9 @@ pub struct Parting {
     pub messages: Vec<Message>,
     /// The run that this build agrees with when it plays `tick` again, if just one.
     pub reproduced: Option<Side>,
+    /// A tick on which this build misses a stored hash of one of the runs, if it came upon one.
+    /// Only what the files store was then compared.
+    pub plays_differently: Option<Tick>,
 }
 
 /// What parted first.
@@ -99,6 +102,7 @@ impl Parting {
             inputs,
             messages,
             reproduced,
+            plays_differently: None,
         }
     }
 
@@ -154,10 +158,7 @@ pub(crate) fn messages_about(
 }
 
 fn messages(replay: &Replay, rules: &Rules, tick: Tick) -> Option<Vec<SentMessage>> {
-    let mut world = Playback::starting_at(replay, rules, tick - 1)
-        .ok()?
-        .world()
-        .duplicate();
+    let mut world = replay.unchecked_world(tick - 1, rules).ok()?;
     let mut output = TickOutput::default();
     output.messages = Some(Vec::new());
     let input = replay.input(tick)?;

@@ -1,19 +1,30 @@
 //! Stepping and seeking in a replay.
 
+use std::collections::BTreeSet;
+
 use instep_core::{AnyWorld, Dump, Rules, Tick, TickOutput};
 
 use crate::error::stepping;
+use crate::load::Stretch;
 use crate::{Replay, ReplayError};
+
+/// How many seconds before the hash that showed a desync the worlds may have parted.
+const DESYNC_SECONDS: u32 = 2;
 
 /// A place in a replay, with its world.
 ///
-/// Where the file stores a world, that one is taken over the one computed here. So a recording of
-/// a desync shows what its peer really saw; [`Replay::verify`] is what compares the two.
+/// It goes to a tick only if the rules play to the stored hashes up to there, and to the next one
+/// after. If not, the error is [`ReplayError::PlaysDifferently`], and it stays on a tick that does.
+///
+/// Where the file stores a world, that one is taken over the one computed here, and the hashes
+/// around a desync need not be met. So a recording of one shows what its peer really saw;
+/// [`Replay::verify`] is what compares the two.
 pub struct Playback {
     replay: Replay,
     rules: Rules,
     world: Box<dyn AnyWorld>,
     output: TickOutput,
+    lookahead: Lookahead,
 }
 
 impl std::fmt::Debug for Playback {
@@ -39,8 +50,9 @@ impl Playback {
             rules,
             world,
             output: TickOutput::default(),
+            lookahead: Lookahead::default(),
         };
-        playback.run_to(tick)?;
+        playback.seek(tick)?;
         Ok(playback)
     }
 
@@ -76,50 +88,164 @@ impl Playback {
         }
         let next = self.tick().next();
         self.output.cues.clear();
-        if next <= self.replay.stretch(self.tick())?.last {
-            self.run_to(next)?;
-            let stretch = self.replay.stretch(next)?;
-            if stretch.worlds.contains_key(&next) && stretch.hashes[&next] != self.world.hash() {
-                self.world = self.replay.stored_world(stretch, next, &self.rules)?;
+        let stretch = self.replay.stretch(self.tick())?;
+        if next > stretch.last {
+            return self.seek(next).map(|()| true);
+        }
+        let (replay, world) = (&self.replay, &mut self.world);
+        if stretch.worlds.contains_key(&next) {
+            play(replay, stretch, &mut **world, &mut self.output, next)?;
+            if stretch.hashes[&next] != world.hash() {
+                *world = replay.stored_world(stretch, next, &self.rules)?;
+                self.lookahead.world = None;
             }
         } else {
-            self.seek(next)?;
+            self.lookahead.check(replay, stretch, &**world, next)?;
+            let played = play_checked(replay, stretch, &mut **world, &mut self.output, next);
+            if let Err(error) = played {
+                // Rules that are not deterministic can pass the first time and fail now.
+                *world = replay.stored_world(stretch, stored_before(replay, next)?, &self.rules)?;
+                self.lookahead = Lookahead::default();
+                return Err(error);
+            }
         }
+        self.lookahead.keep_ahead(replay, stretch);
         Ok(true)
     }
 
     /// Goes to `tick`: to the nearer end if it is outside the replay, and on if it is in a break.
     pub fn seek(&mut self, tick: Tick) -> Result<(), ReplayError> {
-        let tick = tick.clamp(self.replay.first_tick(), self.replay.last_tick());
-        let tick = match self.replay.stretch(tick) {
+        let replay = &self.replay;
+        let tick = tick.clamp(replay.first_tick(), replay.last_tick());
+        let tick = match replay.stretch(tick) {
             Err(ReplayError::InBreak { resumes, .. }) => resumes,
             _ => tick,
         };
-        let (stretch, stored) = (
-            self.replay.stretch(tick)?,
-            stored_before(&self.replay, tick)?,
-        );
-        if !(stored.max(stretch.shown_from)..=tick).contains(&self.tick()) {
-            self.world = self.replay.stored_world(stretch, stored, &self.rules)?;
+        let (stretch, stored) = (replay.stretch(tick)?, stored_before(replay, tick)?);
+        let is_on_the_way = (stored.max(stretch.shown_from)..=tick).contains(&self.tick());
+        let mut world = match is_on_the_way {
+            true if tick == self.tick() => return Ok(()),
+            true => self.world.duplicate(),
+            false => replay.stored_world(stretch, stored, &self.rules)?,
+        };
+        play_checked(replay, stretch, &mut *world, &mut self.output, tick)?;
+        self.lookahead.world = None;
+        if !stretch.hashes.contains_key(&tick) {
+            let checked = self.lookahead.check(replay, stretch, &*world, tick);
+            self.lookahead.world = None;
+            checked?;
         }
-        self.run_to(tick)
+        self.world = world;
+        Ok(())
+    }
+}
+
+/// Plays on ahead of a [`Playback`], to the hash that vouches for the ticks before it.
+#[derive(Default)]
+struct Lookahead {
+    world: Option<Box<dyn AnyWorld>>,
+    /// The ticks whose hashes it has met.
+    met: BTreeSet<Tick>,
+}
+
+impl Lookahead {
+    /// Fails unless `from` plays to the first hash at or after `tick`, if there is one.
+    fn check(
+        &mut self,
+        replay: &Replay,
+        stretch: &Stretch,
+        from: &dyn AnyWorld,
+        tick: Tick,
+    ) -> Result<(), ReplayError> {
+        let Some((&due, _)) = stretch.hashes.range(tick..).next() else {
+            return Ok(());
+        };
+        if self.met.contains(&due) || is_disputed(replay, stretch, due) {
+            return Ok(());
+        }
+        let ahead = (self.world.take()).filter(|world| (from.tick()..due).contains(&world.tick()));
+        let world = ahead.unwrap_or_else(|| from.duplicate());
+        self.play(replay, stretch, world, due)
     }
 
-    fn run_to(&mut self, tick: Tick) -> Result<(), ReplayError> {
-        let Self {
-            replay,
-            world,
-            output,
-            ..
-        } = self;
-        let stretch = replay.stretch(tick)?;
-        stepping(&mut **world, |world| {
-            replay.visit_inputs(stretch, world.tick().next(), tick, |_, input| {
-                world.step(input, output);
-                true
-            });
-        })
+    /// Plays one tick, so that no single step has a whole second to check.
+    fn keep_ahead(&mut self, replay: &Replay, stretch: &Stretch) {
+        if let Some(world) = self.world.take_if(|world| world.tick() < stretch.last) {
+            let next = world.tick().next();
+            // A failure is found again by `check`, once it matters.
+            self.play(replay, stretch, world, next).ok();
+        }
     }
+
+    fn play(
+        &mut self,
+        replay: &Replay,
+        stretch: &Stretch,
+        mut world: Box<dyn AnyWorld>,
+        to: Tick,
+    ) -> Result<(), ReplayError> {
+        play_checked(replay, stretch, &mut *world, &mut TickOutput::default(), to)?;
+        if stretch.hashes.contains_key(&to) {
+            self.met.insert(to);
+        }
+        self.world = Some(world);
+        Ok(())
+    }
+}
+
+impl Replay {
+    /// The world that `rules` make of `tick`, whether or not it is the one recorded.
+    pub(crate) fn unchecked_world(
+        &self,
+        tick: Tick,
+        rules: &Rules,
+    ) -> Result<Box<dyn AnyWorld>, ReplayError> {
+        self.expect_build(rules)?;
+        let stretch = self.stretch(tick)?;
+        let mut world = self.stored_world(stretch, stored_before(self, tick)?, rules)?;
+        play(self, stretch, &mut *world, &mut TickOutput::default(), tick)?;
+        Ok(world)
+    }
+}
+
+fn play(
+    replay: &Replay,
+    stretch: &Stretch,
+    world: &mut dyn AnyWorld,
+    output: &mut TickOutput,
+    to: Tick,
+) -> Result<(), ReplayError> {
+    stepping(world, |world| {
+        replay.visit_inputs(stretch, world.tick().next(), to, |_, input| {
+            world.step(input, output);
+            true
+        });
+    })
+}
+
+/// Plays up to `to`, or to the first hash on the way that is not met.
+fn play_checked(
+    replay: &Replay,
+    stretch: &Stretch,
+    world: &mut dyn AnyWorld,
+    output: &mut TickOutput,
+    to: Tick,
+) -> Result<(), ReplayError> {
+    let ahead = stretch.hashes.range(world.tick().next()..);
+    for (&tick, &hash) in ahead.take_while(|(tick, _)| **tick <= to) {
+        play(replay, stretch, world, output, tick)?;
+        if world.hash() != hash && !is_disputed(replay, stretch, tick) {
+            return Err(ReplayError::PlaysDifferently { tick });
+        }
+    }
+    play(replay, stretch, world, output, to)
+}
+
+/// Whether `tick` is part of a desync, in which its peer may have computed what no other does.
+fn is_disputed(replay: &Replay, stretch: &Stretch, tick: Tick) -> bool {
+    let noticed_by = tick + DESYNC_SECONDS * replay.identity().tick_rate;
+    let latest = stretch.desyncs.range(..=noticed_by).next_back();
+    latest.is_some_and(|(_, until)| tick <= *until)
 }
 
 /// The latest stored tick from which `tick` can be reached.

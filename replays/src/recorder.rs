@@ -2,77 +2,32 @@
 
 use std::io::{self, Write};
 
-use instep_core::{AnyWorld, Journal, Origin, Rules, Tick, TickInput, WorldHash};
+use instep_core::{AnyWorld, Journal, MatchId, Origin, Rules, Tick, TickInput, WorldHash};
 
-use crate::format::{self, Header, MAX_FILE, MAX_PART, Packed, Part, Stored};
+use crate::format::{Header, MAX_PART, Packed, Part, Stored};
+use crate::frames::Frames;
 use crate::inputs::Packer;
 
 /// A [`Journal`] that writes a replay. It writes once a second, so a crash loses no more.
 ///
-/// A failed write, or a limit of the format, ends the recording and not the match: see
-/// [`error`](Self::error).
+/// A failed write ends neither the match nor the recording: see [`error`](Self::error). Up to
+/// 64 MiB wait in memory until they can be written; past that, the recording has a break.
 pub struct Recorder<W> {
     file: Frames<W>,
     pending: Packer,
     tick_rate: u32,
-}
-
-/// The frames of a file, and where they go.
-struct Frames<W> {
-    out: W,
-    written: usize,
-    frame: Vec<u8>,
-    error: Option<io::Error>,
-}
-
-impl<W: Write> Frames<W> {
-    fn write(&mut self, part: &Part<'_>) {
-        format::write_frame(part, self.written, &mut self.frame);
-        self.send();
-    }
-
-    fn send(&mut self) {
-        if self.written + self.frame.len() > MAX_FILE {
-            self.give_up("the recording has reached the limit of a replay, 1 GiB");
-        }
-        if self.error.is_none() {
-            self.error = self
-                .out
-                .write_all(&self.frame)
-                .and_then(|()| self.out.flush())
-                .err();
-            self.written += self.frame.len();
-        }
-    }
-
-    /// Ends the file before what would keep it from opening.
-    fn give_up(&mut self, why: &'static str) {
-        (self.error).get_or_insert_with(|| io::Error::new(io::ErrorKind::FileTooLarge, why));
-    }
-
-    fn write_ticks(&mut self, ticks: &Packer, hash: Option<WorldHash>) {
-        if ticks.count > 0 {
-            let (count, flags, bytes) = (ticks.count, &ticks.flags, &ticks.bytes);
-            self.write(&Part::Ticks {
-                count,
-                hash: hash.map(Into::into),
-                flags,
-                bytes,
-            });
-        }
-    }
+    /// The match of the last beginning, and of the next, if they were identified.
+    id: Option<MatchId>,
+    next_id: Option<MatchId>,
+    /// While too much waits to be written, the last recorded tick that has not been abandoned
+    /// since; [`Tick::MAX`] if none has.
+    suspended: Option<Tick>,
 }
 
 impl<W: Write> Recorder<W> {
     /// Starts a recording. Writes are few and whole, so `out` needs no buffer.
     pub fn new(rules: &Rules, out: W) -> Self {
-        let mut file = Frames {
-            out,
-            written: 0,
-            frame: format::preamble(),
-            error: None,
-        };
-        file.send();
+        let mut file = Frames::new(out);
         let header = Header {
             identity: rules.identity().clone(),
             layout: rules.layout().clone(),
@@ -84,12 +39,21 @@ impl<W: Write> Recorder<W> {
             file,
             pending: Packer::default(),
             tick_rate: rules.tick_rate(),
+            id: None,
+            next_id: None,
+            suspended: None,
         }
     }
 
-    /// What ended the recording early, if any.
+    /// Why the file is behind the match, if it is. A failed write is tried again with the next,
+    /// and forgotten once that works; a limit of the format ends the recording.
     pub fn error(&self) -> Option<&io::Error> {
-        self.file.error.as_ref()
+        self.file.error()
+    }
+
+    /// Tries a failed write again now, as is of use while no ticks come.
+    pub fn retry(&mut self) {
+        self.file.send();
     }
 
     /// What has been written to so far.
@@ -100,16 +64,35 @@ impl<W: Write> Recorder<W> {
     /// Writes the last ticks, and marks the file as complete.
     pub fn finish(mut self) -> io::Result<W> {
         self.flush(None);
+        self.end_suspension();
         self.file.write(&Part::End);
-        self.file.error.map_or(Ok(self.file.out), Err)
+        self.file.finish()
     }
 
     fn flush(&mut self, hash: Option<WorldHash>) {
-        self.file.write_ticks(&self.pending, hash);
+        write_ticks(&mut self.file, &self.pending, hash);
         self.pending.clear();
     }
 
+    /// Whether nothing is recorded for now, as too much waits to be written.
+    fn is_suspended(&mut self) -> bool {
+        if self.suspended.is_none() && self.file.is_backlog_full() {
+            self.flush(None);
+            self.suspended = Some(Tick::MAX);
+        }
+        self.suspended.is_some()
+    }
+
+    fn end_suspension(&mut self) {
+        if let Some(last_shared) = self.suspended.take().filter(|tick| *tick < Tick::MAX) {
+            self.file.write(&Part::Abandon(last_shared));
+        }
+    }
+
     fn store(&mut self, world: &dyn AnyWorld, origin: Option<Origin>) {
+        if self.is_suspended() {
+            return;
+        }
         self.flush(None);
         let (bytes, mut buffer) = (world.snapshot(), Vec::new());
         // Deflate makes random bytes a little longer.
@@ -124,6 +107,9 @@ impl<W: Write> Recorder<W> {
             hash: world.hash().into(),
             snapshot,
         };
+        if let Some(id) = origin.and(self.id) {
+            self.file.write(&Part::Match(id));
+        }
         self.file.write(&match origin {
             Some(origin) => Part::Begin(origin, stored),
             None => Part::Snapshot(stored),
@@ -159,28 +145,47 @@ impl Recorder<Vec<u8>> {
     /// A complete file of the match so far, or what there is of one after an
     /// [`error`](Self::error). The recording goes on.
     pub fn bytes(&self) -> Vec<u8> {
-        let (out, written) = (self.file.out.clone(), self.file.written);
-        let mut copy = Frames {
-            out,
-            written,
-            frame: Vec::new(),
-            error: None,
-        };
-        if self.file.error.is_some() {
-            return copy.out;
+        let mut copy = self.file.fork();
+        if self.error().is_none() {
+            write_ticks(&mut copy, &self.pending, None);
+            copy.write(&Part::End);
         }
-        copy.write_ticks(&self.pending, None);
-        copy.write(&Part::End);
         copy.out
     }
 }
 
+fn write_ticks(file: &mut Frames<impl Write>, ticks: &Packer, hash: Option<WorldHash>) {
+    if ticks.count > 0 {
+        file.write(&Part::Ticks {
+            count: ticks.count,
+            hash: hash.map(Into::into),
+            flags: &ticks.flags,
+            bytes: &ticks.bytes,
+        });
+    }
+}
+
 impl<W: Write> Journal for Recorder<W> {
+    fn identify(&mut self, id: MatchId) {
+        self.next_id = Some(id);
+    }
+
     fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
+        self.id = self.next_id.take();
         self.store(world, Some(origin));
     }
 
     fn tick(&mut self, input: &TickInput, world: &dyn AnyWorld, hash: Option<WorldHash>) {
+        if self.is_suspended() {
+            if world.tick().is_every(self.tick_rate) {
+                self.retry();
+            }
+            if self.error().is_none() {
+                self.end_suspension();
+                self.store(world, Some(Origin::Rejoined));
+            }
+            return;
+        }
         self.pending.push(input);
         if hash.is_some() || u32::from(self.pending.count) >= self.tick_rate {
             self.flush(hash);
@@ -191,37 +196,31 @@ impl<W: Write> Journal for Recorder<W> {
     }
 
     fn abandon(&mut self, last_shared: Tick) {
-        self.flush(None);
-        self.file.write(&Part::Abandon(last_shared));
+        match &mut self.suspended {
+            Some(kept) => *kept = last_shared.min(*kept),
+            None => {
+                self.flush(None);
+                self.file.write(&Part::Abandon(last_shared));
+            }
+        }
     }
 
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
-        self.flush(None);
-        self.file.write(&Part::Desync(tick));
-        recent.for_each(|world| self.store(world, None));
+        if !self.is_suspended() {
+            self.flush(None);
+            self.file.write(&Part::Desync(tick));
+            recent.for_each(|world| self.store(world, None));
+        }
     }
 }
 
 /// A saved match: a replay that holds just this world.
 ///
-/// Any replay can be resumed, from its [last world](crate::Replay::last_world).
+/// Any replay can be resumed, from its [last world](crate::Replay::last_world). This one's
+/// [identity](crate::Replay::match_id) is that of its seed; to store another, tell a [`Recorder`]
+/// to [`identify`](Journal::identify) and to [`begin`](Journal::begin).
 pub fn save(rules: &Rules, world: &dyn AnyWorld) -> Vec<u8> {
     let mut recorder = Recorder::in_memory(rules);
     recorder.begin(world, Origin::Founded);
     recorder.bytes()
-}
-
-#[test]
-fn a_recording_ends_before_it_is_too_large_to_open() {
-    let mut file = Frames {
-        out: Vec::new(),
-        written: MAX_FILE - 11,
-        frame: Vec::new(),
-        error: None,
-    };
-    file.write(&Part::End);
-    assert!(file.error.is_none());
-    file.write(&Part::End);
-    assert_eq!((file.written, file.out.len()), (MAX_FILE, 11));
-    assert!(file.error.unwrap().to_string().contains("1 GiB"));
 }

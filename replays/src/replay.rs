@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use instep_core::state::Value;
 use instep_core::{
-    AnyWorld, Dump, GameLayout, Identity, Origin, Rules, Seat, SeatChange, Tick, TickInput,
-    WorldHash,
+    AnyWorld, Dump, GameLayout, Identity, MatchId, Origin, Rules, Seat, SeatChange, Tick,
+    TickInput, WorldHash,
 };
 
 use crate::error::contained;
 use crate::format::{self, MAX_FILE, Part};
 use crate::inputs::Unpacker;
-use crate::load::{self, Index, Stretch};
+use crate::load::{self, Index, Line, Outline, Stretch};
 use crate::{Playback, ReplayError};
 
 /// Something that a timeline marks.
@@ -30,8 +30,16 @@ pub enum Event {
 }
 
 /// A replay, of any game or build, whose checksums hold. Cheap to clone.
+///
+/// It is the file's main line, the history that its peer ended with, or one of its
+/// [`branches`](Self::branches).
 #[derive(Clone)]
-pub struct Replay(Arc<Index>);
+pub struct Replay {
+    index: Arc<Index>,
+    /// Its place among the file's branches, if it is one.
+    branch: Option<usize>,
+    line: Arc<OnceLock<Line>>,
+}
 
 impl Replay {
     /// Reads a file. One that is cut short opens up to its last whole part.
@@ -48,43 +56,71 @@ impl Replay {
 
     /// Reads a file's bytes.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, ReplayError> {
-        load::index(bytes.into()).map(|index| Self(Arc::new(index)))
+        let (index, line) = load::index(bytes.into())?;
+        Ok(Self {
+            index: Arc::new(index),
+            branch: None,
+            line: Arc::new(line.into()),
+        })
     }
 
-    /// The file.
+    /// The file. Of a branch, as much of the file as opens as that branch.
     pub fn bytes(&self) -> &[u8] {
-        &self.0.file
+        match self.branch {
+            Some(_) => &self.index.file[..self.outline().end],
+            None => &self.index.file,
+        }
+    }
+
+    /// The match that it is of.
+    pub fn match_id(&self) -> MatchId {
+        self.outline().id
+    }
+
+    /// The histories that its peer played and then gave up, oldest first. Each is whole: it also
+    /// has the ticks from before it parted. A branch has none of its own.
+    ///
+    /// Listing them, with their matches and their first and last ticks, costs nothing. Any other
+    /// use of one reads the file again, once.
+    pub fn branches(&self) -> impl ExactSizeIterator<Item = Self> + DoubleEndedIterator + use<> {
+        let index = Arc::clone(&self.index);
+        let count = self.branch.map_or(index.branches.len(), |_| 0);
+        (0..count).map(move |branch| Self {
+            index: Arc::clone(&index),
+            branch: Some(branch),
+            line: Arc::default(),
+        })
     }
 
     /// The game and build that recorded it.
     pub fn identity(&self) -> &Identity {
-        &self.0.header.identity
+        &self.index.header.identity
     }
 
     /// The types of that build, by field name.
     #[doc(hidden)]
     pub fn layout(&self) -> &GameLayout {
-        &self.0.header.layout
+        &self.index.header.layout
     }
 
     /// The tick of its first world: 0, or where its peer joined.
     pub fn first_tick(&self) -> Tick {
-        self.stretches()[0].first
+        self.outline().first
     }
 
     /// Its last tick.
     pub fn last_tick(&self) -> Tick {
-        self.stretches()[self.stretches().len() - 1].last
+        self.outline().last
     }
 
     /// Whether the recording was ended in good order.
     pub fn is_complete(&self) -> bool {
-        self.0.complete
+        self.index.complete
     }
 
     /// What happened besides play, in order of tick.
     pub fn events(&self) -> &[(Tick, Event)] {
-        &self.0.events
+        &self.line().events
     }
 
     /// Every seat that is taken at some tick.
@@ -143,15 +179,23 @@ impl Replay {
         let decode = |bytes| Value::from_bytes(&self.layout().input, bytes).ok();
         let given = input.inputs().find(|(own, _)| *own == seat);
         (given.and_then(|(_, bytes)| decode(bytes)))
-            .or_else(|| decode(&self.0.header.neutral_input))
+            .or_else(|| decode(&self.index.header.neutral_input))
     }
 
     pub(crate) fn is_playable(&self, rules: &Rules) -> bool {
         rules.identity() == self.identity()
     }
 
+    fn outline(&self) -> &Outline {
+        (self.branch).map_or(&self.index.main, |branch| &self.index.branches[branch])
+    }
+
+    fn line(&self) -> &Line {
+        (self.line).get_or_init(|| load::line(&self.index.file, self.outline()))
+    }
+
     pub(crate) fn stretches(&self) -> &[Stretch] {
-        &self.0.stretches
+        &self.line().stretches
     }
 
     pub(crate) fn all_hashes(&self) -> impl Iterator<Item = (Tick, WorldHash)> {
@@ -184,7 +228,7 @@ impl Replay {
     }
 
     fn part(&self, at: usize) -> Part<'_> {
-        let frame = format::read_frame(&self.0.file, at).ok().flatten();
+        let frame = format::read_frame(&self.index.file, at).ok().flatten();
         frame
             .expect("this frame was read when the file was opened")
             .0

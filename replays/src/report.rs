@@ -20,6 +20,13 @@ impl Parting {
                 .map(|held| format!("tick {}, seat {}: {}", held.tick, held.seat, held.input));
             section(f, "Inputs that led there:", inputs)?;
             list_messages(f, self.tick, &self.messages)?;
+            if let Some(tick) = self.plays_differently {
+                write!(
+                    f,
+                    "\n\nThis build does not play both as recorded: it misses a hash on tick {tick}. \
+                     So only what they store was compared."
+                )?;
+            }
             match self.reproduced {
                 Some(Side::A) => write!(f, "\n\nPlayed again here, the match goes as in {a}."),
                 Some(Side::B) => write!(f, "\n\nPlayed again here, the match goes as in {b}."),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::stepping;
 use crate::load::Stretch;
-use crate::{Cause, Parting, Playback, Progress, Replay, ReplayError};
+use crate::{Cause, Parting, Progress, Replay, ReplayError};
 
 /// What came of playing a file again. It can be made in one program, such as the wasm build, and
 /// be [judged](Self::parting) in another.
@@ -84,11 +84,11 @@ impl Rerun {
         let mut parting = Parting::new(tick, self.last_agreed, Cause::State);
         for (tick, snapshot) in &self.strays {
             // If this program computes what was recorded, that is as good as a stored world.
-            let recorded = Playback::starting_at(replay, rules, *tick)?;
-            if replay.hash(*tick) == Some(recorded.world().hash()) {
-                let stray =
-                    Dump::read(rules.layout(), snapshot).map_err(ReplayError::Unreadable)?;
-                parting.found(*tick, recorded.dump()?.diff(&stray));
+            let recorded = replay.unchecked_world(*tick, rules)?;
+            if replay.hash(*tick) == Some(recorded.hash()) {
+                let read =
+                    |bytes| Dump::read(rules.layout(), bytes).map_err(ReplayError::Unreadable);
+                parting.found(*tick, read(&recorded.snapshot())?.diff(&read(snapshot)?));
                 break;
             }
         }

@@ -1,8 +1,9 @@
 //! Files that are cut, damaged or foreign.
 
+use std::cell::Cell;
 use std::io;
 
-use instep_core::{Journal, Origin, Tick, TickInput};
+use instep_core::*;
 use instep_replay::{Recorder, Replay, ReplayError};
 
 use crate::orchard::*;
@@ -66,7 +67,7 @@ fn a_foreign_file_is_named_for_what_it_is() {
 }
 
 #[test]
-fn a_full_disk_ends_the_recording_and_not_the_match() {
+fn a_recording_that_never_finds_room_ends_in_an_error() {
     let mut disk = [0; 64];
     let mut recorder = Recorder::new(&rules(), &mut disk[..]);
     recorder.begin(&*Peer::found(Bug::None).at(0), Origin::Founded);
@@ -75,6 +76,79 @@ fn a_full_disk_ends_the_recording_and_not_the_match() {
         Some(io::ErrorKind::WriteZero)
     );
     assert!(recorder.finish().is_err());
+}
+
+/// Takes as many bytes as there is room for.
+struct Disk<'a> {
+    file: Vec<u8>,
+    room: &'a Cell<usize>,
+}
+
+impl io::Write for Disk<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let count = bytes.len().min(self.room.get());
+        self.room.set(self.room.get() - count);
+        self.file.extend(&bytes[..count]);
+        match count {
+            0 => Err(io::ErrorKind::StorageFull.into()),
+            _ => Ok(count),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn recorder_with<'a>(rules: &Rules, room: &'a Cell<usize>) -> Recorder<Disk<'a>> {
+    let file = Vec::new();
+    Recorder::new(rules, Disk { file, room })
+}
+
+#[test]
+fn a_disk_that_fills_at_any_byte_loses_nothing_once_there_is_room() {
+    let mut peer = Peer::found(Bug::None);
+    let whole = peer.run_to(130).replay();
+    for fits in 0..peer.recorder.output().len() {
+        let room = Cell::new(fits);
+        let mut recorder = recorder_with(&rules(), &room);
+        recorder.begin(&*peer.at(0), Origin::Founded);
+        for world in &peer.worlds[1..] {
+            let hash = world.tick().is_every(60).then(|| world.hash());
+            recorder.tick(&whole.input(world.tick()).unwrap(), &**world, hash);
+        }
+        assert_eq!(recorder.error().unwrap().kind(), io::ErrorKind::StorageFull);
+        assert_eq!(recorder.output().file, whole.bytes()[..fits]);
+        room.set(usize::MAX);
+        recorder.retry();
+        assert!(recorder.error().is_none());
+        assert_eq!(recorder.finish().unwrap().file, whole.bytes());
+    }
+}
+
+#[test]
+fn a_disk_that_stays_full_costs_bounded_memory_and_leaves_a_break() {
+    let mut peer = Peer::found(Bug::None);
+    peer.run_to(420);
+    let (room, id) = (Cell::new(0), MatchId::from_bits(7));
+    let mut recorder = recorder_with(&rules(), &room);
+    recorder.identify(id);
+    recorder.begin(&*peer.at(0), Origin::Founded);
+    let mut heavy = TickInput::default();
+    let (key, player) = (SeatKey::new(1), vec![0; 1 << 19]);
+    heavy.push_change(Seat::new(0), SeatChange::Joined { key, player });
+    (1..300).for_each(|tick| recorder.tick(&heavy, &*peer.at(tick), None));
+    recorder.abandon(Tick::new(100));
+    room.set(usize::MAX);
+    (300..=420).for_each(|tick| recorder.tick(&TickInput::default(), &*peer.at(tick), None));
+
+    let replay = Replay::from_bytes(recorder.finish().unwrap().file).unwrap();
+    assert_eq!(replay.branches().next().unwrap().last_tick().get(), 180);
+    assert_eq!((replay.match_id(), replay.last_tick().get()), (id, 420));
+    assert!(matches!(
+        replay.dump(Tick::new(101), None),
+        Err(ReplayError::InBreak { resumes, .. }) if resumes.get() == 300
+    ));
 }
 
 #[test]

@@ -12,6 +12,7 @@ pub const BEGIN: u8 = 1;
 pub const TICKS: u8 = 2;
 pub const SNAPSHOT: u8 = 3;
 pub const END: u8 = 6;
+const MATCH: u8 = 64;
 
 /// Appends a frame that claims `length` bytes.
 pub fn with_frame(file: impl Into<Vec<u8>>, length: usize, part: &[u8]) -> Vec<u8> {
@@ -197,4 +198,27 @@ fn what_a_later_build_may_add_is_passed_over() {
         let error = Replay::from_bytes(with_part(file.clone(), &unknown)).unwrap_err();
         assert!(error.to_string().contains("a part is malformed"));
     }
+}
+
+#[test]
+fn the_documented_identity_is_read_and_is_what_a_recorder_writes() {
+    let (id, start) = (
+        0x0102_0304_0506_0708_u64,
+        with_part(PREAMBLE, &(HEADER, packed(&header()))),
+    );
+    let file = with_begin(with_part(start, &(MATCH, id.to_le_bytes())), 0, 0);
+    let match_id = |file| Replay::from_bytes(file).unwrap().match_id();
+    assert_eq!(match_id(file.clone()).to_bits(), id);
+    assert_eq!(
+        match_id(opening(&header())).to_bits(),
+        xxh3_64(&5_u64.to_le_bytes())
+    );
+
+    let mut recorder = Recorder::in_memory(&rules());
+    recorder.identify(MatchId::from_bits(id));
+    recorder.begin(
+        &*rules().restore(&world(0, &[0], 0).0).unwrap(),
+        Origin::Founded,
+    );
+    assert_eq!(*recorder.output(), file);
 }

@@ -143,3 +143,17 @@ fn a_break_of_years_costs_nothing() {
     let parting = diff(&replay, &replay, Some(&rules()), &mut |_, _| calls += 1);
     assert!(parting.unwrap().is_none() && calls < 10);
 }
+
+#[test]
+fn a_flood_of_branches_costs_a_few_bytes_each() {
+    let long = (0..10_000).fold(file(), |file, _| with_idle_ticks(file, 2));
+    let flood = (0..10_000).rev().fold(long, |file, run: u32| {
+        with_idle_ticks(with_begin(file, 0, 2 * run + 1), 1)
+    });
+    let held = allocation_counter::measure(|| {
+        let replay = Replay::from_bytes(flood).unwrap();
+        let ends = replay.branches().map(|branch| branch.last_tick().get());
+        assert_eq!(ends.filter(|&last| last > 0).count(), 10_000);
+    });
+    assert!(held.bytes_max < 2 << 20, "{held:?}");
+}
