@@ -19,7 +19,7 @@
 // |---|---|
 // | `app`, `cli`, `page` | the list of games, and the two ways in: the command line and the browser |
 // | `link`, `options`, `set` | what a user types: links, their options, settings |
-// | `peer`, `driver`, `recording`, `platform` | a session with its transport, recording and stored token |
+// | `peer`, `driver`, `recording`, `files`, `platform` | a session with its transport, recording and stored token |
 // | `window`, `practice`, `viewer` | the loop that draws a match, training, and the replay viewer |
 // | `serve` | the HTTP server, the site, and building the wasm |
 // | `rerun`, `bench` | playing a match in another process or in wasm, and the benchmarks |
@@ -51,6 +51,8 @@ mod bench;
 #[cfg(not(target_arch = "wasm32"))]
 mod cli;
 mod driver;
+#[cfg(not(target_arch = "wasm32"))]
+mod files;
 mod link;
 pub mod net;
 #[cfg(any(feature = "window", not(target_arch = "wasm32")))]

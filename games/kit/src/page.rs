@@ -33,7 +33,10 @@ extern "C" {
     pub fn waiting(text: Option<&str>);
     /// Shows why the game cannot go on.
     pub fn fail(message: &str);
-    /// Replaces what [`seat_token`] will give after a reload.
+    /// Shows why the player's match was given up, and where it is kept.
+    #[wasm_bindgen(js_name = gaveWay)]
+    pub fn gave_way(why: &str);
+    /// Replaces what [`seat_token`] will give the next time.
     #[wasm_bindgen(js_name = storeSeatToken)]
     pub fn store_seat_token(token: &[u8]);
     /// A value that outlives the tab.
@@ -85,7 +88,7 @@ pub fn random() -> [u8; 16] {
     bytes
 }
 
-/// This tab's claim to its seat in this room. A reload keeps it.
+/// This tab's claim to its seat in this room. It outlives a reload, and the tab.
 pub fn seat_token() -> [u8; 16] {
     let mut bytes = random();
     fill_seat_token(&mut bytes);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::ensure;
-use instep_core::{AnyWorld, Journal, Rules};
+use instep_core::{AnyWorld, Journal, MatchId, Rules};
 use instep_netcode::transport::{Failure, Impaired, Role, Transport};
 use instep_netcode::{Controller, PeerState, RoomConfig, Session};
 
@@ -23,8 +23,10 @@ pub(crate) struct Entrance {
     pub link: Link,
     pub options: Options,
     pub is_host: bool,
-    /// The world to resume, if this peer starts the match.
-    pub save: Option<Box<dyn AnyWorld>>,
+    /// Whether this host keeps its match saved.
+    pub saves: bool,
+    /// The saved match, and the world to resume it from.
+    pub resumed: Option<(MatchId, Box<dyn AnyWorld>)>,
     pub draws: bool,
 }
 
@@ -36,7 +38,8 @@ impl Entrance {
             link,
             options,
             is_host: false,
-            save: None,
+            saves: false,
+            resumed: None,
             draws: false,
         }
     }
@@ -61,8 +64,11 @@ impl Entrance {
             .with_gather(options.players.unwrap_or(0))
             .with_lag(options.lag.unwrap_or(rules.netplay().lag()))
             .with_interest(options.interest.unwrap_or(rules.netplay().interest()));
-        if let Some(world) = self.save.take() {
-            config = config.with_save(world);
+        if self.saves {
+            config = config.with_saving();
+        }
+        if let Some((id, world)) = self.resumed.take() {
+            config = config.with_save(world).with_match_id(id);
         }
         Ok(if self.draws {
             config.with_easing()

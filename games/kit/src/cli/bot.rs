@@ -6,7 +6,7 @@ use std::time::Duration;
 use instep_core::{AnyWorld, Encoded, Pad, Rules, Seat, Tick};
 use instep_netcode::Controller;
 
-use super::headless::{Headless, describe, rest};
+use super::headless::{Headless, Journals, describe, rest};
 use super::values::seconds;
 use super::{Place, Verdict, inputs, is_interrupted, say, say_json};
 use crate::options::Options;
@@ -79,12 +79,16 @@ pub fn run(args: BotArgs, app: &App) -> anyhow::Result<Verdict> {
         last_row: None,
     };
     let recording = Recording::new(&rules, args.record.clone(), &link.file_stem())?;
-    let peer = Entrance::new(rules, link, place.options).enter(Some(recording))?;
+    let journals = Journals {
+        recording: Some(recording),
+        save: None,
+    };
+    let peer = Entrance::new(rules, link, place.options).enter(journals)?;
     let mut bot = Headless::new(peer, String::new());
     play(&mut bot, &mut script, &args);
 
     let (report, verdict) = (bot.report(), Verdict::passed_if(bot.has_passed()));
-    let recording = bot.peer.driver.journal_mut().take();
+    let recording = bot.peer.driver.journal_mut().recording.take();
     let until = platform::now() + LINGER;
     while platform::now() < until
         && bot.peer.advance(platform::now(), &mut script).is_ok()
@@ -101,7 +105,7 @@ pub fn run(args: BotArgs, app: &App) -> anyhow::Result<Verdict> {
     recorded.map(|_| verdict)
 }
 
-fn play(bot: &mut Headless<Option<Recording>>, script: &mut Script, args: &BotArgs) {
+fn play(bot: &mut Headless, script: &mut Script, args: &BotArgs) {
     let (started, mut began, mut status) = (platform::now(), None, String::new());
     while !bot.is_lost && !is_interrupted() {
         bot.advance(script);

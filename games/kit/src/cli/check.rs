@@ -1,5 +1,6 @@
 //! `check`: searches a game's rules for anything that could make peers differ.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
@@ -11,8 +12,8 @@ use serde_json::json;
 use super::progress::with_progress;
 use super::values::number;
 use super::{SetArgs, Verdict, inputs, say, say_json};
-use crate::App;
 use crate::rerun::{self, WasmBuild};
+use crate::{App, recording};
 
 #[derive(Args)]
 pub(crate) struct CheckArgs {
@@ -60,7 +61,8 @@ pub(crate) fn run(args: &CheckArgs, app: &App) -> anyhow::Result<Verdict> {
     }
     report(args, &rules, &checked)?;
     if let Some(path) = &args.record {
-        std::fs::write(path, checked.recording.bytes())
+        recording::create_file(path)
+            .and_then(|mut file| file.write_all(checked.recording.bytes()))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(Verdict::passed_if(checked.fault.is_none()))

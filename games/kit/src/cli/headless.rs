@@ -2,14 +2,48 @@
 
 use std::time::Duration;
 
-use instep_core::Journal;
+use instep_core::{AnyWorld, Journal, MatchId, Origin, Tick, TickInput, WorldHash};
 use instep_netcode::{Controller, Ending, Notice, PeerReport, PeerState};
 
+use super::save::Save;
 use crate::peer::Peer;
 use crate::platform;
+use crate::recording::Recording;
 
-pub struct Headless<J> {
-    pub peer: Peer<J>,
+/// The files that such a peer writes.
+pub struct Journals {
+    pub recording: Option<Recording>,
+    pub save: Option<Save>,
+}
+
+impl Journal for Journals {
+    fn identify(&mut self, id: MatchId) {
+        self.recording.identify(id);
+        self.save.identify(id);
+    }
+
+    fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
+        self.recording.begin(world, origin);
+        self.save.begin(world, origin);
+    }
+
+    fn tick(&mut self, input: &TickInput, world: &dyn AnyWorld, hash: Option<WorldHash>) {
+        self.recording.tick(input, world, hash);
+        self.save.tick(input, world, hash);
+    }
+
+    fn abandon(&mut self, last_shared: Tick) {
+        self.recording.abandon(last_shared);
+        self.save.abandon(last_shared);
+    }
+
+    fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
+        self.recording.desync(tick, recent);
+    }
+}
+
+pub struct Headless {
+    pub peer: Peer<Journals>,
     /// What each line on standard error begins with.
     label: String,
     joinable: bool,
@@ -17,8 +51,8 @@ pub struct Headless<J> {
     pub is_lost: bool,
 }
 
-impl<J: Journal> Headless<J> {
-    pub fn new(peer: Peer<J>, label: String) -> Self {
+impl Headless {
+    pub fn new(peer: Peer<Journals>, label: String) -> Self {
         Self {
             peer,
             label,
@@ -40,7 +74,13 @@ impl<J: Journal> Headless<J> {
                 self.is_lost |= matches!(notice, Notice::Ended(_));
                 eprintln!("{}{notice}", self.label);
             }
+            if let (Notice::GaveWay(_), Some(recording)) = (notice, &driver.journal().recording) {
+                eprintln!("{}{}", self.label, recording.where_kept());
+            }
         }
+        let Journals { recording, save } = driver.journal_mut();
+        recording.iter_mut().for_each(Recording::catch_up);
+        save.iter_mut().for_each(Save::catch_up);
         match (
             std::mem::replace(&mut self.joinable, driver.is_joinable()),
             self.joinable,

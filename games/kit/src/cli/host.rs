@@ -4,21 +4,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use instep_core::{AnyWorld, Rules, Tick};
 use instep_netcode::Bots;
-use instep_replay::Replay;
 
-use super::headless::{Headless, describe, rest};
+use super::headless::{Headless, Journals, describe, rest};
+use super::save::Save;
 use super::values::seconds;
 use super::{Place, Verdict, is_interrupted, say, say_json};
 use crate::options::Options;
 use crate::peer::Entrance;
 use crate::recording::Recording;
 use crate::{App, Link, platform};
-
-const SAVE_PERIOD: Duration = Duration::from_secs(1);
-/// A large world is saved less often, so that saving takes at most one part in this many of the time.
-const SAVE_SHARE: u32 = 50;
 
 #[derive(clap::Args)]
 pub struct HostArgs {
@@ -64,41 +59,9 @@ impl HostArgs {
     }
 }
 
-struct Save {
-    rules: Rules,
-    path: PathBuf,
-    due: Duration,
-    saved: Option<Tick>,
-    /// Whether the last write failed, which has been said.
-    is_failing: bool,
-}
-
-impl Save {
-    fn resume(&self) -> anyhow::Result<Option<Box<dyn AnyWorld>>> {
-        let resume = || match self.path.try_exists()? {
-            true => anyhow::Ok(Some(Replay::open(&self.path)?.last_world(&self.rules)?)),
-            false => Ok(crate::recording::check_writable(&self.path).map(|()| None)?),
-        };
-        resume().with_context(|| format!("cannot save to, or resume, {}", self.path.display()))
-    }
-
-    fn write(&mut self, world: &dyn AnyWorld) -> anyhow::Result<()> {
-        let start = platform::now();
-        self.due = start + SAVE_PERIOD;
-        if self.saved != Some(world.tick()) {
-            let bytes = instep_replay::save(&self.rules, world);
-            platform::replace_file(&self.path, &bytes)?;
-            self.saved = Some(world.tick());
-            self.due = self.due.max(start + (platform::now() - start) * SAVE_SHARE);
-        }
-        Ok(())
-    }
-}
-
 struct Hosted {
     link: Link,
-    host: Headless<Recording>,
-    save: Option<Save>,
+    host: Headless,
 }
 
 impl Hosted {
@@ -110,19 +73,14 @@ impl Hosted {
             save.is_none() || save != record,
             "--record and --save need a file each"
         );
-        let save = save.map(|path| Save {
-            rules: rules.clone(),
-            path,
-            due: Duration::ZERO,
-            saved: None,
-            is_failing: false,
-        });
-        let recording = Recording::new(&rules, record, &link.file_stem())?;
+        let recording = Some(Recording::new(&rules, record, &link.file_stem())?);
+        let mut save = save.map(|path| Save::open(&rules, &path)).transpose()?;
         let mut entrance = Entrance::new(rules, link.clone(), place.options);
         entrance.is_host = true;
-        entrance.save = save.as_ref().map(Save::resume).transpose()?.flatten();
-        match &entrance.save {
-            Some(world) => eprintln!("Hosting {link}, saved on tick {}", world.tick()),
+        entrance.saves = save.is_some();
+        entrance.resumed = save.as_mut().and_then(Save::take_resumed);
+        match &entrance.resumed {
+            Some((_, world)) => eprintln!("Hosting {link}, saved on tick {}", world.tick()),
             None => eprintln!("Hosting {link}"),
         }
         let label = if args.links.len() > 1 {
@@ -130,43 +88,17 @@ impl Hosted {
         } else {
             String::new()
         };
-        let host = Headless::new(entrance.enter(recording)?, label);
-        Ok(Self { link, host, save })
-    }
-
-    fn advance(&mut self) {
-        self.host.advance(&mut Bots);
-        if self
-            .save
-            .as_ref()
-            .is_some_and(|save| platform::now() >= save.due)
-        {
-            // A full disk should not end the match.
-            let error = self.save_now().err();
-            if let Some(save) = &mut self.save
-                && !std::mem::replace(&mut save.is_failing, error.is_some())
-                && let Some(error) = error
-            {
-                eprintln!("warning: {error:#}");
-            }
-        }
-    }
-
-    fn save_now(&mut self) -> anyhow::Result<()> {
-        let session = self.host.peer.driver.session();
-        let whole = session
-            .picture()
-            .filter(|_| session.report().snapshot_progress.is_none());
-        match (&mut self.save, whole) {
-            (Some(save), Some(picture)) => save.write(picture.confirmed),
-            _ => Ok(()),
-        }
+        let host = Headless::new(entrance.enter(Journals { recording, save })?, label);
+        Ok(Self { link, host })
     }
 
     fn close(mut self) -> anyhow::Result<()> {
-        let saved = self.save_now();
+        // Before leaving, which may take a second, or give up ticks.
+        let save = self.host.peer.driver.journal_mut().save.take();
+        let saved = save.map_or(Ok(()), |mut save| save.write());
         self.host.leave(&mut Bots);
-        self.host.peer.driver.into_journal().finish().and(saved)
+        let recording = self.host.peer.driver.into_journal().recording;
+        recording.map_or(Ok(()), Recording::finish).and(saved)
     }
 }
 
@@ -192,7 +124,7 @@ pub fn run(args: HostArgs, app: &App) -> anyhow::Result<Verdict> {
         rooms
             .iter_mut()
             .filter(|room| !room.host.is_lost)
-            .for_each(Hosted::advance);
+            .for_each(|room| room.host.advance(&mut Bots));
         rest();
     }
     let passed = rooms.iter().all(|room| room.host.has_passed());

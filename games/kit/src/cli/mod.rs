@@ -13,6 +13,7 @@ mod place;
 mod play;
 mod progress;
 mod replay;
+mod save;
 mod sim;
 mod values;
 

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, ensure};
 use instep_netcode::SeatToken;
 
-const KEPT_RECORDINGS: usize = 200;
 const KEPT_TOKENS: usize = 2000;
 
 /// The time since this was first asked.
@@ -58,7 +57,6 @@ fn prune(folder: &Path, ending: &str, keep: usize) {
 /// A new file name among the recent recordings.
 pub fn recent_recording(stem: &str) -> anyhow::Result<PathBuf> {
     let folder = folder("recent")?;
-    prune(&folder, "replay", KEPT_RECORDINGS - 1);
     let seconds = SystemTime::UNIX_EPOCH
         .elapsed()
         .unwrap_or_default()
@@ -80,7 +78,8 @@ pub fn read_at_most(path: &Path, mib: u64) -> anyhow::Result<Vec<u8>> {
 }
 
 /// Replaces a file so that a crash at any moment leaves the old one or the new one, whole.
-pub fn replace_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+#[cfg(feature = "window")]
+fn replace_file(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let replace = || {
         let beside = std::path::absolute(path)?.with_file_name("");
         let mut file = tempfile::NamedTempFile::new_in(beside)?;
@@ -174,13 +173,13 @@ mod tests {
     #[test]
     fn pruning_keeps_the_newest_and_all_that_is_not_ours() {
         let folder = tempfile::tempdir().unwrap();
-        let files = [("a.replay", 2), ("b.replay", 3), ("c.replay", 1), ("d", 4)];
+        let files = [("a.token", 2), ("b.token", 3), ("c.token", 1), ("d", 4)];
         for (name, age) in files {
             let file = File::create(folder.path().join(name)).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(age))
                 .unwrap();
         }
-        prune(folder.path(), "replay", 2);
+        prune(folder.path(), "token", 2);
         let exists = files.map(|(name, _)| folder.path().join(name).exists());
         assert_eq!(exists, [true, false, true, true]);
     }

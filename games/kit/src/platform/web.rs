@@ -14,7 +14,7 @@ pub fn store_setting(key: &str, value: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// This tab's token, which a reload keeps.
+/// This tab's token, which outlives a reload, and the tab.
 pub struct KeptToken(SeatToken);
 
 impl KeptToken {

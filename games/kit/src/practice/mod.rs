@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use instep_core::{
-    AnyWorld, Encoded, Journal, Origin, Rules, Seat, SeatChange, SeatKey, TickInput, TickOutput,
+    AnyWorld, Encoded, Journal, MatchId, Origin, Rules, Seat, SeatChange, SeatKey, TickInput,
+    TickOutput,
 };
 use instep_netcode::{Controller, CueEvent, CueTracker, PeerReport, PeerState, Picture};
 
@@ -25,6 +26,7 @@ pub(crate) enum Dummy {
 
 pub(crate) struct Practice {
     rules: Rules,
+    id: MatchId,
     world: Box<dyn AnyWorld>,
     previous: Box<dyn AnyWorld>,
     seats: Vec<Seat>,
@@ -46,6 +48,7 @@ impl Practice {
     /// Seats `players`, by their encoded `Game::Player`, on the first tick after `world`.
     pub fn new(
         rules: Rules,
+        id: MatchId,
         world: Box<dyn AnyWorld>,
         players: Vec<Vec<u8>>,
         lag_ticks: u32,
@@ -58,6 +61,7 @@ impl Practice {
         }
         Self {
             rules,
+            id,
             previous: world.duplicate(),
             world,
             seats,
@@ -76,6 +80,7 @@ impl Practice {
 
     /// Starts the journal and plays the first tick. Call it once, before all else.
     pub fn begin(&mut self, journal: &mut dyn Journal) {
+        journal.identify(self.id);
         journal.begin(&*self.world, Origin::Founded);
         self.compute_tick(journal);
     }
@@ -195,7 +200,8 @@ impl Practice {
         self.saved = Some(self.world.duplicate());
     }
 
-    /// Goes back to the saved state, if there is one. The dummy starts its recording again.
+    /// Goes back to the saved state, if there is one. What was played since becomes a branch
+    /// of the recording, and the dummy starts its own again.
     pub fn load_state(&mut self, journal: &mut dyn Journal) -> bool {
         let Some(saved) = &self.saved else {
             return false;
@@ -204,6 +210,7 @@ impl Practice {
         self.previous.copy_from(&**saved);
         self.inputs.iter_mut().for_each(TickInput::clear);
         journal.abandon(saved.tick());
+        journal.identify(self.id);
         journal.begin(&**saved, Origin::Founded);
         self.set_dummy(self.dummy);
         true

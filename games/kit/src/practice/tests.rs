@@ -7,7 +7,13 @@ use crate::test_game::{Walk, place};
 fn two_walkers(lag: u32, journal: &mut dyn Journal) -> Practice {
     let rules = Rules::of::<Walk>().unwrap();
     let world = rules.start(1, &[]).unwrap();
-    let mut practice = Practice::new(rules, world, vec![Vec::new(); 2], lag);
+    let mut practice = Practice::new(
+        rules,
+        MatchId::from_bits(7),
+        world,
+        vec![Vec::new(); 2],
+        lag,
+    );
     practice.begin(journal);
     practice
 }
@@ -92,10 +98,13 @@ fn a_loaded_state_goes_on_and_its_recording_ends_in_the_same_world() {
     assert_eq!(places(&practice)[0], 71);
 
     instep_replay::assert_verifies::<Walk>(&recorder.bytes());
-    let last = Replay::from_bytes(recorder.bytes())
-        .unwrap()
-        .last_world(&rules)
-        .unwrap();
+    let replay = Replay::from_bytes(recorder.bytes()).unwrap();
+    let lines = replay.branches().chain([replay.clone()]);
+    assert_eq!(
+        Vec::from_iter(lines.map(|line| (line.match_id().to_bits(), line.last_tick().get()))),
+        [(7, 102), (7, 72)]
+    );
+    let last = replay.last_world(&rules).unwrap();
     assert_eq!(
         (last.tick(), last.hash()),
         (Tick::new(72), practice.world.hash())

@@ -85,6 +85,20 @@ impl Controls {
     }
 }
 
+/// Draws which line of the file is on show, if it has branches, and tells whether the next is asked for.
+pub(super) fn next_branch(shown: usize, branches: usize, bar: Area) -> bool {
+    let size = point(190.0, 22.0);
+    let label = match (shown, branches) {
+        (_, 0) => return false,
+        (0, 1) => "Show the branch (N)".to_owned(),
+        (0, _) => format!("Show {branches} branches (N)"),
+        _ => format!("Branch {shown} of {branches} (N)"),
+    };
+    let at = point(bar.x + bar.w - MARGIN - size.x, bar.y + 2.0);
+    let button = Button::new(label).position(at).size(size);
+    button.ui(&mut root_ui()) || is_key_pressed(KeyCode::N)
+}
+
 fn position(deck: &Deck) -> String {
     let clock = |tick: Tick| {
         let seconds = tick.get() / deck.rules.tick_rate();

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Context;
 use instep_core::{AnyId, Difference, Presence, Rules, Seat, Tick};
-use instep_replay::{Parting, Replay, ReplayError};
+use instep_replay::{Parting, Replay};
 
 use super::reel::{Moment, Reel};
 use crate::view::erased::ViewKind;
@@ -94,7 +94,7 @@ impl Deck {
         !self.playing || self.reels[0].playback.world().entity_count() <= MOST_INSPECTED_LIVE
     }
 
-    pub fn act(&mut self, action: Action) -> Result<(), ReplayError> {
+    pub fn act(&mut self, action: Action) -> anyhow::Result<()> {
         match action {
             Action::TogglePlay if !self.playing && self.tick == self.span().1 => {
                 self.playing = true;
@@ -121,7 +121,7 @@ impl Deck {
     }
 
     /// Lets `seconds` of real time pass.
-    pub fn advance(&mut self, seconds: f32) -> Result<(), ReplayError> {
+    pub fn advance(&mut self, seconds: f32) -> anyhow::Result<()> {
         let moment = &mut self.moment;
         moment.dt = if self.playing {
             seconds.min(LONGEST_FRAME) * SPEEDS[self.speed]
@@ -144,15 +144,14 @@ impl Deck {
         Ok(())
     }
 
-    fn go_to(&mut self, tick: Tick) -> Result<(), ReplayError> {
+    fn go_to(&mut self, tick: Tick) -> anyhow::Result<()> {
         let (first, last) = self.span();
-        self.tick = tick.min(last).max(first);
-        // A break in one file carries the other along.
-        for _ in 0..self.reels.len() {
-            for reel in &mut self.reels {
-                reel.go_to(self.tick)?;
-                self.tick = self.tick.max(reel.playback.tick());
-            }
+        let before = self.tick;
+        if let Err(error) = self.move_reels(tick.min(last).max(first)) {
+            // Stop on a tick that is as recorded, the same in both files.
+            (self.playing, self.moment.blend) = (false, 1.0);
+            self.move_reels(before).ok();
+            return Err(error);
         }
         let world = self.reels[0].playback.world();
         if self
@@ -165,7 +164,19 @@ impl Deck {
         Ok(())
     }
 
-    fn go_to_difference(&mut self) -> Result<(), ReplayError> {
+    fn move_reels(&mut self, tick: Tick) -> anyhow::Result<()> {
+        self.tick = tick;
+        // A break in one file carries the other along.
+        for _ in 0..self.reels.len() {
+            for reel in &mut self.reels {
+                reel.go_to(self.tick).with_context(|| reel.name.clone())?;
+                self.tick = self.tick.max(reel.playback.tick());
+            }
+        }
+        Ok(())
+    }
+
+    fn go_to_difference(&mut self) -> anyhow::Result<()> {
         let Some(parting) = &self.parting else {
             return Ok(());
         };

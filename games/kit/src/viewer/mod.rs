@@ -23,16 +23,38 @@ use macroquad::window::{clear_background, next_frame};
 use self::controls::Controls;
 use self::deck::{Action, Deck};
 use self::skins::{FAINT, PANEL, Skins, WRONG};
-use crate::App;
-use crate::view::{Area, BLACK, CENTER, point, screen, text};
+use crate::view::{Area, BLACK, CENTER, WIDTH, fill, point, screen, text};
 use crate::window::Speaker;
+use crate::{App, replay};
+
+/// A file, and the line of its history that is on show.
+#[derive(Clone)]
+pub(crate) struct Shown {
+    name: String,
+    file: Replay,
+    branch: usize,
+    line: Replay,
+}
+
+impl Shown {
+    /// `branch` is 0 for the main line.
+    pub fn new(name: String, file: Replay, branch: usize) -> anyhow::Result<Self> {
+        let line = replay::line(&file, branch).with_context(|| name.clone())?;
+        Ok(Self {
+            name,
+            file,
+            branch,
+            line,
+        })
+    }
+}
 
 pub(crate) struct Viewer {
     app: App,
-    /// The one or two files on show, by name.
-    files: Vec<(String, Replay)>,
+    /// The one or two files on show.
+    files: Vec<Shown>,
     deck: Option<Deck>,
-    /// Why the last file could not be shown.
+    /// Why the last file or tick could not be shown.
     trouble: Option<String>,
     controls: Controls,
     skins: Skins,
@@ -57,17 +79,24 @@ impl Viewer {
     }
 
     /// Shows one file, or two of a match. `tick` overrides where it starts, and pauses there.
-    pub fn show(&mut self, files: Vec<(String, Replay)>, tick: Option<Tick>) -> anyhow::Result<()> {
+    pub fn show(&mut self, files: Vec<Shown>, tick: Option<Tick>) -> anyhow::Result<()> {
         ensure!(
             files.len() <= 2,
             "the viewer takes one file, or two to compare"
         );
-        let (name, first) = files.first().context("no file was given")?;
+        let first = files.first().context("no file was given")?;
         let entry = self
             .app
-            .pick(Some(&first.identity().game))
-            .with_context(|| name.clone())?;
-        let mut deck = Deck::new(&files, entry.rules()?, entry.view()?)?;
+            .pick(Some(&first.file.identity().game))
+            .with_context(|| first.name.clone())?;
+        let named = |shown: &Shown| {
+            (
+                replay::line_name(&shown.name, shown.branch),
+                shown.line.clone(),
+            )
+        };
+        let lines = Vec::from_iter(files.iter().map(named));
+        let mut deck = Deck::new(&lines, entry.rules()?, entry.view()?)?;
         if let Some(tick) = tick {
             deck.playing = false;
             deck.act(Action::Seek(tick))?;
@@ -80,18 +109,28 @@ impl Viewer {
     fn receive(&mut self, dropped: Vec<(String, Vec<u8>)>) -> anyhow::Result<()> {
         let open = |(name, bytes): (String, Vec<u8>)| {
             let replay = Replay::from_bytes(bytes).with_context(|| name.clone())?;
-            anyhow::Ok((name, replay))
+            Shown::new(name, replay, 0)
         };
         let mut files = dropped
             .into_iter()
             .map(open)
             .collect::<Result<Vec<_>, _>>()?;
-        if let ([(_, shown)], [(_, new)]) = (&self.files[..], &files[..])
-            && is_same_match(shown, new)
+        if let ([shown], [new]) = (&self.files[..], &files[..])
+            && is_same_match(&shown.line, &new.line)
         {
             files.insert(0, self.files[0].clone());
         }
         self.show(files, None)
+    }
+
+    /// Goes on to the first file's next branch, and from its last to its main line.
+    fn show_next_branch(&mut self) -> anyhow::Result<()> {
+        let first = &mut self.files[0];
+        let next = (first.branch + 1) % (first.file.branches().len() + 1);
+        *first = Shown::new(first.name.clone(), first.file.clone(), next)?;
+        // If this one cannot be shown, the last does not stay under its number.
+        self.deck = None;
+        self.show(self.files.clone(), None)
     }
 
     /// Draws frames until the window closes.
@@ -103,11 +142,23 @@ impl Viewer {
             } else {
                 self.receive(dropped)
             };
-            if let Err(error) = received.and(self.frame()) {
+            if let Err(error) = received.and(self.frame()).and(self.choose_branch()) {
                 self.trouble = Some(format!("{error:#}"));
             }
             self.draw_words();
             next_frame().await;
+        }
+    }
+
+    fn choose_branch(&mut self) -> anyhow::Result<()> {
+        let [_, bar, _] = arrange(screen::window());
+        let is_asked = (self.files.first()).is_some_and(|first| {
+            controls::next_branch(first.branch, first.file.branches().len(), bar)
+        });
+        if is_asked {
+            self.show_next_branch()
+        } else {
+            Ok(())
         }
     }
 
@@ -135,16 +186,16 @@ impl Viewer {
         } else {
             Vec::new()
         });
-        actions
-            .into_iter()
-            .flatten()
-            .try_for_each(|action| deck.act(action))?;
-        Ok(advanced?)
+        for action in actions.into_iter().flatten() {
+            self.trouble = None;
+            deck.act(action)?;
+        }
+        advanced
     }
 
     fn draw_words(&self) {
         screen::begin(screen::window());
-        if self.deck.is_none() {
+        if self.files.is_empty() {
             text("Drop a replay here", 44.0).centered().draw(CENTER);
             let hint = "or two of one match, to see where they first differ";
             text(hint, 22.0)
@@ -153,10 +204,14 @@ impl Viewer {
                 .draw(CENTER + point(0.0, 50.0));
         }
         if let Some(trouble) = &self.trouble {
-            text(trouble, 18.0)
-                .color(WRONG)
-                .outlined()
-                .draw(point(20.0, 30.0));
+            let lines = trouble.replace(". ", ".\n").replace(": ", ":\n");
+            let height = 26.0 * lines.lines().count() as f32 + 16.0;
+            fill(Area::new(0.0, 0.0, WIDTH, height), PANEL);
+            for (line, row) in lines.lines().zip(0_u8..) {
+                text(line, 18.0)
+                    .color(WRONG)
+                    .draw(point(20.0, 21.0 + 26.0 * f32::from(row)));
+            }
         }
     }
 }
@@ -175,15 +230,7 @@ fn arrange(window: Area) -> [Area; 3] {
 }
 
 fn is_same_match(a: &Replay, b: &Replay) -> bool {
-    let seed = |replay: &Replay| {
-        replay
-            .dump(replay.first_tick(), None)
-            .ok()?
-            .head()
-            .field("seed")
-            .cloned()
-    };
-    a.identity() == b.identity() && seed(a) == seed(b)
+    a.identity() == b.identity() && a.match_id() == b.match_id()
 }
 
 #[cfg(target_arch = "wasm32")]

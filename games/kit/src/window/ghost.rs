@@ -11,8 +11,13 @@ pub(crate) struct Ghost {
 }
 
 impl Ghost {
+    /// Fails unless all of `replay` plays as recorded, so that the ghost cannot vanish in the race.
     pub fn new(replay: &Replay, rules: &Rules) -> anyhow::Result<Self> {
-        let playback = Playback::new(replay, rules)?;
+        let mut playback = Playback::new(replay, rules)?;
+        for (tick, _) in replay.hashes() {
+            playback.seek(tick - 1)?;
+        }
+        playback.seek(replay.first_tick())?;
         Ok(Self {
             previous: playback.world().duplicate(),
             seats: replay.seats()?.into_iter().collect(),

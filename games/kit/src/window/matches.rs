@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::ensure;
-use instep_core::{Lag, Rules, Seat};
+use instep_core::{Lag, MatchId, Rules, Seat};
 use instep_netcode::transport::Failure;
 use instep_netcode::{Controller, CueEvent, Notice, PeerReport, Picture};
 
@@ -75,7 +75,8 @@ impl Match {
         } else {
             0
         };
-        let mut practice = Practice::new(rules, world, players, lag);
+        let id = MatchId::from_bits(platform::entropy()?);
+        let mut practice = Practice::new(rules, id, world, players, lag);
         if options.training && options.people() == 1 {
             practice.set_dummy(Dummy::Still);
         }
@@ -89,7 +90,7 @@ impl Match {
         Ok(Self::Room(entrance.enter(tape)?, invitation))
     }
 
-    /// Call it once the window is open: until then, no earlier recording is overwritten.
+    /// Call it once the window is open: until then, no earlier recording is moved.
     pub fn begin(&mut self) {
         if let Self::Local(practice, tape) = self {
             practice.begin(tape);
@@ -150,6 +151,14 @@ impl Match {
         match self {
             Self::Local(_, tape) => tape,
             Self::Room(peer, _) => peer.driver.journal(),
+        }
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn tape_mut(&mut self) -> &mut Tape {
+        match self {
+            Self::Local(_, tape) => tape,
+            Self::Room(peer, _) => peer.driver.journal_mut(),
         }
     }
 

@@ -4,6 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::Context;
+use instep_netcode::Notice;
+use instep_replay::{Replay, ReplayError};
 use macroquad::input::{is_quit_requested, prevent_quit};
 use macroquad::miniquad::window::clipboard_set;
 use macroquad::texture::get_screen_data;
@@ -12,8 +14,9 @@ use macroquad::window::{next_frame, set_fullscreen};
 use super::overlay::{self, FAINT, button};
 use super::{Match, Shell};
 use crate::cli::{Verdict, is_interrupted};
-use crate::platform;
+use crate::recording::Recording;
 use crate::view::{Area, CENTER, HEIGHT, KeyCode, is_key_pressed, point, text};
+use crate::{files, platform};
 
 pub const EVIDENCE: &str = "F12 saves the evidence";
 /// How many ticks before a screenshot are drawn, so that cameras and effects are under way.
@@ -33,6 +36,12 @@ pub(crate) async fn play(mut shell: Shell) -> anyhow::Result<Verdict> {
         }
         if is_key_pressed(KeyCode::F12) {
             keep_recording(&mut shell);
+        }
+        if let Some(tape) = shell.game.tape_mut() {
+            tape.catch_up();
+            if let Some(news) = tape.take_news() {
+                shell.overlay.tell(news);
+            }
         }
         shell.frame(platform::now());
         next_frame().await;
@@ -83,9 +92,17 @@ pub(crate) async fn screenshot(
         .iter_mut()
         .for_each(|pixel| pixel[3] = u8::MAX);
     // macroquad panics where it cannot write.
-    std::fs::File::create(path).with_context(|| format!("cannot write {}", path.display()))?;
+    make_room_for_picture(path).with_context(|| format!("cannot write {}", path.display()))?;
     image.export_png(path.to_str().context("a screenshot's name must be UTF-8")?);
     finish(shell)
+}
+
+/// A picture replaces an earlier one, but no replay.
+fn make_room_for_picture(path: &Path) -> std::io::Result<()> {
+    if !matches!(Replay::open(path), Err(ReplayError::NotAReplay)) {
+        files::set_aside(path)?;
+    }
+    std::fs::File::create(path).map(drop)
 }
 
 fn finish(shell: Shell) -> anyhow::Result<Verdict> {
@@ -107,8 +124,21 @@ fn keep_recording(shell: &mut Shell) {
     }
 }
 
-/// Draws the room's link while it is of use, and why the match ended.
+/// Says why the match was given up and where it is kept, in the terminal too, where the path stays.
+pub(super) fn tell_gave_way(shell: &mut Shell, notice: &Notice) {
+    let kept = shell.game.tape().as_ref().map(Recording::where_kept);
+    for line in [notice.to_string()].into_iter().chain(kept) {
+        eprintln!("{line}");
+        shell.overlay.tell(line);
+    }
+}
+
+/// Draws what keeps the recording from its file, the room's link while it is of use, and why the
+/// match ended.
 pub(super) fn draw(shell: &mut Shell, waiting: Option<&str>) {
+    if let Some(tape) = shell.game.tape() {
+        tape.trouble().into_iter().for_each(overlay::draw_warning);
+    }
     if let Some(ending) = &shell.ending {
         return overlay::draw_ending(ending);
     }
@@ -132,4 +162,18 @@ pub(super) fn draw(shell: &mut Shell, waiting: Option<&str>) {
         clipboard_set(&link);
         shell.overlay.tell("Link copied");
     }
+}
+
+#[test]
+fn a_screenshot_replaces_a_picture_but_no_replay() {
+    let folder = tempfile::tempdir().unwrap();
+    let rules = instep_core::Rules::of::<crate::test_game::Walk>().unwrap();
+    let replay = instep_replay::save(&rules, &*rules.start(1, &[]).unwrap());
+    let path = folder.path().join("a.png");
+    for bytes in [b"\x89PNG", &replay[..]] {
+        std::fs::write(&path, bytes).unwrap();
+        make_room_for_picture(&path).unwrap();
+    }
+    assert_eq!(std::fs::read(path.with_extension("1.png")).unwrap(), replay);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }

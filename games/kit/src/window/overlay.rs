@@ -11,15 +11,17 @@ use crate::view::{
 
 pub const PANEL: Color = Color::new(0.04, 0.05, 0.09, 0.82);
 pub const FAINT: Color = Color::from_hex(0xaab3c8);
+const WARNING: Color = Color::from_hex(0xffc857);
 pub const ACCENT: Color = Color::from_hex(0x3fa9ff);
 const NOTICE_SECONDS: f32 = 4.0;
+const LETTERS_A_SECOND: f32 = 8.0;
 const MAX_NOTICES: usize = 4;
 /// A shorter wait for a player is not worth a line.
 const NOTABLE_PAUSE_MS: u64 = 700;
 
 #[derive(Default)]
 pub struct Overlay {
-    /// Each with its age in seconds.
+    /// Each with the seconds that it has left.
     notices: VecDeque<(String, f32)>,
     pub hides_link_state: bool,
     rollbacks: Rollbacks,
@@ -47,36 +49,41 @@ impl Rollbacks {
 }
 
 impl Overlay {
-    /// Shows one line for a few seconds.
+    /// Shows one line for long enough to read it.
     pub fn tell(&mut self, line: impl ToString) {
-        self.notices.push_back((line.to_string(), 0.0));
-        self.notices
-            .drain(..self.notices.len().saturating_sub(MAX_NOTICES));
+        if self.notices.len() == MAX_NOTICES {
+            let left = |row: &usize| self.notices[*row].1;
+            let soonest = (0..MAX_NOTICES).min_by(|a, b| left(a).total_cmp(&left(b)));
+            self.notices.remove(soonest.unwrap_or(0));
+        }
+        let line = line.to_string();
+        let seconds = NOTICE_SECONDS.max(line.chars().count() as f32 / LETTERS_A_SECOND);
+        self.notices.push_back((line, seconds));
     }
 
     pub fn draw_notices(&mut self, dt: f32) {
-        self.notices.retain_mut(|(_, age)| {
-            *age += dt;
-            *age < NOTICE_SECONDS
+        self.notices.retain_mut(|(_, left)| {
+            *left -= dt;
+            *left > 0.0
         });
-        for (row, (line, age)) in self.notices.iter().rev().enumerate() {
-            let opacity = ((NOTICE_SECONDS - age) * 3.0).min(1.0);
-            pill(line, HEIGHT - 64.0 - 38.0 * row as f32, opacity);
+        for (row, (line, left)) in self.notices.iter().rev().enumerate() {
+            let color = WHITE.with_alpha((left * 3.0).min(1.0));
+            pill(line, HEIGHT - 64.0 - 38.0 * row as f32, color);
         }
     }
 
     pub fn draw_link_state(&mut self, report: &PeerReport, joinable: bool, dt: f32) {
         self.rollbacks.update(report, dt);
         if let Some(share) = report.snapshot_progress {
-            pill("Loading the rest of the world", 150.0, 1.0);
+            pill("Loading the rest of the world", 150.0, WHITE);
             bar(share, 176.0);
         } else if report.state == PeerState::Away {
-            pill("Lost touch with the room; returning", 150.0, 1.0);
+            pill("Lost touch with the room; returning", 150.0, WHITE);
         } else if let Some(ms) = report.paused_ms.filter(|&ms| ms >= NOTABLE_PAUSE_MS) {
             pill(
                 &format!("Waiting for a player, {} s", ms / 1000),
                 150.0,
-                1.0,
+                WHITE,
             );
         }
         if self.hides_link_state {
@@ -151,11 +158,17 @@ pub fn button(label: &str, area: Area) -> bool {
     hovered && is_mouse_button_pressed(MouseButton::Left)
 }
 
-fn pill(line: &str, y: f32, opacity: f32) {
-    let words = text(line, 18.0).centered().color(WHITE.with_alpha(opacity));
+/// Draws what is wrong, for as long as it is.
+pub fn draw_warning(line: &str) {
+    pill(line, 112.0, WARNING);
+}
+
+fn pill(line: &str, y: f32, color: Color) {
+    let size = 18.0 * (1200.0 / text(line, 18.0).width()).min(1.0);
+    let words = text(line, size).centered().color(color);
     let width = words.width() + 32.0;
     let area = Area::new(CENTER.x - width / 2.0, y - 16.0, width, 32.0);
-    rounded(area, 16.0, PANEL.with_alpha(PANEL.a * opacity));
+    rounded(area, 16.0, PANEL.with_alpha(PANEL.a * color.a));
     words.draw(area.center());
 }
 

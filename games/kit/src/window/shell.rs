@@ -174,6 +174,7 @@ impl Shell {
                 Notice::Desync(_) => self
                     .overlay
                     .tell(format!("{notice}. {}", outside::EVIDENCE)),
+                Notice::GaveWay(_) => outside::tell_gave_way(self, &notice),
                 notice => self.overlay.tell(notice),
             }
         }

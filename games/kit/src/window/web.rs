@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::process::ExitCode;
 use std::rc::Rc;
 
+use instep_netcode::Notice;
 use instep_replay::Recorder;
 use macroquad::window::next_frame;
 
-use super::{Match, Shell};
+use super::{Match, Shell, overlay};
 use crate::options::Options;
 use crate::page::{self, Start};
 use crate::{App, Link};
@@ -75,8 +76,16 @@ impl page::Running for Shell {
     }
 }
 
+/// Says why the match was given up and where it is kept, until the player has read it.
+pub(super) fn tell_gave_way(_: &mut Shell, notice: &Notice) {
+    page::gave_way(&notice.to_string());
+}
+
 /// The page draws the link and the waiting card itself.
 pub(super) fn draw(shell: &mut Shell, waiting: Option<&str>) {
+    if let Some(error) = shell.game.tape().error() {
+        overlay::draw_warning(&format!("Recording has stopped: {error}"));
+    }
     let loading = shell.game.report().snapshot_progress.is_some();
     page::waiting(waiting.filter(|_| shell.ending.is_none() && !loading));
 }

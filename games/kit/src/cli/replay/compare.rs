@@ -7,7 +7,7 @@ use clap::Args;
 use instep_replay::{Parting, Rerun};
 use serde_json::{Value, json};
 
-use super::{name, open, rules_for};
+use super::{Source, rules_for};
 use crate::App;
 use crate::cli::progress::with_progress;
 use crate::cli::{Verdict, say, say_json};
@@ -15,8 +15,8 @@ use crate::rerun::WasmBuild;
 
 #[derive(Args)]
 pub(crate) struct VerifyArgs {
-    /// The replay
-    file: PathBuf,
+    #[command(flatten)]
+    source: Source,
     /// Play it in the page's wasm build, under Node.js
     #[arg(long)]
     wasm: bool,
@@ -26,7 +26,7 @@ pub(crate) struct VerifyArgs {
 }
 
 pub(super) fn verify(args: &VerifyArgs, app: &App) -> anyhow::Result<Verdict> {
-    let (replay, file) = (open(&args.file)?, name(&args.file));
+    let (replay, file) = (args.source.open()?, args.source.name());
     let (rerun, parting) = (|| {
         let rules = app.pick(Some(&replay.identity().game))?.rules()?;
         let rerun = match args.wasm {
@@ -66,18 +66,25 @@ pub(super) fn verify(args: &VerifyArgs, app: &App) -> anyhow::Result<Verdict> {
 
 #[derive(Args)]
 pub(crate) struct DiffArgs {
-    /// One peer's replay
-    a: PathBuf,
+    #[command(flatten)]
+    source: Source,
     /// Another peer's replay of the same match
-    b: PathBuf,
+    other: PathBuf,
+    /// Take this branch of the other replay
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    other_branch: usize,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub(super) fn diff(args: &DiffArgs, app: &App) -> anyhow::Result<Verdict> {
-    let (a, b) = (open(&args.a)?, open(&args.b)?);
-    let (name_a, name_b, rules) = (name(&args.a), name(&args.b), rules_for(&a, app)?);
+    let other = Source {
+        file: args.other.clone(),
+        branch: args.other_branch,
+    };
+    let (a, b) = (args.source.open()?, other.open()?);
+    let (name_a, name_b, rules) = (args.source.name(), other.name(), rules_for(&a, app)?);
     let parting = with_progress("Comparing", |progress| {
         instep_replay::diff(&a, &b, rules.as_ref(), progress)
     })

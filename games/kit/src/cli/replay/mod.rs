@@ -8,7 +8,7 @@ mod read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use instep_core::Rules;
 use instep_replay::Replay;
 
@@ -17,15 +17,12 @@ use crate::App;
 
 #[derive(Subcommand)]
 pub(crate) enum ReplayCommand {
-    /// Say which game, ticks and players a file holds
+    /// Say which game, match, ticks, players and branches a file holds
     Info(read::InfoArgs),
     /// Play a file again and compare every stored hash
     Verify(compare::VerifyArgs),
     /// List the hashes that its peer computed live
-    Hashes {
-        /// The replay
-        file: PathBuf,
-    },
+    Hashes(Source),
     /// Print the whole state at a tick, by entity and field
     Show(read::ShowArgs),
     /// Find the first tick, entity and field in which two files differ
@@ -42,7 +39,7 @@ pub(crate) fn run(command: ReplayCommand, app: &App) -> anyhow::Result<Verdict> 
     match command {
         ReplayCommand::Info(args) => read::info(&args),
         ReplayCommand::Verify(args) => compare::verify(&args, app),
-        ReplayCommand::Hashes { file } => read::hashes(&file),
+        ReplayCommand::Hashes(source) => read::hashes(&source),
         ReplayCommand::Show(args) => read::show(&args, app),
         ReplayCommand::Diff(args) => compare::diff(&args, app),
         #[cfg(feature = "window")]
@@ -50,6 +47,26 @@ pub(crate) fn run(command: ReplayCommand, app: &App) -> anyhow::Result<Verdict> 
         ReplayCommand::Rerun { question, answer } => {
             crate::rerun::answer_in_file(app, &question, &answer).map(|()| Verdict::Passed)
         }
+    }
+}
+
+/// One line of history in a file.
+#[derive(Args)]
+pub(crate) struct Source {
+    /// The replay
+    file: PathBuf,
+    /// Take this branch of it, as `replay info` numbers them; 0 is the main line
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    branch: usize,
+}
+
+impl Source {
+    fn name(&self) -> String {
+        crate::replay::line_name(&name(&self.file), self.branch)
+    }
+
+    fn open(&self) -> anyhow::Result<Replay> {
+        crate::replay::line(&open(&self.file)?, self.branch).with_context(|| name(&self.file))
     }
 }
 

@@ -1,37 +1,46 @@
 //! `replay info`, `hashes` and `show`, which read a file of any game or build.
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::Args;
 use instep_core::state::Value;
 use instep_core::{Dump, Tick};
-use instep_replay::Event;
+use instep_replay::{Event, Replay};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{name, open, rules_for};
+use super::{Source, rules_for};
 use crate::App;
 use crate::cli::{Verdict, say, say_json};
 
 #[derive(Args)]
 pub(crate) struct InfoArgs {
-    /// The replay
-    file: PathBuf,
+    #[command(flatten)]
+    source: Source,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub(super) fn info(args: &InfoArgs) -> anyhow::Result<Verdict> {
-    let replay = open(&args.file)?;
-    let players = replay.seats().with_context(|| name(&args.file))?.len();
+    let replay = args.source.open()?;
+    let players = replay.seats().with_context(|| args.source.name())?.len();
     let (identity, first, last) = (replay.identity(), replay.first_tick(), replay.last_tick());
     if args.json {
         let event =
             |(tick, event): &(Tick, Event)| json!({ "tick": tick, "event": event.to_string() });
+        let branch = |(branch, number): (Replay, usize)| {
+            json!({
+                "number": number,
+                "match": branch.match_id().to_string(),
+                "first_tick": branch.first_tick(),
+                "last_tick": branch.last_tick(),
+            })
+        };
         say_json(&json!({
+            "match": replay.match_id().to_string(),
+            "branches": Vec::from_iter(replay.branches().zip(1..).map(branch)),
             "game": identity.game,
             "rules": identity.rules,
             "tick_rate": identity.tick_rate,
@@ -50,6 +59,7 @@ pub(super) fn info(args: &InfoArgs) -> anyhow::Result<Verdict> {
         "game        {}, rules {}",
         identity.game, identity.rules
     ))?;
+    say(format_args!("match       {}", replay.match_id()))?;
     say(format_args!("first tick  {first}"))?;
     say(format_args!(
         "last tick   {last}, after {} min {} s",
@@ -64,11 +74,17 @@ pub(super) fn info(args: &InfoArgs) -> anyhow::Result<Verdict> {
     for (tick, event) in replay.events() {
         say(format_args!("  tick {tick}: {event}"))?;
     }
+    for (branch, number) in replay.branches().zip(1..) {
+        let (first, last, id) = (branch.first_tick(), branch.last_tick(), branch.match_id());
+        say(format_args!(
+            "branch {number:<4} ticks {first} to {last} of match {id}"
+        ))?;
+    }
     Ok(Verdict::Passed)
 }
 
-pub(super) fn hashes(file: &Path) -> anyhow::Result<Verdict> {
-    for (tick, hash) in open(file)?.hashes() {
+pub(super) fn hashes(source: &Source) -> anyhow::Result<Verdict> {
+    for (tick, hash) in source.open()?.hashes() {
         say(format_args!("{tick} {hash}"))?;
     }
     Ok(Verdict::Passed)
@@ -76,8 +92,8 @@ pub(super) fn hashes(file: &Path) -> anyhow::Result<Verdict> {
 
 #[derive(Args)]
 pub(crate) struct ShowArgs {
-    /// The replay
-    file: PathBuf,
+    #[command(flatten)]
+    source: Source,
     /// The tick to show
     #[arg(long, value_name = "T")]
     tick: u32,
@@ -103,10 +119,10 @@ struct ShownEntity<'a> {
 }
 
 pub(super) fn show(args: &ShowArgs, app: &App) -> anyhow::Result<Verdict> {
-    let (replay, tick) = (open(&args.file)?, Tick::new(args.tick));
+    let (replay, tick) = (args.source.open()?, Tick::new(args.tick));
     let dump = replay
         .dump(tick, rules_for(&replay, app)?.as_ref())
-        .with_context(|| name(&args.file))?;
+        .with_context(|| args.source.name())?;
     if args.json {
         let entities = (dump.entities())
             .map(|one| ShownEntity {
