@@ -27,6 +27,8 @@ const SOURCES: &[(&str, &str)] = &sources![
     "play.js",
     "site.js",
     "kept.js",
+    "seats.js",
+    "holder.js",
     "touch.js",
     "sound.js",
     "timer.js"

@@ -1,8 +1,7 @@
-// Recordings kept in the browser, so that a reload or a closed tab loses none.
+// Recordings kept in the browser, so that a reload or a closed tab loses none. Only the player deletes one.
 
-import { tabStore } from "./site.js";
+import { randomHex, tabStore } from "./site.js";
 
-const MOST = 20;
 const MOST_FILE_BYTES = 2 ** 30;
 const MOST_PARTING_BYTES = 2_000_000;
 
@@ -12,58 +11,106 @@ const finished = (request) =>
     request.onerror = () => reject(request.error);
   });
 
-let database;
-const opened = (async () => {
-  const request = indexedDB.open("instep");
-  request.onupgradeneeded = () => request.result.createObjectStore("replays", { keyPath: "id" });
-  database = await finished(request);
-})().catch((error) => console.warn("recordings will not outlive this page:", error));
-
-const table = (mode) => database.transaction("replays", mode).objectStore("replays");
-
-// Keeps { id, time, game, room, name, bytes }. It waits for nothing, so it can be the last act of a page.
-export function keep(replay) {
-  if (!database) return;
-  const replays = table("readwrite");
-  const stored = finished(replays.put(replay));
-  replays.transaction.commit();
-  return stored.catch((error) => console.warn("the recording could not be kept:", error));
+// A database of { id, time, game, room, name, bytes }. If the browser blocks it, it is empty and refuses writes.
+async function openStore(name) {
+  let database;
+  try {
+    const request = indexedDB.open(name);
+    request.onupgradeneeded = () => request.result.createObjectStore("replays", { keyPath: "id" });
+    database = await finished(request);
+  } catch (error) {
+    console.warn("this site has no storage:", error);
+  }
+  const table = (mode) => database.transaction("replays", mode).objectStore("replays");
+  return {
+    get: async (id) => database && id && finished(table("readonly").get(id)),
+    ids: async () => (database ? finished(table("readonly").getAllKeys()) : []),
+    // It waits for nothing before it writes, so it can be the last act of a page.
+    change: (action) =>
+      new Promise((resolve, reject) => {
+        if (!database) throw new Error("it is blocked");
+        const replays = table("readwrite");
+        // A lack of room shows only when the transaction ends.
+        replays.transaction.oncomplete = resolve;
+        replays.transaction.onabort = ({ target }) => reject(target.error);
+        action(replays);
+        replays.transaction.commit();
+      }),
+  };
 }
+
+// The player's matches; and the files last opened, on their way to the viewer.
+const [matches, opened] = await Promise.all(["instep", "instep-opened"].map(openStore));
+
+export const storageTrouble = (error) =>
+  error?.name === "QuotaExceededError" ? "this site's storage is full" : `this site's storage failed (${error?.message})`;
+
+// Fails if the match cannot be stored, even in the room that opened files took.
+export const keep = (replay) =>
+  matches.change((all) => all.put(replay)).catch(async () => {
+    await opened.change((all) => all.clear());
+    await matches.change((all) => all.put(replay));
+  });
 
 // A write that a page begins as it closes may be dropped, so the next page of the tab gets a copy to store.
 export function keepOnParting(replay) {
   if (replay.bytes.length === 0 || replay.bytes.length > MOST_PARTING_BYTES) return;
   const bytes = btoa(Array.from(replay.bytes, (byte) => String.fromCharCode(byte)).join(""));
-  tabStore.set("parting", JSON.stringify({ ...replay, bytes }));
+  tabStore.set(`parting.${replay.id}`, JSON.stringify({ ...replay, bytes }));
 }
 
-// Newest first. Older ones are forgotten here.
-export async function kept() {
-  await opened;
-  if (!database) return [];
-  const parting = JSON.parse(tabStore.get("parting") ?? "null");
-  if (parting) await keep({ ...parting, bytes: Uint8Array.from(atob(parting.bytes), (byte) => byte.charCodeAt(0)) });
-  tabStore.remove("parting");
-  const replays = (await finished(table("readonly").getAll())).sort((a, b) => b.time - a.time);
-  for (const { id } of replays.splice(MOST)) table("readwrite").delete(id);
-  return replays;
+// Such copies, by id, for which there is no room yet. They stay with the tab, and count as kept.
+const parted = new Map();
+
+async function storePartingCopies() {
+  for (const key of tabStore.keys("parting")) {
+    const copy = JSON.parse(tabStore.get(key));
+    const replay = { ...copy, bytes: Uint8Array.from(atob(copy.bytes), (byte) => byte.charCodeAt(0)) };
+    await keep(replay).then(
+      () => tabStore.remove(key),
+      () => parted.set(replay.id, { key, replay }),
+    );
+  }
+}
+await storePartingCopies();
+
+export async function forget(ids) {
+  for (const id of ids.filter((id) => parted.has(id))) {
+    tabStore.remove(parted.get(id).key);
+    parted.delete(id);
+  }
+  await matches.change((all) => ids.forEach((id) => all.delete(id)));
+}
+
+// A match or an opened file, unless it is gone or cannot be read.
+export const find = async (id) =>
+  parted.get(id)?.replay ?? (await matches.get(id).catch(console.warn)) ?? opened.get(id).catch(console.warn);
+
+// The matches, newest first, each with its size in place of its bytes.
+export async function listKept() {
+  const list = [];
+  for (const id of new Set([...(await matches.ids()), ...parted.keys()])) {
+    const { bytes, ...about } = (await find(id)) ?? {};
+    if (bytes) list.push({ ...about, size: bytes.length });
+  }
+  return list.sort((a, b) => b.time - a.time);
 }
 
 export const viewerFor = (ids) => `play.html?${new URLSearchParams(ids.map((id) => ["replay", id]))}`;
 
-// Keeps dropped files, and goes to the viewer, which is always a fresh page.
+// Hands dropped files to the viewer, which is always a fresh page.
 export async function watchFiles(files, go = (address) => location.assign(address)) {
-  await opened;
   const tooLarge = files.find(({ size }) => size > MOST_FILE_BYTES);
   if (tooLarge) return alert(`${tooLarge.name} is larger than a replay can be, 1 GiB.`);
-  if (!database) return alert("The viewer needs this site's storage, which the browser has blocked.");
-  const ids = [];
-  for (const file of files.slice(0, 2)) {
-    const id = `${Date.now()}-${ids.length}`;
-    await keep({ id, time: Date.now(), name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
-    ids.push(id);
+  const read = async (file) => ({ id: randomHex(8), name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
+  const replays = await Promise.all(files.slice(0, 2).map(read));
+  try {
+    await opened.change((all) => all.clear());
+    await opened.change((all) => replays.forEach((replay) => all.put(replay)));
+  } catch (error) {
+    return alert(`The viewer cannot open ${files[0].name}, as ${storageTrouble(error)}.`);
   }
-  go(new URL(viewerFor(ids), document.baseURI));
+  go(new URL(viewerFor(replays.map(({ id }) => id)), document.baseURI));
 }
 
 export function download({ name, bytes }) {

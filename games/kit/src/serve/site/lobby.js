@@ -1,7 +1,7 @@
 // The front page. Names come from strangers, so they are only ever set as textContent or escaped into addresses.
 
 import { drawCover, hueOf } from "./covers.js";
-import { download, kept, viewerFor, watchFiles } from "./kept.js";
+import { download, find, forget, listKept, viewerFor, watchFiles } from "./kept.js";
 import { $, gameNamed, onDrop, pageFor, randomHex, server, settings, site } from "./site.js";
 
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -66,10 +66,22 @@ function roomRow(room) {
 function replayRow(replay) {
   const game = gameNamed(replay.game);
   const title = game ? [game.title, replay.room].filter(Boolean).join(" · ") : replay.name;
-  const row = fill("#replay", game, title, `${new Date(replay.time).toLocaleString()} · ${Math.ceil(replay.bytes.length / 1000)} KB`);
+  const row = fill("#replay", game, title, `${new Date(replay.time).toLocaleString()} · ${Math.ceil(replay.size / 1000)} KB`);
   $(".watch", row).href = viewerFor([replay.id]);
-  $(".save", row).onclick = () => download(replay);
+  $(".save", row).onclick = async () => download(await find(replay.id));
+  $(".delete", row).onclick = () => deleteReplays([replay], `Delete the replay of ${title}?`);
   return row;
+}
+
+async function deleteReplays(replays, question) {
+  if (confirm(question)) await forget(replays.map(({ id }) => id)).finally(showReplays);
+}
+
+async function showReplays() {
+  const replays = await listKept();
+  $("#replays").replaceChildren(...replays.map(replayRow));
+  $("#delete-all").hidden = replays.length < 2;
+  $("#delete-all").onclick = () => deleteReplays(replays, `Delete all ${replays.length} replays?`);
 }
 
 // Rows are replaced only when the list changes, so that focus and clicks are not lost.
@@ -88,4 +100,5 @@ $("#games").append(...site.games.map(gameCard));
 if (server) followRooms();
 else for (const element of document.querySelectorAll(".online")) element.hidden = true;
 onDrop(watchFiles);
-$("#replays").append(...(await kept()).map(replayRow));
+await showReplays();
+if (location.hash === "#replays") $("#replays").parentElement.scrollIntoView();

@@ -1,12 +1,14 @@
 // The page around a game: it starts the wasm, and is the other side of the kit's `page` module.
 
-import { download, keep, keepOnParting, kept, watchFiles } from "./kept.js";
+import { download, find, keep, keepOnParting, storageTrouble, watchFiles } from "./kept.js";
+import { claimSeat } from "./seats.js";
 import { $, gameNamed, onDrop, pageFor, randomHex, readAddress, roomLink, settings, site, tabStore } from "./site.js";
 import { forgetSound, loadSound, playSound, setLoop } from "./sound.js";
 import { gamepad } from "./touch.js";
 
 const { game, room, options } = readAddress();
 const kind = room ? "room" : game ? "local" : "viewer";
+const isWatching = /^(|1|true|yes|on)$/i.test(options.getAll("watch").at(-1) ?? "no");
 const recording = {
   id: randomHex(8),
   time: Date.now(),
@@ -17,6 +19,7 @@ const recording = {
 };
 const dropped = [];
 let running;
+let seat;
 let error;
 
 const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
@@ -36,19 +39,20 @@ function waiting(text) {
   if (text && heading.textContent !== text) heading.textContent = text;
 }
 
+function announce(selector, text) {
+  if ($(`${selector} p`).textContent !== text) $(`${selector} p`).textContent = text;
+  $(selector).hidden = false;
+}
+
+function gaveWay(why) {
+  announce("#gave-way", `${why}. What you played is kept under Your replays in the lobby, as a branch of this recording.`);
+}
+
 function request() {
   const all = new URLSearchParams(options);
   if (!all.has("name") && settings.get("name")) all.set("name", settings.get("name"));
   waiting(undefined);
   return kind === "viewer" ? [] : [kind, roomLink(game, room ?? "solo", all)];
-}
-
-const seatKey = `seat.${game}/${room}`;
-const storeSeatToken = (token) => tabStore.set(seatKey, token.join());
-
-function seatToken(fresh) {
-  fresh.set(tabStore.get(seatKey)?.split(",").map(Number) ?? []);
-  storeSeatToken(fresh);
 }
 
 function recorded() {
@@ -59,7 +63,10 @@ function recorded() {
 function keepRecording() {
   if (recorded().length === 0) return;
   $("#save").hidden = false;
-  keep(recording);
+  keep(recording).then(
+    () => ($("#unkept").hidden = true),
+    (cause) => announce("#unkept", `This match is not being kept, as ${storageTrouble(cause)}. It will be once there is room, if this page is still open.`),
+  );
   tabStore.set(`recording.${game}/${room}`, recording.id);
 }
 
@@ -102,14 +109,15 @@ const openFiles = (files) => watchFiles(files, kind === "room" ? (viewer) => ope
 function furnish() {
   document.title = $("#title").textContent = kind === "viewer" ? "Replay" : (gameNamed(game)?.title ?? game);
   $("#room").textContent = room?.startsWith("private-") ? "private room" : (room ?? "");
-  $("#touch").hidden = kind === "viewer" || options.has("watch");
+  $("#touch").hidden = kind === "viewer" || isWatching;
   gameNamed(game)?.buttons.forEach((name, index) => ($("#buttons").children[index].textContent = name));
   if (room) $("#link").value = pageFor(game, room, [...options].filter(([name]) => !site.personal_options.includes(name)));
   each(`.in-${kind}`, (element) => (element.hidden = false));
   each(".copy", (button) => (button.onclick = copyLink));
   each(".choose", (button) => (button.onclick = () => $("#files").click()));
   $("#files").onchange = ({ target }) => openFiles([...target.files]);
-  $("#save").onclick = () => download({ name: recording.name, bytes: recorded() });
+  each(".save", (button) => (button.onclick = () => download({ name: recording.name, bytes: recorded() })));
+  $("#gave-way .close").onclick = () => ($("#gave-way").hidden = true);
   $("#retry").onclick = () => location.reload();
   $("#fullscreen").hidden = !document.fullscreenEnabled;
   $("#fullscreen").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
@@ -121,11 +129,8 @@ function furnish() {
 }
 
 async function offerKeptReplays() {
-  const earlierId = tabStore.get(`recording.${game}/${room}`);
-  const replays = await kept();
-  const withId = (wanted) => replays.filter(({ id }) => id === wanted);
-  if (kind === "viewer") watch(options.getAll("replay").flatMap(withId));
-  const [earlier] = withId(earlierId);
+  if (kind === "viewer") watch((await Promise.all(options.getAll("replay").map(find))).filter(Boolean));
+  const earlier = await find(tabStore.get(`recording.${game}/${room}`));
   $("#save-earlier").hidden = !earlier;
   $("#save-earlier").onclick = () => download(earlier);
   window.instep.earlierReplay = () => earlier?.bytes;
@@ -142,8 +147,9 @@ async function startWasm() {
 
 window.instepPage = {
   request,
-  seatToken,
-  storeSeatToken,
+  seatToken: (fresh) => seat.fill(fresh),
+  storeSeatToken: (token) => seat.store(token),
+  gaveWay,
   waiting,
   fail,
   gamepad,
@@ -169,6 +175,7 @@ window.instep = {
 furnish();
 try {
   await offerKeptReplays();
+  if (room && !isWatching) seat = await claimSeat(`${game}/${room}`);
   await startWasm();
   tickWhileFramesStop();
   keepRecordingOften();

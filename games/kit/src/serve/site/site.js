@@ -47,6 +47,8 @@ function store(kind) {
   return {
     get: (key) => attempt((storage) => storage.getItem(`instep.${key}`)),
     set: (key, value) => attempt((storage) => storage.setItem(`instep.${key}`, value)),
+    keys: (prefix) =>
+      (attempt(Object.keys) ?? []).filter((key) => key.startsWith(`instep.${prefix}`)).map((key) => key.slice("instep.".length)),
     remove: (key) => attempt((storage) => storage.removeItem(`instep.${key}`)),
   };
 }
