@@ -8,9 +8,12 @@
 mod desyncs;
 mod duels;
 mod errors;
+mod files;
 mod games;
 mod harness;
+mod hosts;
 mod internet;
+mod kept;
 mod lobby;
 mod replays;
 mod rooms;

@@ -219,3 +219,53 @@ impl Deck {
             .or(taken.next())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use instep_core::{Journal, Origin, TickInput, TickOutput, World, WorldHash};
+    use instep_replay::Recorder;
+
+    use super::*;
+    use crate::test_game::Walk;
+    use crate::view::{Frame, View};
+
+    struct Blank;
+
+    impl View for Blank {
+        type Game = Walk;
+
+        fn new(_: &World<Walk>) -> Self {
+            Self
+        }
+
+        fn draw(&mut self, _: &Frame<'_, Walk>) {}
+    }
+
+    #[test]
+    fn the_viewer_stops_before_a_second_that_does_not_play_as_recorded() {
+        let rules = Rules::of::<Walk>().unwrap();
+        let (mut world, mut recorder) = (rules.start(1, &[]).unwrap(), Recorder::in_memory(&rules));
+        recorder.begin(&*world, Origin::Founded);
+        for tick in 1..=130 {
+            world.step(&TickInput::default(), &mut TickOutput::default());
+            let hash = [(60, world.hash()), (120, WorldHash::default())]
+                .into_iter()
+                .find(|(at, _)| *at == tick);
+            recorder.tick(&TickInput::default(), &*world, hash.map(|(_, hash)| hash));
+        }
+        let files = [(
+            "old".to_owned(),
+            Replay::from_bytes(recorder.bytes()).unwrap(),
+        )];
+        let mut deck = Deck::new(&files, rules, ViewKind::of::<Blank>()).unwrap();
+        let played = (0..30).try_for_each(|_| deck.advance(0.1));
+        for error in [played, deck.act(Action::Seek(Tick::MAX))].map(Result::unwrap_err) {
+            assert!(format!("{error:#}").starts_with("old: it does not play as recorded"));
+        }
+        let shown = deck.reels[0].playback.tick();
+        assert_eq!(
+            (deck.playing, deck.tick.get(), shown.get()),
+            (false, 60, 60)
+        );
+    }
+}

@@ -49,3 +49,24 @@ impl Ghost {
         ))
     }
 }
+
+#[cfg(all(test, not(target_arch = "wasm32")))]
+#[test]
+fn a_ghost_whose_file_is_recorded_to_races_on_and_is_kept() {
+    use instep_core::{Journal, Origin};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("best.replay");
+    let rules = Rules::of::<crate::test_game::Walk>().unwrap();
+    let best = instep_replay::Trial::new(&rules).with_ticks(200).record();
+    std::fs::write(&path, best.as_ref().unwrap()).unwrap();
+
+    let mut ghost = Ghost::new(&Replay::open(&path).unwrap(), &rules).unwrap();
+    let mut recording = crate::recording::Recording::new(&rules, Some(path.clone()), "").unwrap();
+    recording.begin(&*ghost.start().unwrap(), Origin::Founded);
+    assert!(ghost.picture(Tick::new(200), 0.0).is_some());
+    assert_eq!(
+        std::fs::read(path.with_extension("1.replay")).ok(),
+        best.ok()
+    );
+}

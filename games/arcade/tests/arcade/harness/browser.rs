@@ -31,12 +31,16 @@ impl Remote {
         }
     }
 
-    pub fn call(&mut self, method: &str, params: Value) -> Result<Value, String> {
+    fn send(&mut self, method: &str, params: Value) {
         self.sent += 1;
         let command = json!({ "id": self.sent, "method": method, "params": params });
         self.socket
             .send(Message::text(command.to_string()))
             .unwrap();
+    }
+
+    pub fn call(&mut self, method: &str, params: Value) -> Result<Value, String> {
+        self.send(method, params);
         loop {
             let mut message: Value =
                 serde_json::from_slice(&self.socket.read().unwrap().into_data()).unwrap();
@@ -134,6 +138,15 @@ impl Page {
 
     pub fn reload(&mut self) {
         self.leave_by(|page| drop(page.call("Page.reload", json!({}))));
+    }
+
+    /// Sends `Page.close` or `Page.crash`, and waits until the page is gone.
+    pub fn end_by(mut self, method: &str) {
+        self.call("Inspector.enable", json!({}));
+        self.remote.send(method, json!({}));
+        while let Ok(message) = self.remote.socket.read()
+            && !message.to_string().contains("Inspector.")
+        {}
     }
 
     /// Waits until the document that `action` leads to has loaded.

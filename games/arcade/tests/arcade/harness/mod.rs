@@ -13,7 +13,10 @@ use std::{
 pub use browser::{Chromium, Page, Remote};
 pub use network::{Needs, add_machine, isolated, isolated_after, sh};
 pub use process::{Process, Server, instep, instep_on};
-pub use recordings::{assert_same_hashes, kinds_of_input, open_replay, wait_for_ticks};
+pub use recordings::{
+    assert_same_hashes, copy_from_first_release, kinds_of_input, open_replay, stale_replay,
+    start_afresh, wait_for_ticks,
+};
 
 /// How long anything may take. Tests wait for conditions, so only a failure waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);

@@ -1,14 +1,47 @@
 //! Judges the recordings that peers leave.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
 
-use instep::replay::Replay;
-use instep::{Seat, Tick};
+use instep::replay::{Recorder, Replay, Trial};
+use instep::{Journal, Origin, Rules, Seat, Tick, TickOutput};
 
 use super::{folder, instep, wait_for};
 
 pub fn open_replay(name: &str) -> Replay {
     Replay::open(folder().join(name)).unwrap()
+}
+
+/// Empties the folder of a test that is not [`isolated`](super::isolated).
+pub fn start_afresh() {
+    fs::remove_dir_all(folder()).ok();
+    fs::create_dir_all(folder()).unwrap();
+}
+
+/// Copies a file that commit 0438e1b wrote into the test's folder, or a folder in that.
+pub fn copy_from_first_release(name: &str, into: &str) {
+    let from = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/first-release");
+    fs::create_dir_all(folder().join(into)).unwrap();
+    fs::copy(from.join(name), folder().join(into).join(name)).unwrap();
+}
+
+/// 200 ticks of a maze, from rules that took no notice of the inputs after tick 60. They have this
+/// build's version, and its hashes up to there.
+pub fn stale_replay() -> Vec<u8> {
+    let rules = Rules::of::<instep_maze::Maze>().unwrap();
+    let trial = Trial::new(&rules).with_players(2).with_ticks(200);
+    let played = Replay::from_bytes(trial.record().unwrap()).unwrap();
+    let start = instep::replay::Playback::new(&played, &rules).unwrap();
+    let (mut world, mut recorder) = (start.world().duplicate(), Recorder::in_memory(&rules));
+    recorder.begin(&*world, Origin::Founded);
+    for tick in (1..=200).map(Tick::new) {
+        let input = played.input(tick).unwrap();
+        let heeded = Some(input.clone()).filter(|_| tick.get() <= 60);
+        world.step(&heeded.unwrap_or_default(), &mut TickOutput::default());
+        recorder.tick(&input, &*world, tick.is_every(60).then(|| world.hash()));
+    }
+    recorder.bytes()
 }
 
 /// Each recording plays natively to the hashes that its peer computed live, and agrees with the first on all the
