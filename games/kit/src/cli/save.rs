@@ -31,6 +31,8 @@ pub struct Save {
     file: Option<File>,
     /// The match and the `played` of that file, unless the match has gone another way since.
     saved: Option<(MatchId, Tick)>,
+    /// The tick that the file was of at the start.
+    resumed: Option<Tick>,
     due: Duration,
     /// Whether the last write failed, which has been said.
     is_failing: bool,
@@ -48,6 +50,7 @@ impl Save {
             is_unsaved: false,
             file: None,
             saved: None,
+            resumed: None,
             due: Duration::ZERO,
             is_failing: false,
         };
@@ -66,6 +69,7 @@ impl Save {
         self.latest = Some((id, replay.last_world(&self.rules)?));
         let is_recording = replay.first_tick() < tick || replay.branches().len() > 0;
         self.saved = (!is_recording).then_some((id, tick));
+        self.resumed = Some(tick);
         Ok(())
     }
 
@@ -159,7 +163,11 @@ impl Journal for Save {
     }
 
     fn abandon(&mut self, last_shared: Tick) {
-        self.saved.take_if(|(_, played)| *played > last_shared);
+        // A restarted host does not know what it shares with the players who stayed. Unless
+        // somebody has played here since, `begin` decides: theirs may be the same match, further on.
+        let is_unknown = |played| last_shared == Tick::ZERO && Some(played) == self.resumed;
+        self.saved
+            .take_if(|(_, played)| *played > last_shared && !is_unknown(*played));
         (self.latest, self.is_unsaved) = (None, false);
     }
 }
@@ -233,9 +241,26 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         Host::start(folder.path(), 7).play(10).play(10);
         let mut host = Host::start(folder.path(), 8);
-        host.run(5, &TickInput::default()).abandon(20);
+        host.run(5, &TickInput::default()).abandon(0);
         host.begin(7, Origin::Rejoined).play(10);
         assert_eq!(contents(folder.path()), ["m: 7 at 35"]);
+    }
+
+    #[test]
+    fn a_resumed_save_is_kept_if_the_room_is_behind_it_or_it_was_played_on() {
+        let folder = tempfile::tempdir().unwrap();
+        let behind = Host::start(folder.path(), 7).play(10).world.duplicate();
+        Host::start(folder.path(), 7).play(10);
+        let mut host = Host::start(folder.path(), 7);
+        host.abandon(0).world = behind;
+        host.begin(7, Origin::Rejoined).play(1);
+        drop(host);
+        let mut host = Host::start(folder.path(), 7);
+        host.play(1).abandon(0).begin(7, Origin::Rejoined).play(1);
+        assert_eq!(
+            contents(folder.path()),
+            ["m.1: 7 at 20", "m.2: 7 at 12", "m: 7 at 13"]
+        );
     }
 
     #[test]
