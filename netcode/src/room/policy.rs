@@ -30,7 +30,8 @@ pub struct Policy {
     pub status: Duration,
     /// A log that has not grown for this long is sought by another route.
     pub stale: Duration,
-    /// A link that has carried nothing for this long is taken for broken.
+    /// A link that has carried nothing for this long is taken for broken, and a request that has not
+    /// been repeated for withdrawn.
     pub quiet: Duration,
     /// Word of a running member gets through any relays within this time.
     pub unheard: Duration,
@@ -49,8 +50,6 @@ pub struct Policy {
     pub defer: Duration,
     /// How long a member that is not waited for may take to answer a ballot.
     pub answer: Duration,
-    /// A request to join lapses unless it is repeated. In a turn-based game it may be carried for long.
-    pub request: Duration,
     /// How long a leaving peer keeps saying so, if it does not hear that it was heard.
     pub farewell: Duration,
     /// After this long at one door, another is tried.
@@ -108,7 +107,6 @@ impl Policy {
             repeat: millis(80),
             defer: millis(400),
             answer: quiet + millis(1500),
-            request: either(millis(600), seconds(3600)),
             farewell: millis(700),
             door: millis(1500),
             stranded: seconds(3),

@@ -79,6 +79,8 @@ pub enum Bug {
     WaitForHost,
     /// The history with fewer players goes on.
     FewerPlayersWin,
+    /// No history gives way to another.
+    NeverGiveWay,
     /// Lowering the lag skips an input whatever it holds.
     LagLosesInput,
     /// A desync is settled by numbers alone.

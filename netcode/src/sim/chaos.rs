@@ -193,9 +193,13 @@ impl Storm {
 
     /// Heals all and lets the room converge. A game that waits for ever gets its players back.
     fn calm(&mut self) -> Vec<Problem> {
+        if self.rng.bool() {
+            // The sides of a split get time to go on apart.
+            self.sim.run(millis(self.rng.u64(4000..9000)));
+        }
         let problems = self.sim.converge();
         let waits_for_ever = self.sim.rules().netplay().outage() == Outage::Pause(None);
-        if !problems.is_empty() || !waits_for_ever || self.sim.ailment().is_none() {
+        if !waits_for_ever || !self.sim.is_missing_a_player() || self.sim.ailment().is_none() {
             return problems;
         }
         let is_gone = |peer: &&Peer| peer.role == Role::Player && peer.running.is_none();
@@ -208,7 +212,7 @@ impl Storm {
     /// A nap, or now and then minutes in which the room goes on, perhaps with other people.
     fn sleep(&mut self, victim: PeerId) {
         if self.rng.u8(..8) > 0 {
-            return self.apply_drawn(|rng| Event::Sleep(victim, millis(rng.u64(1000..12_000))));
+            return self.apply_drawn(|rng| Event::Sleep(victim, millis(250 * rng.u64(4..48))));
         }
         let length = seconds(self.rng.u64(65..180));
         self.apply(Event::Sleep(victim, length));

@@ -21,6 +21,7 @@
 //! | `event`, `faults` | [`Event`], and what each does |
 //! | `checker`, `watchdog`, `verdict` | what is judged on every tick, as time passes, and at the end |
 //! | `chaos` | [`Chaos`]: faults that a seed picks |
+//! | `model` | in tests only: every order of events, for a few peers |
 
 mod chaos;
 mod checker;
@@ -28,6 +29,8 @@ mod event;
 mod faults;
 mod lifecycle;
 mod link;
+#[cfg(test)]
+mod model;
 mod network;
 mod peer;
 mod setup;

@@ -1,9 +1,11 @@
 //! The simulator repeats itself, and its checker catches what is planted.
 
+use instep_core::Game;
 use instep_netcode::room::Bug;
+use instep_netcode::sim::Topology::{Hosts, Mesh};
 use instep_netcode::sim::{Chaos, Link, Problem, Sim, Topology, seconds};
 
-use crate::games::{Counter, Leaky};
+use crate::games::{Counter, Leaky, Paused, Turns};
 
 #[test]
 fn the_same_seed_gives_the_same_run_and_another_does_not() {
@@ -23,35 +25,61 @@ fn the_same_seed_gives_the_same_run_and_another_does_not() {
     assert_ne!(story(3).1, story(4).1);
 }
 
+/// Finds a seed that passes without `bug`, and with it has a problem that `is_expected`.
+#[track_caller]
+fn assert_chaos_catches<G: Game>(bug: Bug, topology: Topology, is_expected: fn(&Problem) -> bool) {
+    let setup = |seed| {
+        Sim::of::<G>(Link::LAN)
+            .with_topology(topology)
+            .with_seed(seed)
+    };
+    let problems = |setup| Chaos::default().run(setup).unwrap().problems;
+    let caught = (0..300).find(|&seed| problems(setup(seed).with_bug(bug)).iter().any(is_expected));
+    let seed = caught.unwrap_or_else(|| panic!("no seed caught {bug:?}"));
+    println!("{bug:?}: seed {seed}");
+    assert_eq!(problems(setup(seed)), []);
+}
+
 #[test]
-fn chaos_catches_each_planted_bug() {
-    for bug in [Bug::SealAtShortest, Bug::NoFence, Bug::LagLosesInput] {
-        let fails = |seed, bug: Option<Bug>| {
-            let setup = bug.into_iter().fold(
-                Sim::of::<Counter>(Link::LAN).with_seed(seed),
-                |setup, bug| setup.with_bug(bug),
-            );
-            Chaos::default()
-                .run(setup)
-                .unwrap()
-                .problems
-                .into_iter()
-                .next()
-        };
-        let caught = (0..300).find_map(|seed| {
-            Some((
-                seed,
-                fails(seed, Some(bug)).filter(|_| fails(seed, None).is_none())?,
-            ))
+fn chaos_catches_members_who_confirm_what_the_room_does_not() {
+    for bug in [Bug::SealAtShortest, Bug::NoFence] {
+        assert_chaos_catches::<Counter>(bug, Mesh, |problem| {
+            matches!(problem, Problem::TakenBack { .. })
         });
-        let (seed, problem) = caught.unwrap_or_else(|| panic!("no seed caught {bug:?}"));
-        println!("{bug:?}, seed {seed}: {problem}");
-        assert_eq!(
-            matches!(problem, Problem::InputAltered { .. }),
-            bug == Bug::LagLosesInput,
-            "{problem}"
-        );
     }
+}
+
+#[test]
+fn chaos_catches_a_frozen_room() {
+    let is_frozen = |problem: &_| matches!(problem, Problem::Halted { .. } | Problem::Stuck { .. });
+    assert_chaos_catches::<Turns>(Bug::WaitForHost, Hosts(1), is_frozen);
+}
+
+#[test]
+fn chaos_catches_a_split_room_and_a_wrong_verdict() {
+    assert_chaos_catches::<Counter>(Bug::NeverGiveWay, Mesh, |problem| {
+        matches!(problem, Problem::Split { .. })
+    });
+    assert_chaos_catches::<Counter>(Bug::FewerPlayersWin, Mesh, |problem| {
+        matches!(problem, Problem::Overruled { .. })
+    });
+}
+
+#[test]
+fn chaos_catches_a_repair_towards_the_corrupt_side() {
+    assert_chaos_catches::<Paused>(Bug::NoRerun, Mesh, |problem| {
+        matches!(problem, Problem::RepairedToCorrupt { .. })
+    });
+}
+
+#[test]
+fn chaos_catches_a_lost_input_and_a_tick_that_is_final_too_soon() {
+    assert_chaos_catches::<Counter>(Bug::LagLosesInput, Mesh, |problem| {
+        matches!(problem, Problem::InputAltered { .. })
+    });
+    assert_chaos_catches::<Counter>(Bug::FinalAtOnce, Mesh, |problem| {
+        matches!(problem, Problem::FinalTooSoon { .. })
+    });
 }
 
 #[test]

@@ -6,10 +6,10 @@ mod checker;
 mod duels;
 mod games;
 mod guards;
+mod histories;
 mod joining;
 mod memory;
 mod outages;
 mod pauses;
 mod playing;
-
 mod topologies;

@@ -109,7 +109,7 @@ fn a_seal_brings_the_last_inputs_to_a_member_that_never_got_them() {
     room.run(millis(35));
     room.leave(leaver);
     room.run(seconds(1));
-    assert_eq!(room.marks(Mark::TailFetched).min(1), 1);
+    assert!(room.marks(Mark::TailFetched) > 0);
     room.assert_converges();
     assert_undisturbed(&room, [ann, bob], "leave");
 }

@@ -18,4 +18,5 @@ mod lobby;
 mod replays;
 mod rooms;
 mod signalling;
+mod simulated;
 mod topologies;

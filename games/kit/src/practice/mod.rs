@@ -171,7 +171,7 @@ impl Practice {
         let mut report = PeerReport::default();
         report.peer = 1;
         report.state = PeerState::Playing;
-        report.confirmed = self.world.tick();
+        (report.confirmed, report.final_tick) = (self.world.tick(), self.world.tick());
         report.players = self.seats.len() as u32;
         report.lag_ticks = self.inputs.len() as u32 - 1;
         report

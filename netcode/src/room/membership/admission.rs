@@ -62,7 +62,7 @@ impl Admission {
         let mut requests = std::mem::take(&mut self.requests);
         requests.retain(|(request, heard_at)| match request {
             Request::Join(application) => {
-                cx.facts.since(*heard_at) < cx.policy.request
+                cx.facts.since(*heard_at) < cx.policy.quiet
                     && self.answer(application, roster, cx) == Answer::Admissible
             }
             Request::End(stay, _) => roster.member(*stay).is_some(),

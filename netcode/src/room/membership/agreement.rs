@@ -163,7 +163,7 @@ impl Agreement {
             .members()
             .iter()
             .find(|member| {
-                let is_heard = || agenda.liveness.unheard_for(member, cx) <= cx.policy.unheard;
+                let is_heard = || !agenda.liveness.is_unheard(member, cx);
                 ending.iter().all(|&(stay, _)| stay != member.stay)
                     && (Some(member.stay) == agenda.me || is_heard())
             })?
@@ -176,7 +176,7 @@ impl Agreement {
         if self.round.take().is_some() {
             self.unresponsive.clear();
         }
-        if cx.is_due(&mut self.passed_on_at, 2 * cx.policy.repeat) {
+        if cx.is_due(&mut self.passed_on_at, cx.policy.quiet / 4) {
             for request in agenda.admission.requests() {
                 agenda.post(coordinator, Body::Request(request.clone()), cx);
             }

@@ -30,7 +30,7 @@ pub struct Standing {
 }
 
 /// A peer at the end of a working link.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Neighbour {
     pub link: LinkId,
     pub peer: PeerId,

@@ -262,8 +262,7 @@ impl Joined {
             .neighbours
             .iter()
             .any(|other| self.lineage.is_relay(other));
-        self.liveness
-            .update(!has_company && self.lineage.roster.members().len() > 1, cx);
+        self.liveness.update(&self.lineage.roster, has_company, cx);
         if let Some(since) = self.leaving_since {
             return self.say_farewell(since, cx);
         }
@@ -321,17 +320,18 @@ impl Joined {
         if facts.is_whole || self.standing(facts).world_hops.is_some() {
             self.hopeful_at = facts.now;
         }
-        let is_gone = |member| self.liveness.unheard_for(member, cx) > cx.policy.unheard;
+        let is_gone = |member| self.liveness.is_unheard(member, cx);
         let is_ahead = |other: &Neighbour| {
             self.lineage.is_relay(other)
                 && other
                     .standing
                     .is_some_and(|theirs| theirs.confirmed > Some(facts.known))
         };
-        let has_no_say = self.me.is_none() || !facts.is_whole;
+        // The members keep their logs for a player who is at play.
+        let is_unawaited = cx.policy.role != Role::Player || !facts.is_whole;
         facts.since(self.hopeful_at) > patience
             || self.me.is_none() && self.lineage.roster.members().iter().all(is_gone)
-            || has_no_say
+            || is_unawaited
                 && self.liveness.waited(cx) > patience
                 && facts.neighbours.iter().any(is_ahead)
     }

@@ -46,8 +46,13 @@ impl Door {
             let next = doors.clone().find(|&door| Some(door) > self.link);
             (self.link, self.since, self.knocked_at) = (next.or(doors.min()), facts.now, None);
         }
+        let period = if has_roster {
+            cx.policy.quiet / 4
+        } else {
+            cx.policy.repeat
+        };
         if let Some(link) = self.link
-            && cx.is_due(&mut self.knocked_at, cx.policy.repeat)
+            && cx.is_due(&mut self.knocked_at, period)
         {
             let application = (cx.policy.role != Role::Spectator).then(|| cx.application.clone());
             cx.send(
@@ -68,7 +73,7 @@ impl Door {
         let (facts, policy) = (cx.facts, cx.policy);
         let unbroken = self
             .seat_in_use
-            .filter(|&(_, latest)| facts.since(latest) < policy.door / 2);
+            .filter(|&(_, latest)| facts.since(latest) < policy.quiet);
         let since = unbroken.map_or(facts.now, |(since, _)| since);
         self.seat_in_use = Some((since, facts.now));
         // After a reload the old stay falls quiet. If it does not, the token was copied, as when a

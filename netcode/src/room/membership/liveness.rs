@@ -6,7 +6,7 @@ use instep_core::Tick;
 
 use super::context::Context;
 use crate::room::probe::Bug;
-use crate::room::roster::Member;
+use crate::room::roster::{Member, Roster};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Liveness {
@@ -16,6 +16,8 @@ pub struct Liveness {
     accompanied_at: Duration,
     known: Tick,
     moved_at: Duration,
+    /// When a player was last unheard. A change that waits for one holds the others up too.
+    excused_at: Duration,
 }
 
 impl Liveness {
@@ -26,13 +28,20 @@ impl Liveness {
             accompanied_at: now,
             known: Tick::ZERO,
             moved_at: now,
+            excused_at: now,
         }
     }
 
-    /// `is_deaf` says that this peer hears none of the others that there should be.
-    pub fn update(&mut self, is_deaf: bool, cx: &Context<'_>) {
+    pub fn update(&mut self, roster: &Roster, has_company: bool, cx: &Context<'_>) {
         let facts = &cx.facts;
-        if !is_deaf {
+        let is_missed = |member: &Member| {
+            let is_awaited = member.peer != cx.application.peer && pause_for(member, cx).is_some();
+            is_awaited && self.is_unheard(member, cx)
+        };
+        if roster.members().iter().any(is_missed) {
+            self.excused_at = facts.now;
+        }
+        if has_company || roster.members().len() <= 1 {
             self.accompanied_at = facts.now;
         } else if facts.since(self.accompanied_at) < cx.policy.deaf {
             self.listen(facts.now);
@@ -56,7 +65,11 @@ impl Liveness {
         cx.facts.since(self.moved_at)
     }
 
-    pub fn unheard_for(&self, member: &Member, cx: &Context<'_>) -> Duration {
+    pub fn is_unheard(&self, member: &Member, cx: &Context<'_>) -> bool {
+        self.unheard_for(member, cx) > cx.policy.unheard
+    }
+
+    fn unheard_for(&self, member: &Member, cx: &Context<'_>) -> Duration {
         cx.facts.since(cx.facts.heard_at(member).max(self.woke_at))
     }
 
@@ -78,7 +91,9 @@ impl Liveness {
         let (facts, policy) = (&cx.facts, cx.policy);
         let (unheard, end) = (self.unheard_for(member, cx), facts.log_end(member));
         if let Some(limit) = pause_for(member, cx) {
-            let holds_up = end <= facts.known && end < facts.clock;
+            let is_excused =
+                unheard < policy.quiet && facts.since(self.excused_at) < limit / strictness;
+            let holds_up = end <= facts.known && end < facts.clock && !is_excused;
             return unheard > limit.max(policy.unheard) / strictness
                 || holds_up && self.waited(cx) > limit / strictness;
         }

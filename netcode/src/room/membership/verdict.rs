@@ -27,7 +27,7 @@ struct Strength {
 /// One side's account of itself.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Claim {
-    /// When it was made, by its sender's clock, in microseconds.
+    /// Higher than any that its sender made before, in this match or another.
     serial: u64,
     pub ancestry: Ancestry,
     /// Whether its sender will not follow a change that it has heard of.
@@ -82,6 +82,7 @@ pub struct Meeting {
     rivals: Vec<Rival>,
     began_at: Duration,
     own: Option<Claim>,
+    serial: u64,
 }
 
 impl Meeting {
@@ -124,9 +125,10 @@ impl Meeting {
             .own
             .as_ref()
             .filter(|own| answers == Some(own.serial))?;
-        match cx.policy.has(Bug::FewerPlayersWin) {
-            true => theirs.gives_way_to(own, cx.policy),
-            false => own.gives_way_to(theirs, cx.policy),
+        match cx.policy.bug {
+            Some(Bug::FewerPlayersWin) => theirs.gives_way_to(own, cx.policy),
+            Some(Bug::NeverGiveWay) => None,
+            _ => own.gives_way_to(theirs, cx.policy),
         }
     }
 
@@ -151,9 +153,10 @@ impl Meeting {
                 .iter_mut()
                 .for_each(|rival| rival.told_at = None);
             self.own = None;
+            self.serial = (self.serial + 1).max(facts.now.as_micros() as u64);
         }
         let own = self.own.get_or_insert_with(|| Claim {
-            serial: facts.now.as_micros() as u64,
+            serial: self.serial,
             ancestry: roster.ancestry().clone(),
             refuses,
             sure,

@@ -43,8 +43,8 @@ struct Branch {
     keyframes: VecDeque<Box<dyn AnyWorld>>,
     tip: Box<dyn AnyWorld>,
     last_used: Duration,
-    /// How often a world has gone wrong on the way to it.
-    faults: u32,
+    /// The last tick on which a world went wrong on the way to it.
+    fault: Option<Tick>,
 }
 
 impl Branch {
@@ -170,11 +170,11 @@ impl History {
         }
     }
 
-    /// Whether the world at `place` has gone wrong in a way that the one at `sound` has not.
-    pub fn is_more_corrupt(&self, place: Place, sound: Place) -> bool {
-        let faults = |place: Place| self.branches.get(&place.branch).map(|branch| branch.faults);
-        let digests = self.digests([place, sound], place.tick.min(sound.tick));
-        faults(place) > faults(sound) && digests.is_some_and(|[a, b]| a.state != b.state)
+    /// The tick on which the world at `place` went wrong, if the one at `sound` did not.
+    pub fn fault_beside(&self, place: Place, sound: Place) -> Option<Tick> {
+        let fault = |place: Place| self.branches.get(&place.branch)?.fault;
+        let [a, b] = self.digests([place, sound], place.tick.min(sound.tick))?;
+        fault(place).filter(|_| fault(place) > fault(sound) && a.state != b.state)
     }
 
     /// Follows a peer whose `input` has taken it from `from` to `world`. Also gives the place of the
@@ -231,14 +231,14 @@ impl History {
         world: &dyn AnyWorld,
     ) -> Place {
         let older = parent.and_then(|parent| self.branches.get(&parent.branch));
-        let faults = older.map_or(0, |older| {
-            let expected = older.entry(world.tick());
-            older.faults
-                + u32::from(expected.is_some_and(|entry| entry.digest.inputs == digest.inputs))
-        });
+        let expected = older.and_then(|older| older.entry(world.tick()));
+        let fault = match expected.is_some_and(|entry| entry.digest.inputs == digest.inputs) {
+            true => Some(world.tick()),
+            false => older.and_then(|older| older.fault),
+        };
         let branch = Branch {
             parent,
-            faults,
+            fault,
             entries: [Entry {
                 input: input.clone(),
                 digest,

@@ -41,6 +41,7 @@ struct Cursor {
     has_stayed: bool,
     /// When its world began, and the last tick that it has called final.
     began_at: Duration,
+    began_on: Tick,
     final_tick: Tick,
     /// Its world has gone wrong, and has not been replaced since.
     astray: bool,
@@ -99,6 +100,7 @@ impl Checker {
             vouched: place.tick,
             has_stayed: true,
             began_at: self.history.now,
+            began_on: place.tick,
             final_tick: place.tick,
             astray: false,
             corrupted: false,
@@ -107,7 +109,9 @@ impl Checker {
         let Some(before) = self.cursors.insert(peer, cursor) else {
             return;
         };
-        if origin == Origin::Repaired && self.history.is_more_corrupt(place, before.place) {
+        // One that came after the fault, and meets only others who did, has no way to tell.
+        let fault = self.history.fault_beside(place, before.place);
+        if origin == Origin::Repaired && fault.is_some_and(|fault| fault > before.began_on) {
             let tick = place.tick;
             self.report(Problem::RepairedToCorrupt { peer, tick });
         }

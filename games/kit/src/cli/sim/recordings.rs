@@ -13,6 +13,8 @@ use instep_netcode::PeerState;
 use instep_netcode::sim::{PeerId, Problem, Setup, Sim};
 use instep_replay::{Recorder, Replay};
 
+use crate::recording::create_file;
+
 /// Every recording holds every seat's inputs, so in a crowd only this many are kept to check.
 const MOST_CHECKED: u32 = 32;
 
@@ -83,7 +85,7 @@ impl Recordings {
             .as_ref()
             .map(|folder| folder.join(format!("peer-{peer}.replay")));
         let output = Output {
-            file: path.map(File::create).transpose()?,
+            file: path.map(|path| create_file(&path)).transpose()?,
             bytes: (peer.get() <= MOST_CHECKED).then(Vec::new),
         };
         Ok(Recording {
@@ -119,6 +121,8 @@ fn lost_play(played: &[(PeerId, Vec<(Tick, WorldHash)>)], files: &[Replay]) -> O
     let mut kept = HashSet::new();
     for file in files {
         kept.extend(file.hashes());
+        file.branches()
+            .for_each(|branch| kept.extend(branch.hashes()));
     }
     played.iter().find_map(|(peer, hashes)| {
         let &(tick, _) = hashes.iter().find(|hash| !kept.contains(hash))?;
@@ -181,4 +185,20 @@ impl Journal for PeerJournal {
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
         self.write(|recording| recording.recorder.desync(tick, recent));
     }
+}
+
+#[test]
+fn play_that_is_in_no_recording_is_found() {
+    let rules = Rules::of::<crate::test_game::Walk>().unwrap();
+    let [short, long] = [100, 200].map(|ticks| {
+        let trial = instep_replay::Trial::new(&rules).with_ticks(ticks);
+        Replay::from_bytes(trial.record().unwrap()).unwrap()
+    });
+    let (peer, tick) = (PeerId::new(1), Tick::new(120));
+    let played = [(peer, Vec::from_iter(long.hashes()))];
+    assert_eq!(lost_play(&played, &[short.clone(), long]), None);
+    assert_eq!(
+        lost_play(&played, &[short]),
+        Some(Problem::Lost { peer, tick })
+    );
 }

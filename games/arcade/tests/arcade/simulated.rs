@@ -1,0 +1,115 @@
+//! The six games in the simulator: rooms in which a match was once lost or frozen, and chaos.
+
+use serde_json::Value;
+
+use crate::harness::*;
+
+/// Runs `sim`, which fails a room that ends frozen or split, or has lost play.
+#[track_caller]
+fn sim(arguments: &str) -> Value {
+    start_afresh();
+    instep(&format!("sim {arguments} --json")).report()
+}
+
+/// One value of each peer's report.
+fn each(outcome: &Value, key: &str) -> Vec<u64> {
+    let peers = outcome["peers"].as_array().unwrap();
+    Vec::from_iter(peers.iter().map(|peer| peer[key].as_u64().unwrap()))
+}
+
+#[test]
+fn an_old_tab_joins_the_live_match_and_keeps_its_own_as_a_branch() {
+    let events = "--at 60:isolate:1 --at 61:join --at 61:join --at 100:heal";
+    let outcome = sim(&format!("maze --peers 1 --seconds 120 {events} --record ."));
+    assert_eq!(each(&outcome, "players"), [3; 3]);
+    let [old, live] = ["peer-1.replay", "peer-2.replay"].map(open_replay);
+    assert_eq!(
+        (live.branches().len(), old.match_id()),
+        (0, live.match_id())
+    );
+    let own = old.branches().next().unwrap();
+    assert!(own.match_id() != live.match_id() && own.last_tick().get() >= 100 * 60);
+    instep("replay verify peer-1.replay --branch 1").ends_with(0);
+}
+
+#[test]
+fn an_empty_host_erases_nothing() {
+    let links = "--at 11:connect:1-2 --at 11:connect:1-3 --at 11:connect:2-3";
+    sim(&format!(
+        "maze --peers 3 --topology host --seconds 60 --at 5:isolate:4 {links} --at 45:heal --record ."
+    ));
+    let replay = open_replay("peer-1.replay");
+    let is_shown = |second: &u32| replay.hashes().any(|(tick, _)| tick.get() == second * 60);
+    assert!((15..58).all(|second| is_shown(&second)));
+    assert!(
+        replay
+            .branches()
+            .all(|lost| lost.last_tick().get() < 15 * 60)
+    );
+}
+
+#[test]
+fn sides_whose_clocks_have_drifted_become_one_match() {
+    let events = "--at 5:isolate:1 --at 15:drift:2:26 --at 25:drift:2:0 --at 30:heal";
+    let outcome = sim(&format!(
+        "maze --peers 2 --delay 100 --seconds 120 {events}"
+    ));
+    assert_eq!(outcome["split"], false);
+    assert_eq!(each(&outcome, "players"), [2, 2]);
+}
+
+#[test]
+fn the_corrupt_fighter_is_the_one_that_is_repaired() {
+    start_afresh();
+    let mut process = instep("sim fighter --at 5:corrupt:1 --record .");
+    let said = process.ends_with(1).stdout();
+    assert!(said.contains("agree again after the desync"), "{said}");
+    instep("replay verify peer-2.replay").ends_with(0);
+    instep("replay verify peer-1.replay").ends_with(1);
+}
+
+#[test]
+fn no_game_that_pauses_waits_for_a_host() {
+    for game in ["goose", "fighter", "forts"] {
+        let outcome = sim(&format!(
+            "{game} --topology host --seconds 40 --at 10:reload:3"
+        ));
+        let rate = outcome["tick_rate"].as_u64().unwrap();
+        let confirmed = each(&outcome, "confirmed");
+        assert!(confirmed.iter().all(|&tick| tick > 35 * rate), "{outcome}");
+    }
+}
+
+#[test]
+fn the_last_of_three_plays_on_after_the_games_limit() {
+    let outcome = sim("forts --peers 3 --seconds 200 --at 2:crash:1 --at 4:crash:2");
+    assert_eq!(each(&outcome, "players")[2], 1);
+    assert!((59_000..65_000).contains(&each(&outcome, "longest_stall_ms")[2]));
+}
+
+#[test]
+fn seeds_in_which_hosted_peers_once_disagreed() {
+    sim("fighter --chaos --topology host --seed 5010205");
+    sim("goose --chaos --topology host --hosts 2 --seed 5020905");
+}
+
+#[test]
+fn players_whom_a_change_holds_up_are_not_dropped_with_the_one_that_it_waits_for() {
+    let events = "--at 1:crash:5 --at 4:reload:5 --at 6.7:crash:4";
+    let outcome = sim(&format!(
+        "forts --peers 4 --topology host --delay 30 --seconds 90 {events}"
+    ));
+    assert_eq!(each(&outcome, "players")[..3], [3; 3]);
+    assert_eq!(outcome["rare_paths"]["ChangeRefused"], 0);
+}
+
+/// `.ci/sweep` plays thousands.
+#[test]
+fn every_game_weathers_chaos_in_a_mesh_and_with_one_or_two_hosts() {
+    for game in ["fighter", "racer", "snowballs", "maze", "forts", "goose"] {
+        for topology in ["mesh", "host", "host --hosts 2"] {
+            let weather = sim(&format!("{game} --chaos --seeds 4 --topology {topology}"));
+            assert_eq!(weather["seeds"], 4);
+        }
+    }
+}
