@@ -36,6 +36,8 @@ pub struct Testimony {
     hashes: [Option<ShortHash>; 2],
     /// The last tick on which all its neighbours agreed with it.
     pub agreed: Tick,
+    /// The tick of the snapshot that its world has been computed from.
+    since: Tick,
     /// While it is in a dispute, once it has played again.
     check: Option<Check>,
 }
@@ -44,9 +46,10 @@ pub struct Testimony {
 struct Check {
     /// Whether it came to its own hash again.
     is_reproduced: bool,
-    /// The tick of the snapshot that its world comes from, and the last that was agreed since.
+    /// As in its testimony, and the earliest `since` of the neighbours that agree with it.
     since: Tick,
     agreed: Tick,
+    eldest: Tick,
     /// How many of its neighbours agree with it.
     support: u16,
     stay: Option<Stay>,
@@ -54,16 +57,19 @@ struct Check {
 
 impl Check {
     fn beats(&self, other: &Self) -> bool {
-        // A snapshot from after the last agreed tick may have brought the fault along.
-        let rank = |own: &Self, rival: &Self| {
+        // If they have not agreed since one took a snapshot, the fault may have come with that. Then
+        // the side that has computed for longer knows better.
+        let is_inherited = self.agreed.min(other.agreed) <= self.since.max(other.since);
+        let rank = |own: &Self| {
+            let seniority = is_inherited.then_some(Reverse(own.eldest));
             (
                 own.is_reproduced,
-                own.since <= rival.agreed,
+                seniority,
                 own.support,
                 own.stay.map(Reverse),
             )
         };
-        rank(self, other) > rank(other, self)
+        rank(self) > rank(other)
     }
 }
 
@@ -107,15 +113,14 @@ pub struct Audit {
     next: Option<Box<dyn AnyWorld>>,
     unconfirmed: u32,
     has_hashed: bool,
-    since: Tick,
-    agreed: Tick,
+    pub since: Tick,
+    pub agreed: Tick,
     dispute: Option<Dispute>,
     judged_through: Tick,
 }
 
 impl Audit {
-    /// Starts from `world`, which has only been computed since the tick `since`.
-    pub fn new(world: &dyn AnyWorld, since: Tick, tick_rate: u32) -> Self {
+    pub fn new(world: &dyn AnyWorld, tick_rate: u32) -> Self {
         Self {
             tick_rate,
             own: VecDeque::with_capacity(KEPT_HASHES),
@@ -123,19 +128,11 @@ impl Audit {
             next: None,
             unconfirmed: 0,
             has_hashed: false,
-            since,
+            since: world.tick(),
             agreed: world.tick(),
             dispute: None,
             judged_through: Tick::ZERO,
         }
-    }
-
-    pub fn since(&self) -> Tick {
-        self.since
-    }
-
-    pub fn agreed(&self) -> Tick {
-        self.agreed
     }
 
     /// The tick after which a check needs the inputs.
@@ -161,6 +158,7 @@ impl Audit {
             hashed: self.own.front().map_or(Tick::ZERO, |&(tick, _)| tick),
             hashes: [0, 1].map(|back| Some(self.own.get(back)?.1)),
             agreed: self.agreed,
+            since: self.since,
             check: self
                 .dispute
                 .as_ref()
@@ -246,6 +244,7 @@ impl Audit {
             is_reproduced: true,
             since: self.since,
             agreed: self.agreed,
+            eldest: (allies.iter().map(|ally| ally.testimony.since)).fold(self.since, Tick::min),
             support: allies.len() as u16,
             stay: me,
         };
@@ -256,7 +255,7 @@ impl Audit {
                 return None;
             }
             Some((own, _)) => {
-                own.support = check.support;
+                (own.support, own.eldest) = (check.support, check.eldest);
                 let own = *own;
                 let checks = allies
                     .iter()
@@ -265,7 +264,7 @@ impl Audit {
                 let wins = |rival: &&Witness<'_>| {
                     let theirs = rival.testimony.check.filter(|_| rival.has_say);
                     theirs.is_some_and(|theirs| {
-                        policy.role == Role::Spectator
+                        policy.role == Role::Spectator && allies.is_empty()
                             || checks.clone().all(|ours| theirs.beats(&ours))
                     })
                 };
@@ -273,13 +272,7 @@ impl Audit {
                     .iter()
                     .filter(|_| now - dispute.began_at > policy.dispute)
                     .find(wins);
-                winner.map(|winner| {
-                    self.since = winner
-                        .testimony
-                        .check
-                        .map_or(self.since, |theirs| theirs.since);
-                    Finding::Outranked(dispute.tick, winner.link)
-                })
+                winner.map(|winner| Finding::Outranked(dispute.tick, winner.link))
             }
         };
         self.dispute = Some(dispute);

@@ -51,12 +51,15 @@ pub fn take_logs(
         track.route.direct_at = now;
     }
     while input.remaining() > 0 {
-        let take = |stay, after, last, entry: &[u8]| {
+        let take = |stay, after, last, entry: &[u8], is_after_gap| {
             let is_own = Some(stay) == sender;
             let is_asked_for = is_own
                 || ledger
                     .track(stay)
                     .is_some_and(|track| track.route.relay.is_some());
+            if is_asked_for && is_after_gap {
+                ledger.skip_through(stay, after);
+            }
             if is_asked_for
                 && ledger.append(stay, after, last, entry, now)
                 && !is_own
@@ -253,9 +256,8 @@ fn send(at: usize, net: &mut Net, ledger: &Ledger, header: Header) {
         .filter_map(|track| {
             let after = theirs
                 .after(track.member.stay)?
-                .max(track.member.log_from - 1)
-                .max(track.log().base());
-            (after < track.log().end()).then_some((track, after))
+                .max(track.member.log_from - 1);
+            (after.max(track.log().base()) < track.log().end()).then_some((track, after))
         });
     let mut owed = owed.peekable();
     loop {

@@ -368,7 +368,7 @@ impl Play {
         let own = if is_alone {
             confirmed
         } else {
-            record.audit.agreed()
+            record.audit.agreed
         };
         let tick = match policy.has(Bug::FinalAtOnce) {
             true => confirmed,
@@ -435,7 +435,7 @@ impl Play {
             let is_relayed =
                 link.relation != Relation::Outsider && ![me, link.member()].contains(&Some(stay));
             link.feeding.theirs.after(stay).filter(|_| is_relayed)?;
-            let age = (now - track.heard_at())
+            let age = (now - track.word_at()?)
                 .as_millis()
                 .div_ceil(TENTH.as_millis());
             Some(Report {

@@ -217,8 +217,12 @@ impl Replica {
         tally: &mut Tally,
         journal: &mut dyn Journal,
     ) {
+        let since = self.record.as_ref().map(|record| record.audit.since);
         (self.origin, self.trust) = (Origin::Repaired, Trust::Near(None));
         self.take(Arrival::Whole(world), ancestry, tally, journal);
+        if let Some((record, since)) = self.record.as_mut().zip(since) {
+            record.audit.since = since;
+        }
     }
 
     pub fn take(
@@ -273,15 +277,13 @@ impl Replica {
         if before.is_some() {
             tally.tell(Notice::Restored(self.origin));
         }
-        let repaired = before.as_ref().filter(|_| self.origin == Origin::Repaired);
-        let since = repaired.map_or(world.tick(), |before| before.audit.since());
         self.record = Some(Record {
             ancestry: ancestry.clone(),
             last: world.tick(),
             final_tick: before.map_or(Tick::ZERO, |before| {
                 before.final_tick.min(parting.unwrap_or(Tick::MAX))
             }),
-            audit: Audit::new(world, since, tick_rate),
+            audit: Audit::new(world, tick_rate),
             recent: History::new(tick_rate),
             tick_rate,
         });

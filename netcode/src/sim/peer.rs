@@ -368,7 +368,7 @@ impl Peer {
             ledger,
             journal: &mut *self.journal,
             log: &mut self.log,
-            saves: self.role == Role::Host,
+            role: self.role,
         };
         room.advance(clock, &mut controller, &mut witness);
         running.send(self.id, now, network);
@@ -423,12 +423,12 @@ struct Witness<'a> {
     ledger: &'a RefCell<Ledger>,
     journal: &'a mut dyn Journal,
     log: &'a mut PeerLog,
-    saves: bool,
+    role: Role,
 }
 
 impl Witness<'_> {
     fn save(&mut self, world: &dyn AnyWorld) {
-        if self.saves {
+        if self.role == Role::Host {
             self.log.save = Some((self.log.match_id, world.duplicate()));
         }
     }
@@ -443,7 +443,7 @@ impl Journal for Witness<'_> {
     fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
         self.save(world);
         self.log.restores += u32::from(self.checker.confirmed(self.peer).is_some());
-        self.checker.begin(self.peer, world, origin);
+        self.checker.begin(self.peer, self.role, world, origin);
         self.journal.begin(world, origin);
     }
 

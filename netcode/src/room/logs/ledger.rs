@@ -89,6 +89,17 @@ impl Ledger {
         self.changes
     }
 
+    /// Does without the entries through `tick`, which a neighbour lacks, if they are only for passing on.
+    pub fn skip_through(&mut self, stay: Stay, tick: Tick) {
+        if tick <= self.optional_through
+            && let Some(track) = self.track_mut(stay)
+            && tick > track.log().end()
+            && !track.is_complete()
+        {
+            track.skip_through(tick);
+        }
+    }
+
     /// Takes entries for the ticks after `after` through `last`, unless that would leave a gap.
     /// Returns whether the log grew.
     pub fn append(
@@ -102,10 +113,6 @@ impl Ledger {
         let Some(track) = self.position(stay).map(|at| &mut self.tracks[at]) else {
             return false;
         };
-        // The sender came later than this peer asks for, or has forgotten.
-        if after > track.log().end() && after <= self.optional_through && !track.is_complete() {
-            track.skip_through(after);
-        }
         let end = track.log().end();
         // Two bytes of a packet can repeat an entry, so its length bounds what a packet makes us keep.
         if after > end

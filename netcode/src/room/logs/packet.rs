@@ -3,7 +3,8 @@
 //! After the kind byte: the roster's tag (2 bytes), the sender's clock, and a count with two flags.
 //! Then, if flagged, the tick after which all logs are wanted, and the sender's confirmed tick;
 //! that many wants (stay, tick held); and to the end, stretches (stay, tick before, runs). Numbers
-//! are LEB128, and ticks are zigzag offsets from the clock.
+//! are LEB128, and ticks are zigzag offsets from the clock. [`GAP`] comes before a stretch that starts
+//! later than was asked, as its sender has no more.
 //!
 //! A run starts with a byte. Bits 0 to 4 say which of the entry's first five bytes differ from the
 //! run before, and those follow; or they are all clear, and the entry's length and bytes follow.
@@ -16,6 +17,8 @@ use super::entry::MAX_ENTRY_BYTES;
 use super::log::InputLog;
 use crate::room::roster::{MAX_MEMBERS, RosterTag, Stay};
 
+/// No stay has this number.
+const GAP: u32 = u32::MAX;
 const DELTA_BYTES: usize = 5;
 const LAST_RUN: u8 = 1 << 5;
 const LONG_RUN: u32 = 3;
@@ -115,6 +118,10 @@ impl Header {
         out: &mut Vec<u8>,
     ) {
         let limit = out.len() + budget;
+        if after < log.base() {
+            put_count(GAP, out);
+        }
+        let after = after.max(log.base());
         put_count(stay.number(), out);
         self.put_tick(after, out);
         let (mut before, mut previous, mut lead) = (after, FIRST_ENTRY.as_slice(), out.len());
@@ -129,13 +136,16 @@ impl Header {
         out[lead] |= LAST_RUN;
     }
 
-    /// Reads one stretch, and gives `take` each run's stay, tick before, last tick and entry.
+    /// Reads one stretch, and gives `take` each run's stay, tick before, last tick and entry, and
+    /// whether a gap comes before it.
     pub fn read_stretch(
         &self,
         input: &mut Reader<'_>,
-        mut take: impl FnMut(Stay, Tick, Tick, &[u8]),
+        mut take: impl FnMut(Stay, Tick, Tick, &[u8], bool),
     ) -> Result<(), DecodeError> {
-        let (stay, mut before) = (Stay::new(input.count()?), self.tick(input)?);
+        let first = input.count()?;
+        let stay = Stay::new(if first == GAP { input.count()? } else { first });
+        let mut before = self.tick(input)?;
         let mut entry = Encoded::from_slice(&FIRST_ENTRY);
         loop {
             let [lead] = input.array()?;
@@ -145,7 +155,7 @@ impl Header {
             }
             read_entry(lead, input, &mut entry)?;
             let last = before.next() + more_ticks;
-            take(stay, before, last, &entry);
+            take(stay, before, last, &entry, first == GAP);
             before = last;
             if lead & LAST_RUN != 0 {
                 return Ok(());
@@ -238,7 +248,9 @@ mod tests {
             HEADER.write_stretch(Stay::new(1), &log, after, 1000, &mut bytes);
             let mut input = Reader::new(&bytes);
             HEADER
-                .read_stretch(&mut input, |_, _, last, entry| copy.extend_to(last, entry))
+                .read_stretch(&mut input, |_, _, last, entry, _| {
+                    copy.extend_to(last, entry)
+                })
                 .unwrap();
             assert!(copy.runs_after(after).eq(log.runs_after(after)));
             assert_eq!(input.remaining(), 0);

@@ -42,7 +42,7 @@ impl Track {
             member,
             route: Route::default(),
             grew_at: now,
-            reported_at: now,
+            reported_at: Duration::ZERO,
             agreed: Tick::ZERO,
             seal: None,
             skipped_through: Tick::ZERO,
@@ -59,7 +59,13 @@ impl Track {
 
     /// When its owner last showed any sign of life.
     pub fn heard_at(&self) -> Duration {
-        self.grew_at.max(self.route.direct_at).max(self.reported_at)
+        self.grew_at.max(self.word_at().unwrap_or_default())
+    }
+
+    /// When its owner was last heard, here or by a relay. A log may grow long after its owner is gone,
+    /// so only this is passed on.
+    pub fn word_at(&self) -> Option<Duration> {
+        Some(self.route.direct_at.max(self.reported_at)).filter(|at| !at.is_zero())
     }
 
     /// Forgets every sign of life after `time`.

@@ -235,6 +235,12 @@ impl Agreement {
                     && (round.awaited.contains(&stay)
                         || cx.facts.since(round.step_began) > cx.policy.defer)
             }),
+            // Two who each take the other for gone would otherwise outbid each other without end.
+            None if self.voter.promised.is_some()
+                && cx.facts.since(self.voter.promised_at) < cx.policy.defer / 2 =>
+            {
+                false
+            }
             None => {
                 self.is_unfinished
                     || self.voter.promised.is_some()

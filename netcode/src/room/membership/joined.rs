@@ -109,6 +109,7 @@ impl Joined {
 
     pub(super) fn leave(&mut self, now: Duration) {
         self.leaving_since.get_or_insert(now);
+        self.agreement.passed_on_at = None;
     }
 
     pub(super) fn request(&mut self, request: Request, now: Duration) {
@@ -350,7 +351,10 @@ impl Joined {
         {
             return cx.effects.push(Effect::End(End::Left));
         }
-        let Some(me) = self.me else { return };
+        let is_due = cx.is_due(&mut self.agreement.passed_on_at, cx.policy.repeat / 4);
+        let Some(me) = self.me.filter(|_| is_due) else {
+            return;
+        };
         for relay in relays {
             let message = RosterMessage {
                 roster: self.lineage.roster.id(),

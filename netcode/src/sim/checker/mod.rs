@@ -14,6 +14,7 @@ use self::history::{History, Place};
 pub(super) use self::inputs::Ledger;
 pub use self::problem::{Desync, Problem};
 use super::PeerId;
+use crate::transport::Role;
 
 /// Past this many, further findings are echoes of the first.
 const MAX_FINDINGS: usize = 64;
@@ -85,7 +86,7 @@ impl Checker {
         }
     }
 
-    pub fn begin(&mut self, peer: PeerId, world: &dyn AnyWorld, origin: Origin) {
+    pub fn begin(&mut self, peer: PeerId, role: Role, world: &dyn AnyWorld, origin: Origin) {
         let place = self.history.find(world).unwrap_or_else(|| {
             if origin != Origin::Founded && !self.any_corrupted {
                 self.report(Problem::UnknownSnapshot {
@@ -109,9 +110,11 @@ impl Checker {
         let Some(before) = self.cursors.insert(peer, cursor) else {
             return;
         };
-        // One that came after the fault, and meets only others who did, has no way to tell.
+        // One that came after the fault, and meets only others who did, has no way to tell. A
+        // spectator has no say.
         let fault = self.history.fault_beside(place, before.place);
-        if origin == Origin::Repaired && fault.is_some_and(|fault| fault > before.began_on) {
+        let could_tell = origin == Origin::Repaired && role != Role::Spectator;
+        if could_tell && fault.is_some_and(|fault| fault > before.began_on) {
             let tick = place.tick;
             self.report(Problem::RepairedToCorrupt { peer, tick });
         }
@@ -149,7 +152,7 @@ impl Checker {
             .filter(|cursor| cursor.place.tick.next() == tick)
         else {
             self.report(Problem::OutOfOrder { peer, tick });
-            return self.begin(peer, world, Origin::Founded);
+            return self.begin(peer, Role::Player, world, Origin::Founded);
         };
         let (place, expected) = self.history.follow(cursor.place, input, world, hash);
         (cursor.place, cursor.vouched) = (place, tick);

@@ -14,14 +14,21 @@ use crate::transport::Role;
 
 pub const TICK_RATE: u32 = 60;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Log {
+    end: Tick,
+    opened_at: Duration,
+    /// When its owner was last heard of.
+    word_at: Duration,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Peer {
     pub membership: Membership,
     pub link: LinkId,
     /// What each neighbour said last, and when.
     statuses: BTreeMap<LinkId, (Neighbour, Duration)>,
-    /// Where each log ends, and when its owner was last heard of.
-    logs: BTreeMap<Stay, (Tick, Duration)>,
+    logs: BTreeMap<Stay, Log>,
     pub confirmed: Option<Tick>,
     /// The last history that it had a world of.
     fallback: Option<(Ancestry, Tick)>,
@@ -68,7 +75,7 @@ impl Peer {
     }
 
     pub fn log_end(&self, stay: Stay) -> Option<Tick> {
-        Some(self.logs.get(&stay)?.0)
+        Some(self.logs.get(&stay)?.end)
     }
 
     fn known(&self) -> Tick {
@@ -94,8 +101,11 @@ impl Peer {
             has_fallback: self.confirmed.is_none() && self.fallback.is_some(),
             neighbours: &Vec::from_iter(live.map(|(neighbour, _)| *neighbour)),
             progress: &|stay| Progress {
-                written: self.logs.get(&stay).map(|log| log.0),
-                heard_at: self.logs.get(&stay).map_or(now, |log| log.1),
+                written: self.logs.get(&stay).map(|log| log.end),
+                heard_at: self
+                    .logs
+                    .get(&stay)
+                    .map_or(now, |log| log.word_at.max(log.opened_at)),
             },
             round_trip: &|| Duration::from_millis(50),
         };
@@ -125,7 +135,12 @@ impl Peer {
     pub fn write_through(&mut self, tick: Tick, now: Duration) {
         let is_leaving = self.membership.joined().is_some_and(Joined::is_leaving);
         if let Some(log) = self.stay().and_then(|me| self.logs.get_mut(&me)) {
-            *log = (if is_leaving { log.0 } else { log.0.max(tick) }, now);
+            log.end = if is_leaving {
+                log.end
+            } else {
+                log.end.max(tick)
+            };
+            log.word_at = now;
         }
     }
 
@@ -137,7 +152,7 @@ impl Peer {
             && owner(self) == owner(from)
             && let Some((own, theirs)) = self.logs.get_mut(&stay).zip(from.logs.get(&stay))
         {
-            *own = (own.0.max(theirs.0), own.1.max(theirs.1));
+            (own.end, own.word_at) = (own.end.max(theirs.end), own.word_at.max(theirs.word_at));
         }
     }
 
@@ -155,8 +170,11 @@ impl Peer {
         }
     }
 
-    /// Takes a snapshot from a neighbour, if it needs one and could confirm that tick itself.
+    /// As a newcomer, takes a neighbour's logs, and its world once it could confirm that tick itself.
     pub fn download(&mut self, from: &Self, now: Duration) {
+        if self.confirmed.is_none() {
+            from.logs.keys().for_each(|&stay| self.pull(stay, from));
+        }
         let is_in_step = self.roster().map(Roster::id) == from.roster().map(Roster::id);
         if self.confirmed.is_none() && is_in_step && from.confirmed <= self.confirmable(now) {
             self.confirmed = from.confirmed;
@@ -167,8 +185,12 @@ impl Peer {
     pub fn open_logs(&mut self, now: Duration) {
         let members = self.roster().into_iter().flat_map(Roster::members);
         let logs = members.map(|member| {
-            let held = self.logs.get(&member.stay).copied();
-            (member.stay, held.unwrap_or((member.log_from - 1, now)))
+            let new = Log {
+                end: member.log_from - 1,
+                opened_at: now,
+                word_at: Duration::ZERO,
+            };
+            (member.stay, *self.logs.get(&member.stay).unwrap_or(&new))
         });
         self.logs = logs.collect();
     }

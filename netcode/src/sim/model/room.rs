@@ -46,8 +46,8 @@ pub struct Room {
     pub asleep: Option<Slot>,
     /// In order of link, and then of sending.
     in_flight: Vec<((Slot, Slot), Arc<Packet>)>,
-    /// The logs that are asked for, of whom and by whom.
-    fetches: BTreeSet<(Stay, Slot, Slot)>,
+    /// The logs that somebody has asked for.
+    fetched: BTreeSet<Stay>,
     /// The changes that members have followed, and who has given way from which roster to which.
     followed: BTreeSet<(RosterId, Stay, RosterId, Vec<Stay>)>,
     gave_way: BTreeSet<((Slot, RosterId), (Slot, RosterId))>,
@@ -146,15 +146,10 @@ impl Room {
                 self.peer_mut(to).take_status(status, now);
             }
         }
-        for &owner in &awake {
-            let Some(stay) = self.peer(owner).and_then(Peer::stay) else {
-                continue;
-            };
+        let running = awake.iter().filter_map(|&slot| self.peer(slot)?.stay());
+        for stay in BTreeSet::from_iter(running.chain(self.fetched.iter().copied())) {
             let ways = links.iter().cycle().take(links.len() * (awake.len() - 1));
             ways.for_each(|&(from, to)| self.pull(stay, from, to));
-        }
-        for (stay, from, to) in std::mem::take(&mut self.fetches) {
-            self.pull(stay, from, to);
         }
         for &(from, to) in &links {
             let donor = self.peers[from].clone().expect("it runs");
@@ -236,7 +231,7 @@ impl Room {
             self.peer_mut(at).apply(&effect, now);
             match effect {
                 Effect::Send(to, message) => self.send(at, slot(to), Packet::Message(message)),
-                Effect::Fetch(stay, to) => drop(self.fetches.insert((stay, slot(to), at))),
+                Effect::Fetch(stay, _) => drop(self.fetched.insert(stay)),
                 Effect::Route(message, _) => {
                     if let Some(to) = self.route(at, &message) {
                         self.send(at, to, Packet::Message(Message::Roster(message)));

@@ -154,16 +154,24 @@ impl Journal for PeerJournal {
     }
 
     fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
-        self.write(|Recording { recorder, last, .. }| {
-            // A restarted program goes on in the same file, and knows nothing of what that holds.
-            if origin == Origin::Joined && world.tick() < *last {
-                recorder.abandon(world.tick());
-            }
-            if origin != Origin::Repaired {
-                *last = world.tick();
-            }
-            recorder.begin(world, origin);
-        });
+        self.write(
+            |Recording {
+                 recorder,
+                 played,
+                 last,
+             }| {
+                // A resumed save stands for its own tick, which a repair may have given another hash.
+                played.retain(|&(tick, _)| origin != Origin::Founded || tick != world.tick());
+                // A restarted program goes on in the same file, and knows nothing of what that holds.
+                if origin == Origin::Joined && world.tick() < *last {
+                    recorder.abandon(world.tick());
+                }
+                if origin != Origin::Repaired {
+                    *last = world.tick();
+                }
+                recorder.begin(world, origin);
+            },
+        );
     }
 
     fn tick(&mut self, input: &TickInput, world: &dyn AnyWorld, hash: Option<WorldHash>) {
