@@ -2,7 +2,8 @@
 //!
 //! On a mismatch each side plays again from the last world that all agreed on. One that then comes to
 //! the other's hash has mended itself. Otherwise each says how its check went, and the weaker side
-//! takes a snapshot.
+//! takes a snapshot. A fault may have come with a snapshot, so a peer also plays again when one that
+//! agrees with it, and has computed for less long, is in a dispute.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -42,34 +43,36 @@ pub struct Testimony {
     check: Option<Check>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Check {
     /// Whether it came to its own hash again.
     is_reproduced: bool,
-    /// As in its testimony, and the earliest `since` of the neighbours that agree with it.
-    since: Tick,
-    agreed: Tick,
+    /// The earliest `since` of those who agree with it and have done so too.
     eldest: Tick,
+    /// Whether it has heard from all who could bring that further back, or has given up on them.
+    is_complete: bool,
     /// How many of its neighbours agree with it.
     support: u16,
     stay: Option<Stay>,
 }
 
-impl Check {
+impl Testimony {
+    /// Whether this side goes on, once both have checked themselves.
     fn beats(&self, other: &Self) -> bool {
         // If they have not agreed since one took a snapshot, the fault may have come with that. Then
         // the side that has computed for longer knows better.
         let is_inherited = self.agreed.min(other.agreed) <= self.since.max(other.since);
-        let rank = |own: &Self| {
-            let seniority = is_inherited.then_some(Reverse(own.eldest));
-            (
-                own.is_reproduced,
+        let rank = |side: &Self| {
+            let check = side.check.filter(|check| check.is_complete)?;
+            let seniority = is_inherited.then_some(Reverse(check.eldest));
+            Some((
+                check.is_reproduced,
                 seniority,
-                own.support,
-                own.stay.map(Reverse),
-            )
+                check.support,
+                check.stay.map(Reverse),
+            ))
         };
-        rank(self) > rank(other)
+        rank(other).is_some() && rank(self) > rank(other)
     }
 }
 
@@ -96,7 +99,8 @@ pub enum Finding {
 struct Dispute {
     tick: Tick,
     own: ShortHash,
-    theirs: ShortHash,
+    /// Nothing if the dispute is an ally's.
+    theirs: Option<ShortHash>,
     began_at: Duration,
     is_reported: bool,
     rerun: Option<Box<dyn AnyWorld>>,
@@ -184,11 +188,13 @@ impl Audit {
         self.compare(witness).map(|(_, own, theirs)| own == theirs)
     }
 
-    /// Moves the agreed tick on. With no other member, that is simply the newest hashed one.
+    /// Moves the agreed tick on. With no other member, that is simply the newest hashed one. A world
+    /// to play again from is kept until all players have agreed on a later one, as on `by_all`.
     pub fn note_agreement<'a>(
         &mut self,
         witnesses: impl Iterator<Item = Witness<'a>>,
         is_alone: bool,
+        by_all: Tick,
     ) {
         let equal_on = |witness| {
             self.compare(&witness)
@@ -202,8 +208,9 @@ impl Audit {
             .min();
         self.agreed = self.agreed.max(agreed.unwrap_or(alone).unwrap_or_default());
         self.unconfirmed += u32::from(std::mem::take(&mut self.has_hashed));
-        let is_due =
-            |next: &dyn AnyWorld| next.tick() <= self.agreed || self.unconfirmed > MOST_UNCONFIRMED;
+        let is_due = |next: &dyn AnyWorld| {
+            next.tick() <= self.agreed.min(by_all) || self.unconfirmed > MOST_UNCONFIRMED
+        };
         // The older world is kept for two seconds more, in which a spectator may speak up.
         let is_aged = |next: &dyn AnyWorld| {
             self.own
@@ -229,64 +236,82 @@ impl Audit {
         policy: &Policy,
         now: Duration,
     ) -> Option<Finding> {
-        let rivals = Vec::from_iter(
-            witnesses
-                .clone()
-                .filter(|witness| self.agrees(witness) == Some(false)),
+        let rivals = witnesses
+            .clone()
+            .filter(|it| self.agrees(it) == Some(false));
+        let rivals = Vec::from_iter(rivals);
+        let allies = witnesses.filter(|it| it.has_say && self.agrees(it) == Some(true));
+        let mut allies = allies.map(|ally| *ally.testimony);
+        if self.dispute.is_none() {
+            let is_called = allies.any(|ally| ally.check.is_some() && ally.since > self.since);
+            return self.open_dispute(rivals, is_called, now);
+        }
+        let allies = Vec::from_iter(allies);
+        let own = self.testimony();
+        let dispute = self.dispute.as_mut()?;
+        let (waited, elders) = (
+            now - dispute.began_at,
+            allies.iter().filter(|ally| ally.since < own.since),
         );
-        let Some(mut dispute) = self.dispute.take() else {
-            return self.open_dispute(rivals, now);
-        };
-        let allies = Vec::from_iter(
-            witnesses.filter(|witness| witness.has_say && self.agrees(witness) == Some(true)),
-        );
-        let check = Check {
+        let checked = elders.clone().filter_map(|elder| elder.check);
+        let mut check = Check {
             is_reproduced: true,
-            since: self.since,
-            agreed: self.agreed,
-            eldest: (allies.iter().map(|ally| ally.testimony.since)).fold(self.since, Tick::min),
+            eldest: (checked.filter(|check| check.is_reproduced))
+                .fold(own.since, |eldest, check| eldest.min(check.eldest)),
+            is_complete: waited > 2 * policy.dispute
+                || elders
+                    .into_iter()
+                    .all(|elder| elder.check.is_some_and(|check| check.is_complete)),
             support: allies.len() as u16,
             stay: me,
         };
-        let finding = match &mut dispute.check {
-            None => dispute.play_again(check, inputs, policy, now),
-            Some((_, ended_at)) if rivals.is_empty() || now - *ended_at > 4 * policy.dispute => {
-                self.judged_through = self.testimony().hashed;
-                return None;
-            }
-            Some((own, _)) => {
-                (own.support, own.eldest) = (check.support, check.eldest);
-                let own = *own;
-                let checks = allies
-                    .iter()
-                    .filter_map(|ally| ally.testimony.check)
-                    .chain([own]);
-                let wins = |rival: &&Witness<'_>| {
-                    let theirs = rival.testimony.check.filter(|_| rival.has_say);
-                    theirs.is_some_and(|theirs| {
-                        policy.role == Role::Spectator && allies.is_empty()
-                            || checks.clone().all(|ours| theirs.beats(&ours))
-                    })
-                };
-                let winner = rivals
-                    .iter()
-                    .filter(|_| now - dispute.began_at > policy.dispute)
-                    .find(wins);
-                winner.map(|winner| Finding::Outranked(dispute.tick, winner.link))
-            }
+        let Some((before, ended_at)) = &mut dispute.check else {
+            return dispute.play_again(check, inputs, policy, now);
         };
-        self.dispute = Some(dispute);
-        finding
+        // An ally's dispute makes way for one of this peer's own.
+        if dispute.theirs.is_some() == rivals.is_empty() || now - *ended_at > 4 * policy.dispute {
+            if dispute.theirs.is_some() || rivals.is_empty() {
+                self.judged_through = own.hashed;
+            }
+            self.dispute = None;
+            return None;
+        }
+        check.is_reproduced = before.is_reproduced;
+        if std::mem::replace(before, check) != check {
+            return Some(Finding::Checked);
+        }
+        let wins = |rival: &&Witness<'_>| {
+            let mut ours = allies
+                .iter()
+                .filter(|ally| ally.check.is_some())
+                .chain([&own]);
+            let is_followed = policy.role == Role::Spectator && allies.is_empty();
+            rival.has_say
+                && rival.testimony.check.is_some()
+                && (is_followed || ours.all(|ours| rival.testimony.beats(ours)))
+        };
+        let winner = rivals
+            .iter()
+            .filter(|_| waited > policy.dispute)
+            .find(wins)?;
+        Some(Finding::Outranked(dispute.tick, winner.link))
     }
 
-    fn open_dispute(&mut self, rivals: Vec<Witness<'_>>, now: Duration) -> Option<Finding> {
-        let differences = rivals
-            .iter()
-            .filter_map(|rival| Some((self.compare(rival)?, rival.has_say)));
-        let is_new = |((tick, ..), _): &((Tick, _, _), _)| *tick > self.judged_through;
-        let ((tick, own, theirs), is_reported) = differences
-            .filter(is_new)
-            .min_by_key(|&((tick, ..), has_say)| (!has_say, tick))?;
+    fn open_dispute(
+        &mut self,
+        rivals: Vec<Witness<'_>>,
+        is_called: bool,
+        now: Duration,
+    ) -> Option<Finding> {
+        let differences = rivals.iter().filter_map(|rival| {
+            let (tick, own, theirs) = self.compare(rival)?;
+            Some((tick, own, Some(theirs), rival.has_say))
+        });
+        let newest = self.own.front().filter(|_| is_called);
+        let (tick, own, theirs, is_reported) = differences
+            .chain(newest.map(|&(tick, own)| (tick, own, None, false)))
+            .filter(|(tick, ..)| *tick > self.judged_through)
+            .min_by_key(|&(tick, _, theirs, has_say)| (!has_say, theirs.is_none(), tick))?;
         self.dispute = Some(Dispute {
             tick,
             own,
@@ -327,7 +352,10 @@ impl Dispute {
             check.is_reproduced = hash == self.own;
             if !check.is_reproduced && !std::mem::replace(&mut self.is_reported, true) {
                 return Some(Finding::Differs(self.tick));
-            } else if hash == self.theirs {
+            } else if self
+                .theirs
+                .map_or(!check.is_reproduced, |theirs| hash == theirs)
+            {
                 return self.rerun.take().map(Finding::Recomputed);
             }
         }

@@ -29,17 +29,19 @@ impl Finality {
 
     /// The last tick that every other player who has a seat has agreed on.
     pub fn agreed_by_others(&self, me: Option<Stay>, roster: &Roster, ledger: &Ledger) -> Tick {
-        let players = ledger
-            .open_tracks()
-            .filter(|track| Some(track.member.stay) != me && !track.member.seats.is_empty());
         let away = roster.away_seats().map(|(away, _)| {
             let known = self.absent.iter().find(|&&(seat, _)| seat == away);
             known.map_or(Tick::ZERO, |&(_, agreed)| agreed)
         });
-        players
-            .map(|track| track.agreed)
-            .chain(away)
-            .min()
-            .unwrap_or(Tick::MAX)
+        away.fold(agreed_by_players(me, ledger), Tick::min)
     }
+}
+
+/// The last tick that every other player in the room has agreed on.
+pub fn agreed_by_players(me: Option<Stay>, ledger: &Ledger) -> Tick {
+    let others = ledger
+        .open_tracks()
+        .filter(|track| Some(track.member.stay) != me);
+    let players = others.filter(|track| !track.member.seats.is_empty());
+    players.map(|track| track.agreed).min().unwrap_or(Tick::MAX)
 }

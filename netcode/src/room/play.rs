@@ -9,7 +9,7 @@ use super::audit::{Finding, Witness};
 use super::clock::{Clock, Reading};
 use super::config::RoomConfig;
 use super::exchange;
-use super::finality::Finality;
+use super::finality::{Finality, agreed_by_players};
 use super::logs::packet::Header;
 use super::logs::{Ledger, Writer};
 use super::membership::{FEW_LINKS, Joined, Progress, Relation, RosterMessage, Standing};
@@ -246,6 +246,7 @@ impl Play {
         record.audit.note_agreement(
             witnesses.clone(),
             joined.me.is_some() && roster.members().len() == 1,
+            agreed_by_players(joined.me, &self.ledger),
         );
         let Some(finding) =
             record

@@ -156,18 +156,12 @@ impl History {
     }
 
     /// Notes that a peer at `place` has `world` instead, which it may hand on before its next tick.
-    pub fn alter(&mut self, place: Place, world: &dyn AnyWorld) {
-        if let Some(digest) = self.digest(place) {
-            self.sprout(
-                Some(place),
-                &TickInput::default(),
-                Digest {
-                    state: world.hash(),
-                    ..digest
-                },
-                world,
-            );
-        }
+    pub fn alter(&mut self, place: Place, world: &dyn AnyWorld) -> Option<Place> {
+        let digest = Digest {
+            state: world.hash(),
+            ..self.digest(place)?
+        };
+        Some(self.sprout(Some(place), &TickInput::default(), digest, world))
     }
 
     /// The tick on which the world at `place` went wrong, if the one at `sound` did not.

@@ -46,7 +46,8 @@ struct Cursor {
     final_tick: Tick,
     /// Its world has gone wrong, and has not been replaced since.
     astray: bool,
-    corrupted: bool,
+    /// Where its world was altered to.
+    corrupted: Option<Place>,
     /// It plays with most of the room's players, so no other history may replace its own.
     protected: bool,
 }
@@ -87,7 +88,8 @@ impl Checker {
     }
 
     pub fn begin(&mut self, peer: PeerId, role: Role, world: &dyn AnyWorld, origin: Origin) {
-        let place = self.history.find(world).unwrap_or_else(|| {
+        let known = self.history.find(world);
+        let place = known.unwrap_or_else(|| {
             if origin != Origin::Founded && !self.any_corrupted {
                 self.report(Problem::UnknownSnapshot {
                     peer,
@@ -104,7 +106,7 @@ impl Checker {
             began_on: place.tick,
             final_tick: place.tick,
             astray: false,
-            corrupted: false,
+            corrupted: None,
             protected: false,
         };
         let Some(before) = self.cursors.insert(peer, cursor) else {
@@ -123,7 +125,8 @@ impl Checker {
             .history
             .digests(places, tick)
             .is_some_and(|[a, b]| a.inputs != b.inputs && a.state != b.state);
-        if differs && tick > Tick::ZERO && origin != Origin::Founded {
+        // A world that was mended after a long sleep may be of a history that is forgotten here.
+        if differs && known.is_some() && tick > Tick::ZERO && origin != Origin::Founded {
             self.report(Problem::BranchKept {
                 peer,
                 tick: self.history.parting(places),
@@ -159,7 +162,7 @@ impl Checker {
         if let Some(expected) = expected
             && !std::mem::replace(&mut cursor.astray, true)
         {
-            let planted = cursor.corrupted;
+            let planted = cursor.corrupted.is_some();
             self.name_desync(peer, expected, world, planted);
         }
     }
@@ -279,8 +282,7 @@ impl Checker {
     pub fn corrupted(&mut self, peer: PeerId, world: &dyn AnyWorld) {
         self.any_corrupted = true;
         if let Some(cursor) = self.cursors.get_mut(&peer) {
-            cursor.corrupted = true;
-            self.history.alter(cursor.place, world);
+            cursor.corrupted = self.history.alter(cursor.place, world);
         }
     }
 
@@ -297,6 +299,9 @@ impl Checker {
             return Relation::Unknown;
         };
         let (places, tick) = ([a.place, b.place], a.place.tick.min(b.place.tick));
+        if a.corrupted == Some(b.place) || b.corrupted == Some(a.place) {
+            return Relation::Same;
+        }
         match self.history.digests(places, tick) {
             // A snapshot does not tell which of two ways to the same world its sender took.
             Some([a, b]) if a.state == b.state => Relation::Same,
@@ -307,7 +312,15 @@ impl Checker {
     }
 
     pub fn prune(&mut self, now: Duration) {
-        let places: Vec<_> = self.cursors.values().map(|cursor| cursor.place).collect();
+        let places = self.cursors.values().flat_map(|cursor| {
+            let is_current = |altered: &Place| altered.tick == cursor.place.tick;
+            cursor
+                .corrupted
+                .filter(is_current)
+                .into_iter()
+                .chain([cursor.place])
+        });
+        let places = Vec::from_iter(places);
         self.history.prune(&places, now);
     }
 }
