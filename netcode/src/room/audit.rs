@@ -57,10 +57,10 @@ struct Check {
 }
 
 impl Testimony {
-    /// Whether this side goes on, once both have checked themselves.
-    fn beats(&self, other: &Self) -> bool {
-        // If they have not agreed since one took a snapshot, the fault may have come with that. Then
-        // the side that has computed for longer knows better.
+    /// Whether this peer goes on against `other` and its `allies`, once all have checked themselves.
+    fn beats(&self, other: &Self, allies: &[Self]) -> bool {
+        // If the two have not agreed since one took a snapshot, the fault may have come with that.
+        // Then the side that has computed for longer knows better.
         let is_inherited = self.agreed.min(other.agreed) <= self.since.max(other.since);
         let rank = |side: &Self| {
             let check = side.check.filter(|check| check.is_complete)?;
@@ -72,7 +72,11 @@ impl Testimony {
                 check.stay.map(Reverse),
             ))
         };
-        rank(other).is_some() && rank(self) > rank(other)
+        rank(other).is_some()
+            && allies
+                .iter()
+                .chain([other])
+                .all(|side| rank(self) > rank(side))
     }
 }
 
@@ -280,15 +284,17 @@ impl Audit {
         if std::mem::replace(before, check) != check {
             return Some(Finding::Checked);
         }
+        let is_followed = policy.role == Role::Spectator && allies.is_empty();
+        // A rival may have no link to the ally that outranks it, so that counts only for a while.
+        let allies = if waited < 3 * policy.dispute {
+            &allies[..]
+        } else {
+            &[]
+        };
         let wins = |rival: &&Witness<'_>| {
-            let mut ours = allies
-                .iter()
-                .filter(|ally| ally.check.is_some())
-                .chain([&own]);
-            let is_followed = policy.role == Role::Spectator && allies.is_empty();
             rival.has_say
                 && rival.testimony.check.is_some()
-                && (is_followed || ours.all(|ours| rival.testimony.beats(ours)))
+                && (is_followed || rival.testimony.beats(&own, allies))
         };
         let winner = rivals
             .iter()

@@ -16,7 +16,8 @@ pub struct Liveness {
     accompanied_at: Duration,
     known: Tick,
     moved_at: Duration,
-    /// When a player was last unheard. A change that waits for one holds the others up too.
+    /// When the match last stood still through no fault of those who are heard: this peer's clock was
+    /// held, or a change may have been waiting for one who is not.
     excused_at: Duration,
 }
 
@@ -38,7 +39,7 @@ impl Liveness {
             let is_awaited = member.peer != cx.application.peer && pause_for(member, cx).is_some();
             is_awaited && self.is_unheard(member, cx)
         };
-        if roster.members().iter().any(is_missed) {
+        if facts.known >= facts.clock || roster.members().iter().any(is_missed) {
             self.excused_at = facts.now;
         }
         if has_company || roster.members().len() <= 1 {
