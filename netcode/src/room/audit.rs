@@ -199,6 +199,7 @@ impl Audit {
         witnesses: impl Iterator<Item = Witness<'a>>,
         is_alone: bool,
         by_all: Tick,
+        policy: &Policy,
     ) {
         let equal_on = |witness| {
             self.compare(&witness)
@@ -212,20 +213,13 @@ impl Audit {
             .min();
         self.agreed = self.agreed.max(agreed.unwrap_or(alone).unwrap_or_default());
         self.unconfirmed += u32::from(std::mem::take(&mut self.has_hashed));
-        let is_due = |next: &dyn AnyWorld| {
-            next.tick() <= self.agreed.min(by_all) || self.unconfirmed > MOST_UNCONFIRMED
-        };
-        // The older world is kept for two seconds more, in which a spectator may speak up.
-        let is_aged = |next: &dyn AnyWorld| {
-            self.own
-                .get(2)
-                .is_some_and(|&(tick, _)| tick >= next.tick())
-        };
+        // Others may have agreed among themselves while this peer's hashes were lost, or a spectator
+        // may yet speak up.
+        let safe = self.agreed.min(by_all) - policy.ticks(policy.unheard);
         if let Some(next) = &mut self.next
             && next.tick() > self.base.tick()
             && self.dispute.is_none()
-            && is_due(&**next)
-            && is_aged(&**next)
+            && (next.tick() <= safe || self.unconfirmed > MOST_UNCONFIRMED)
         {
             std::mem::swap(next, &mut self.base);
             self.unconfirmed = 0;

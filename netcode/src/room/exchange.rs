@@ -122,7 +122,7 @@ fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>, policy: &Policy)
         .of_peer(track.member.peer)
         .filter(|link| link.member() == Some(track.member.stay));
     // A spectator takes everything from one member, and so costs the room one stream.
-    let route = &mut track.route;
+    let (end, route) = (track.log().end(), &mut track.route);
     route.direct = owner
         .filter(|link| link.is_alive && is_active)
         .map(|link| link.id);
@@ -154,7 +154,14 @@ fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>, policy: &Policy)
         .filter(|link| Some(link.id) != route.direct);
     // Peers start at different neighbours, which spreads the load.
     let turn = route.relays_tried + me.map_or(0, |me| me.number() as usize);
-    let promise = |link: &Link| promise(link, is_active.then_some(track.member.stay));
+    let promise = |link: &Link| {
+        let confirmed = link.status.standing.and_then(|theirs| theirs.confirmed);
+        let has_more = stuck && confirmed > Some(end);
+        (
+            has_more,
+            promise(link, is_active.then_some(track.member.stay)),
+        )
+    };
     let best = candidates.clone().map(promise).max();
     route.relay = take_turn(
         candidates

@@ -247,6 +247,7 @@ impl Play {
             witnesses.clone(),
             joined.me.is_some() && roster.members().len() == 1,
             agreed_by_players(joined.me, &self.ledger),
+            &local.policy,
         );
         let Some(finding) =
             record

@@ -267,7 +267,7 @@ impl Joined {
         if let Some(since) = self.leaving_since {
             return self.say_farewell(since, cx);
         }
-        if self.is_stranded(cx) {
+        if self.is_stranded(cx) || self.is_orphaned(cx) {
             cx.mark(Mark::Stranded);
             return cx.effects.push(Effect::Rejoin(None));
         }
@@ -315,26 +315,27 @@ impl Joined {
     }
 
     /// Whether this peer can get no further under its roster: it has no world and none is in reach,
-    /// it follows members who are all gone, or the logs that it needs have been forgotten.
+    /// or the logs that it needs have been forgotten.
     fn is_stranded(&mut self, cx: &Context<'_>) -> bool {
-        let (facts, patience) = (&cx.facts, cx.policy.stranded + cx.policy.quiet);
-        if facts.is_whole || self.standing(facts).world_hops.is_some() {
-            self.hopeful_at = facts.now;
-        }
-        let is_gone = |member| self.liveness.is_unheard(member, cx);
+        let facts = &cx.facts;
         let is_ahead = |other: &Neighbour| {
-            self.lineage.is_relay(other)
-                && other
-                    .standing
-                    .is_some_and(|theirs| theirs.confirmed > Some(facts.known))
+            let confirmed = other.standing.and_then(|theirs| theirs.confirmed);
+            self.lineage.is_relay(other) && confirmed > Some(facts.known)
         };
         // The members keep their logs for a player who is at play.
-        let is_unawaited = cx.policy.role != Role::Player || !facts.is_whole;
-        facts.since(self.hopeful_at) > patience
-            || self.me.is_none() && self.lineage.roster.members().iter().all(is_gone)
-            || is_unawaited
-                && self.liveness.waited(cx) > patience
-                && facts.neighbours.iter().any(is_ahead)
+        let is_left_behind = (cx.policy.role != Role::Player || !facts.is_whole)
+            && self.liveness.waited(cx) > cx.policy.quiet
+            && facts.neighbours.iter().any(is_ahead);
+        if !is_left_behind && self.standing(facts).world_hops.is_some() {
+            self.hopeful_at = facts.now;
+        }
+        facts.since(self.hopeful_at) > cx.policy.stranded + cx.policy.quiet
+    }
+
+    /// Whether this peer follows members who are all gone.
+    pub(super) fn is_orphaned(&self, cx: &Context<'_>) -> bool {
+        let mut members = self.lineage.roster.members().iter();
+        self.me.is_none() && members.all(|member| self.liveness.is_unheard(member, cx))
     }
 
     /// Tells every neighbour, as the coordinator may be out of reach. An applicant waits too, in case

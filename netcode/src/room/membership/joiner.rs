@@ -90,7 +90,7 @@ impl Door {
 pub struct Joiner {
     /// Whether there seems to be nobody to join.
     pub may_found: bool,
-    /// Whether it has a save, which must meet any other match as a match of its own.
+    /// Whether it has a save or an orphaned world, which must meet any other match as a match of its own.
     pub must_found: bool,
     /// How many players a new match waits for.
     pub gather: u8,

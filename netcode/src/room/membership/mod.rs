@@ -198,12 +198,17 @@ impl Membership {
             effects: &mut effects,
         };
         act(&mut self.state, &mut cx);
-        if let Some(last @ (Effect::Rejoin(_) | Effect::End(_))) = effects.last()
+        if let Some(last @ (Effect::Rejoin(_) | Effect::End(_))) = cx.effects.last()
             && let State::Joined(joined) = std::mem::replace(&mut self.state, State::Gone)
-            && let Effect::Rejoin(_) = last
+            && let Effect::Rejoin(winner) = last
         {
+            // Other orphans would only let it in again, to follow nobody.
+            let is_heir = winner.is_none() && facts.is_whole && self.policy.role == Role::Host;
+            let must_found = is_heir && joined.is_orphaned(&cx);
             self.reapply(self.application.clone());
             self.state = State::Joining(Joiner {
+                may_found: must_found,
+                must_found,
                 door: joined.into_door(),
                 hopeful_at: facts.now,
                 ..Joiner::default()
