@@ -87,7 +87,7 @@ impl Play {
             link.feeding = Default::default();
             link.feeding.wake(now);
         }
-        play.recovery.restart(base, None);
+        play.recovery.restart(after.max(roster.since() - 1), None);
         play.take_up_stay(joined, local);
         play
     }
@@ -306,7 +306,8 @@ impl Play {
             && !seats.is_empty()
             && replica.running().is_none()
         {
-            self.recovery.not_before()
+            // A later newcomer may be the only way to a world, and can use none from before its roster.
+            self.recovery.not_before().max(roster.since() - 1)
         } else {
             self.confirmable(joined) + policy.window
         };

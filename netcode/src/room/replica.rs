@@ -281,7 +281,8 @@ impl Replica {
             ancestry: ancestry.clone(),
             last: world.tick(),
             final_tick: before.map_or(Tick::ZERO, |before| {
-                before.final_tick.min(parting.unwrap_or(Tick::MAX))
+                (before.final_tick)
+                    .min(parting.map_or(Tick::MAX, |shared| shared.min(world.tick())))
             }),
             audit: Audit::new(world, tick_rate),
             recent: History::new(tick_rate),

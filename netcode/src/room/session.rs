@@ -320,12 +320,17 @@ impl Room {
         let (round_trip, is_member) = (link.round_trip.smoothed(), link.member().is_some());
         match (message, &mut self.play) {
             (Message::Membership(message), _) => {
-                if let membership::Message::Knock { application, .. } = &message {
-                    if application.iter().any(|own| own.peer != from.peer) {
-                        return Err(Misconduct::Malformed);
-                    } else if !link.hear_knock(net.now) {
-                        return Ok(());
-                    }
+                if let membership::Message::Knock { application, .. } = &message
+                    && application.iter().any(|own| own.peer != from.peer)
+                {
+                    return Err(Misconduct::Malformed);
+                }
+                let is_question = matches!(
+                    message,
+                    membership::Message::Knock { .. } | membership::Message::Recall(_)
+                );
+                if is_question && !link.hear_question(net.now) {
+                    return Ok(());
                 }
                 let effects =
                     self.consult(|membership, facts| membership.handle(&from, message, facts));

@@ -127,7 +127,7 @@ impl Sim {
     }
 
     fn disagreement(&self, a: &Peer, b: &Peer) -> Option<Problem> {
-        let problem = match self.checker.relation(a.id, b.id) {
+        let problem = match self.relation(a, b) {
             Relation::Same | Relation::Unknown => return None,
             Relation::Forked(tick) => Problem::InputsDiffer {
                 a: a.id,

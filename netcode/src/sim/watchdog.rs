@@ -202,7 +202,17 @@ impl Sim {
     }
 
     fn is_with(&self, lead: &Peer, other: &Peer) -> bool {
-        self.checker.relation(lead.id, other.id) == Relation::Same && lead.counts_on(other)
+        self.relation(lead, other) == Relation::Same && lead.counts_on(other)
+    }
+
+    /// A room with no players need not tick, and then has no hashes by which to find a desync.
+    pub(super) fn relation(&self, a: &Peer, b: &Peer) -> Relation {
+        match self.checker.relation(a.id, b.id) {
+            Relation::Desynced(_) if self.honest().all(|peer| peer.role != Role::Player) => {
+                Relation::Same
+            }
+            relation => relation,
+        }
     }
 
     /// Why the peers are not all in one match that advances, at this moment.

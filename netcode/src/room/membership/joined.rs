@@ -8,7 +8,7 @@ use super::admission::{Admission, Answer};
 use super::agreement::{Agenda, Agreement};
 use super::context::{Context, Effect, End, Facts, MOST_HOPS, Neighbour, Standing};
 use super::joiner::Door;
-use super::lineage::{Lineage, Relation};
+use super::lineage::{FEW_LINKS, Lineage, Relation};
 use super::liveness::Liveness;
 use super::message::{Body, Message, Request, RosterMessage};
 use super::verdict::Meeting;
@@ -16,9 +16,6 @@ use crate::LinkId;
 use crate::room::probe::{Activity, Mark};
 use crate::room::roster::{Application, Cause, Change, Member, Roster, Stay};
 use crate::transport::Role;
-
-/// With no more neighbours than this, a peer relies on each of them.
-pub const FEW_LINKS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Joined {
@@ -152,6 +149,12 @@ impl Joined {
             }
             Message::Change(change) if change.parent == roster.id() => {
                 self.hear_of(change, from, cx)
+            }
+            Message::Change(change) => self.lineage.push_earlier(change),
+            Message::Recall(id) if is_relay && is_active => {
+                let change = self.lineage.change_to(id).cloned();
+                cx.effects
+                    .extend(change.map(|change| Effect::Send(link, Message::Change(change))));
             }
             Message::Claim { claim, answers } if is_active && !self.is_leaving() => {
                 // One that is merely behind will get the changes that it lacks.

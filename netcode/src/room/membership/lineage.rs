@@ -12,6 +12,8 @@ use crate::transport::Role;
 /// How many changes a peer can fall behind by and still be brought up to date.
 const KEPT_CHANGES: usize = 48;
 const CHANGES_AT_ONCE: usize = 3;
+/// With no more neighbours than this, a peer relies on each of them.
+pub const FEW_LINKS: usize = 4;
 
 /// What a neighbour is to this peer's match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,6 +62,18 @@ impl Lineage {
             self.changes.pop_front();
         }
         self.differing.clear();
+    }
+
+    /// Takes the change before the oldest that is here, if it is that one.
+    pub fn push_earlier(&mut self, change: Change) {
+        if self.changes.len() < KEPT_CHANGES && self.ids().last() == Some(change.id()) {
+            self.changes.push_front(change);
+        }
+    }
+
+    pub fn change_to(&self, id: RosterId) -> Option<&Change> {
+        let mut made = self.ids().zip(self.changes.iter().rev());
+        made.find_map(|(made, change)| (made == id).then_some(change))
     }
 
     /// The rosters' ids, newest first.
@@ -119,6 +133,19 @@ impl Lineage {
             });
             if !self.contains(theirs.roster) {
                 unknown(neighbour, facts.since(laggard.since));
+                // A newcomer may be the only way to a member that lacks changes from before it came.
+                let is_earlier = self
+                    .roster
+                    .ancestry()
+                    .unchanged_since(theirs.roster)
+                    .is_some();
+                if is_earlier && cx.is_due(&mut laggard.told_at, cx.policy.defer) {
+                    let relays = facts.neighbours.iter().filter(|other| self.is_relay(other));
+                    let oldest = self.ids().last().unwrap_or_default();
+                    for relay in relays.take(FEW_LINKS) {
+                        cx.send(relay.link, Message::Recall(oldest));
+                    }
+                }
             } else if cx.policy.role != Role::Spectator
                 && cx.is_due(&mut laggard.told_at, cx.policy.repeat * 3 / 2)
             {

@@ -101,7 +101,10 @@ impl Liveness {
         // A newcomer's log has yet to find its route.
         let is_new = end < member.log_from;
         let late = policy.late * (1 + u32::from(is_new)) / strictness;
-        unheard > policy.unheard / strictness || facts.clock.since(end) > policy.ticks(late)
+        let is_late = facts.clock.since(end) > policy.ticks(late);
+        // A host that is late holds nobody up.
+        let matters = !member.seats.is_empty() || unheard > policy.quiet / strictness;
+        unheard > policy.unheard / strictness || is_late && matters
     }
 }
 

@@ -19,6 +19,8 @@ pub enum Message {
     },
     /// A change that has taken effect.
     Change(Change),
+    /// Asks for the change that made this roster, to pass it on.
+    Recall(RosterId),
     /// The sender's history is not the receiver's. `answers` is the receiver's newest claim.
     Claim {
         claim: Claim,
@@ -102,7 +104,7 @@ impl Message {
             Self::Knock { application, .. } => application.iter().all(Application::is_well_formed),
             Self::Change(change) => change.is_well_formed(),
             Self::Claim { claim, .. } => claim.ancestry.is_well_formed(),
-            Self::Denied { .. } => true,
+            Self::Denied { .. } | Self::Recall(_) => true,
             Self::Roster(message) => match &message.body {
                 Body::Request(Request::Join(application)) => application.is_well_formed(),
                 Body::Vote(_, Vote::Prepare(Prepare { ending, .. })) => {

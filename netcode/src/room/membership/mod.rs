@@ -30,9 +30,9 @@ use std::time::Duration;
 
 use self::context::Context;
 pub use self::context::{Effect, End, Facts, Neighbour, Progress, Standing};
-pub use self::joined::{FEW_LINKS, Joined};
+pub use self::joined::Joined;
 use self::joiner::Joiner;
-pub use self::lineage::{Lineage, Relation};
+pub use self::lineage::{FEW_LINKS, Lineage, Relation};
 #[cfg(test)]
 pub use self::message::{Body, Prepare, Promise, Vote};
 pub use self::message::{Message, Request, RosterMessage};

@@ -116,8 +116,8 @@ impl Link {
         !is_counted || self.rate.allows(now)
     }
 
-    /// Counts a knock, and tells whether to answer it.
-    pub fn hear_knock(&mut self, now: Duration) -> bool {
+    /// Counts a knock or a recall, and tells whether to answer it.
+    pub fn hear_question(&mut self, now: Duration) -> bool {
         let is_due = self.answered_at.is_none_or(|at| now - at >= ANSWER_PERIOD);
         if is_due {
             self.answered_at = Some(now);
@@ -143,8 +143,10 @@ impl Link {
     pub(super) fn stamp(&mut self, status: Status, now: Duration) -> Status {
         (self.status_sent_at, self.hasty_statuses) =
             (Some(now), self.hasty_statuses.saturating_sub(1));
+        // Without an echo the neighbour knows that it is not heard, and tries harder.
         let echo = self
             .echo
+            .filter(|_| self.is_alive)
             .map(|(stamp, came_at)| stamp.wrapping_add(stamp_of(now - came_at)));
         Status {
             stamp: stamp_of(now),

@@ -164,6 +164,13 @@ impl History {
         Some(self.sprout(Some(place), &TickInput::default(), digest, world))
     }
 
+    /// Notes that a peer has played its way to `place` again, and has come to `world` this time.
+    pub fn mend(&mut self, place: Place, world: &dyn AnyWorld) -> Option<Place> {
+        let mended = self.alter(self.rewind(place, world.tick())?, world)?;
+        self.branches.get_mut(&mended.branch)?.fault = None;
+        Some(mended)
+    }
+
     /// The tick on which the world at `place` went wrong, if the one at `sound` did not.
     pub fn fault_beside(&self, place: Place, sound: Place) -> Option<Tick> {
         let fault = |place: Place| self.branches.get(&place.branch)?.fault;

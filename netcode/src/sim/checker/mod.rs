@@ -88,7 +88,12 @@ impl Checker {
     }
 
     pub fn begin(&mut self, peer: PeerId, role: Role, world: &dyn AnyWorld, origin: Origin) {
-        let known = self.history.find(world);
+        let repaired = self
+            .cursors
+            .get(&peer)
+            .filter(|_| origin == Origin::Repaired && self.any_corrupted);
+        let known =
+            (self.history.find(world)).or_else(|| self.history.mend(repaired?.place, world));
         let place = known.unwrap_or_else(|| {
             if origin != Origin::Founded && !self.any_corrupted {
                 self.report(Problem::UnknownSnapshot {
@@ -125,8 +130,7 @@ impl Checker {
             .history
             .digests(places, tick)
             .is_some_and(|[a, b]| a.inputs != b.inputs && a.state != b.state);
-        // A world that was mended after a long sleep may be of a history that is forgotten here.
-        if differs && known.is_some() && tick > Tick::ZERO && origin != Origin::Founded {
+        if differs && tick > Tick::ZERO && origin != Origin::Founded {
             self.report(Problem::BranchKept {
                 peer,
                 tick: self.history.parting(places),
