@@ -15,15 +15,14 @@ pub struct Finality {
 
 impl Finality {
     pub fn follow(&mut self, change: &Change, ledger: &Ledger) {
-        for track in change
-            .seals
-            .iter()
-            .filter_map(|seal| ledger.track(seal.stay))
-        {
-            let seats = &track.member.seats;
+        for seal in &change.seals {
+            let Some(track) = ledger.track(seal.stay) else {
+                continue;
+            };
+            // What it agreed on after that is not of this history.
+            let (seats, agreed) = (&track.member.seats, track.agreed.min(seal.written_through));
             self.absent.retain(|(seat, _)| !seats.contains(seat));
-            self.absent
-                .extend(seats.iter().map(|&seat| (seat, track.agreed)));
+            self.absent.extend(seats.iter().map(|&seat| (seat, agreed)));
         }
     }
 

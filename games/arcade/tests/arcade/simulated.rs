@@ -88,9 +88,32 @@ fn the_last_of_three_plays_on_after_the_games_limit() {
 }
 
 #[test]
-fn seeds_in_which_hosted_peers_once_disagreed() {
-    sim("fighter --chaos --topology host --seed 5010205");
-    sim("goose --chaos --topology host --hosts 2 --seed 5020905");
+fn seeds_that_once_failed() {
+    for (game, hosts, seed) in [
+        // Peers played together on different inputs.
+        ("fighter", 1, 5010205),
+        ("goose", 2, 5020905),
+        // A fault spread by snapshot, and outvoted those who had computed all along.
+        ("racer", 1, 213),
+        ("forts", 1, 2200),
+        ("goose", 1, 10115),
+        // A host that came back was the only way between members, and could not carry them on.
+        ("goose", 1, 1229),
+        ("goose", 1, 11972),
+        ("goose", 2, 20186),
+        ("goose", 2, 20297),
+        ("forts", 1, 20034),
+        // Nobody who was left had a world that could be played on.
+        ("goose", 2, 11435),
+        ("maze", 2, 30961),
+        // A tick was called final on a side that had split off.
+        ("fighter", 1, 20537),
+        ("maze", 2, 31890),
+    ] {
+        sim(&format!(
+            "{game} --chaos --topology host --hosts {hosts} --seed {seed}"
+        ));
+    }
 }
 
 #[test]

@@ -325,10 +325,23 @@ impl Joined {
             let confirmed = other.standing.and_then(|theirs| theirs.confirmed);
             self.lineage.is_relay(other) && confirmed > Some(facts.known)
         };
+        let players = self
+            .lineage
+            .roster
+            .members()
+            .iter()
+            .filter(|it| !it.seats.is_empty());
+        let lacks_sealed_log = || {
+            facts.known
+                < players
+                    .map(|it| facts.log_end(it))
+                    .min()
+                    .unwrap_or(Tick::MAX)
+        };
         // The members keep their logs for a player who is at play.
         let is_left_behind = (cx.policy.role != Role::Player || !facts.is_whole)
             && self.liveness.waited(cx) > cx.policy.quiet
-            && facts.neighbours.iter().any(is_ahead);
+            && (facts.neighbours.iter().any(is_ahead) || lacks_sealed_log());
         if !is_left_behind && self.standing(facts).world_hops.is_some() {
             self.hopeful_at = facts.now;
         }
