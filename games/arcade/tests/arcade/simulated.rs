@@ -103,9 +103,12 @@ fn seeds_that_once_failed() {
         ("goose", 2, 20186),
         ("goose", 2, 20297),
         ("forts", 1, 20034),
+        // A host that had slept took the only player for silent.
+        ("racer", 1, 40014),
         // Nobody who was left had a world that could be played on.
         ("goose", 2, 11435),
         ("maze", 2, 30961),
+        ("racer", 1, 40881),
         // A tick was called final on a side that had split off.
         ("fighter", 1, 20537),
         ("maze", 2, 31890),

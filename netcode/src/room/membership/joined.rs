@@ -221,7 +221,13 @@ impl Joined {
             .map(|seal| seal.cause);
         let witness = roster.member_of_peer(from.peer).map(|member| member.stay);
         let is_kept = own_end.is_none() && self.agreement.voter.may_follow(&change, witness);
-        if let Some(Cause::Expelled(misconduct)) = own_end {
+        // One that has slept would come in with logs so old that it took the others for silent.
+        let is_stale = self.me.is_none()
+            && change.at.since(cx.facts.clock) > cx.policy.ticks(cx.policy.stranded);
+        if is_stale && !self.is_leaving() {
+            self.door = Door::at(Some(from.link), cx.facts.now);
+            cx.effects.push(Effect::Rejoin(None));
+        } else if let Some(Cause::Expelled(misconduct)) = own_end {
             cx.effects.push(Effect::End(End::Expelled(misconduct)));
         } else if own_end.is_some() && self.is_leaving() {
             cx.effects.push(Effect::End(End::Left));

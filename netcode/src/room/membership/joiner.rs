@@ -99,6 +99,8 @@ pub struct Joiner {
     pub door: Door,
     /// When there last was a door, or no reason to expect one.
     pub hopeful_at: Duration,
+    /// Whether it has had a neighbour. After that, a few lost packets do not start the wait afresh.
+    pub has_met: bool,
 }
 
 impl Joiner {
@@ -123,10 +125,12 @@ impl Joiner {
                 door.is_gathering && !facts.has_fallback && !(self.may_found && door.peer > me.peer)
             }
         };
-        if !self.must_found && self.door.knock(open, false, cx)
-            || me.attempt == 0 && facts.neighbours.is_empty() && !self.may_found
-        {
+        let is_alone = me.attempt == 0 && facts.neighbours.is_empty() && !self.may_found;
+        self.has_met |= !is_alone;
+        if !self.must_found && self.door.knock(open, false, cx) || !self.has_met {
             return self.hopeful_at = facts.now;
+        } else if is_alone {
+            return;
         }
         self.may_found |= cx.policy.role != Role::Spectator && self.is_stranded(cx);
         self.gathered
