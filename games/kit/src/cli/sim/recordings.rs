@@ -46,13 +46,15 @@ struct Recording {
     last: Tick,
 }
 
+type ByPeer = BTreeMap<PeerId, io::Result<Recording>>;
+
 /// The recordings of one run.
 #[derive(Clone)]
 pub(super) struct Recordings {
     folder: Option<PathBuf>,
     rules: Rules,
     /// Nothing once the run is over.
-    all: Rc<RefCell<Option<BTreeMap<PeerId, io::Result<Recording>>>>>,
+    all: Rc<RefCell<Option<ByPeer>>>,
 }
 
 impl Recordings {
