@@ -69,10 +69,11 @@ impl Sim {
         problems
     }
 
-    /// If the links are whole, runs on until the room is well or has had its time, and tells in
-    /// which way it is still frozen or split.
+    /// If the room is not well though its links are whole, runs on until it is or has had its time,
+    /// and tells in which way it is still frozen or split.
     #[doc(hidden)]
     pub fn outcome(&mut self) -> Option<Problem> {
+        self.ailment()?;
         let is_judged = self.is_whole() && self.checker.problems().is_empty();
         is_judged.then(|| self.run_until_well()).flatten()
     }
