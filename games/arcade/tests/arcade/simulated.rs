@@ -105,6 +105,8 @@ fn seeds_that_once_failed() {
         ("forts", 1, 20034),
         // A host that had slept took the only player for silent.
         ("racer", 1, 40014),
+        // A newcomer whose door's clock was behind took itself for such a sleeper.
+        ("forts", 2, 7000948),
         // Nobody who was left had a world that could be played on.
         ("goose", 2, 11435),
         ("maze", 2, 30961),

@@ -222,8 +222,9 @@ impl Joined {
         let witness = roster.member_of_peer(from.peer).map(|member| member.stay);
         let is_kept = own_end.is_none() && self.agreement.voter.may_follow(&change, witness);
         // One that has slept would come in with logs so old that it took the others for silent.
-        let is_stale = self.me.is_none()
-            && change.at.since(cx.facts.clock) > cx.policy.ticks(cx.policy.stranded);
+        let reached = cx.facts.clock.max(roster.since());
+        let is_stale =
+            self.me.is_none() && change.at.since(reached) > cx.policy.ticks(cx.policy.stranded);
         if is_stale && !self.is_leaving() {
             self.door = Door::at(Some(from.link), cx.facts.now);
             cx.effects.push(Effect::Rejoin(None));
