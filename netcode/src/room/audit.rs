@@ -37,7 +37,8 @@ pub struct Testimony {
     hashes: [Option<ShortHash>; 2],
     /// The last tick on which all its neighbours agreed with it.
     pub agreed: Tick,
-    /// The tick of the snapshot that its world has been computed from.
+    /// The tick of the snapshot that its world has been computed from, as a fault may have come with
+    /// that. Zero once all members have agreed on a later tick.
     since: Tick,
     /// While it is in a dispute, once it has played again.
     check: Option<Check>,
@@ -59,18 +60,10 @@ struct Check {
 impl Testimony {
     /// Whether this peer goes on against `other` and its `allies`, once all have checked themselves.
     fn beats(&self, other: &Self, allies: &[Self]) -> bool {
-        // If the two have not agreed since one took a snapshot, the fault may have come with that.
-        // Then the side that has computed for longer knows better.
-        let is_inherited = self.agreed.min(other.agreed) <= self.since.max(other.since);
         let rank = |side: &Self| {
             let check = side.check.filter(|check| check.is_complete)?;
-            let seniority = is_inherited.then_some(Reverse(check.eldest));
-            Some((
-                check.is_reproduced,
-                seniority,
-                check.support,
-                check.stay.map(Reverse),
-            ))
+            let (eldest, stay) = (Reverse(check.eldest), check.stay.map(Reverse));
+            Some((check.is_reproduced, eldest, check.support, stay))
         };
         rank(other).is_some()
             && allies
@@ -122,7 +115,8 @@ pub struct Audit {
     unconfirmed: u32,
     has_hashed: bool,
     pub since: Tick,
-    pub agreed: Tick,
+    agreed: Tick,
+    pub agreed_by_all: Tick,
     dispute: Option<Dispute>,
     judged_through: Tick,
 }
@@ -137,7 +131,8 @@ impl Audit {
             unconfirmed: 0,
             has_hashed: false,
             since: world.tick(),
-            agreed: world.tick(),
+            agreed: Tick::ZERO,
+            agreed_by_all: Tick::ZERO,
             dispute: None,
             judged_through: Tick::ZERO,
         }
@@ -193,12 +188,11 @@ impl Audit {
     }
 
     /// Moves the agreed tick on. With no other member, that is simply the newest hashed one. A world
-    /// to play again from is kept until all players have agreed on a later one, as on `by_all`.
+    /// to play again from is kept until all members have agreed on a later one.
     pub fn note_agreement<'a>(
         &mut self,
         witnesses: impl Iterator<Item = Witness<'a>>,
-        is_alone: bool,
-        by_all: Tick,
+        by_others: Option<Tick>,
         policy: &Policy,
     ) {
         let equal_on = |witness| {
@@ -206,16 +200,20 @@ impl Audit {
                 .filter(|(_, own, theirs)| own == theirs)
                 .map(|(tick, ..)| tick)
         };
-        let alone = self.own.front().filter(|_| is_alone).map(|&(tick, _)| tick);
+        let alone = (self.own.front().map(|&(tick, _)| tick)).filter(|_| by_others.is_none());
         let agreed = witnesses
             .filter(|witness| witness.has_say)
             .map(equal_on)
             .min();
         self.agreed = self.agreed.max(agreed.unwrap_or(alone).unwrap_or_default());
+        self.agreed_by_all = self.agreed.min(by_others.unwrap_or(Tick::MAX));
+        if self.agreed_by_all > self.since {
+            self.since = Tick::ZERO;
+        }
         self.unconfirmed += u32::from(std::mem::take(&mut self.has_hashed));
         // Others may have agreed among themselves while this peer's hashes were lost, or a spectator
         // may yet speak up.
-        let safe = self.agreed.min(by_all) - policy.ticks(policy.unheard);
+        let safe = self.agreed_by_all - policy.ticks(policy.unheard);
         if let Some(next) = &mut self.next
             && next.tick() > self.base.tick()
             && self.dispute.is_none()

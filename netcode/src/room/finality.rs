@@ -3,7 +3,7 @@
 use instep_core::{Seat, Tick};
 
 use super::logs::Ledger;
-use super::roster::{Change, Roster, Stay};
+use super::roster::{Change, Roster};
 
 /// A player who has lost touch may be playing on elsewhere from the last tick that it agreed on. So
 /// no later tick is final until it is back, or its seat is given up.
@@ -26,21 +26,12 @@ impl Finality {
         }
     }
 
-    /// The last tick that every other player who has a seat has agreed on.
-    pub fn agreed_by_others(&self, me: Option<Stay>, roster: &Roster, ledger: &Ledger) -> Tick {
-        let away = roster.away_seats().map(|(away, _)| {
+    /// The last tick that the players of all away seats have agreed on.
+    pub fn agreed_by_absent(&self, roster: &Roster) -> Tick {
+        let agreed = |(away, _)| {
             let known = self.absent.iter().find(|&&(seat, _)| seat == away);
             known.map_or(Tick::ZERO, |&(_, agreed)| agreed)
-        });
-        away.fold(agreed_by_players(me, ledger), Tick::min)
+        };
+        roster.away_seats().map(agreed).min().unwrap_or(Tick::MAX)
     }
-}
-
-/// The last tick that every other player in the room has agreed on.
-pub fn agreed_by_players(me: Option<Stay>, ledger: &Ledger) -> Tick {
-    let others = ledger
-        .open_tracks()
-        .filter(|track| Some(track.member.stay) != me);
-    let players = others.filter(|track| !track.member.seats.is_empty());
-    players.map(|track| track.agreed).min().unwrap_or(Tick::MAX)
 }

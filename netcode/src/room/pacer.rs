@@ -50,9 +50,7 @@ impl Pacer {
         let offset = self
             .clock
             .offset_to(net.links.relays().map(|link| &link.clock), me.is_some());
-        let others = ledger
-            .open_tracks()
-            .filter(|track| Some(track.member.stay) != me);
+        let others = ledger.open_tracks_but(me);
         let written = others.map(|track| track.log().end()).max();
         let offset = self
             .clock

@@ -9,7 +9,7 @@ use super::audit::{Finding, Witness};
 use super::clock::{Clock, Reading};
 use super::config::RoomConfig;
 use super::exchange;
-use super::finality::{Finality, agreed_by_players};
+use super::finality::Finality;
 use super::logs::packet::Header;
 use super::logs::{Ledger, Writer};
 use super::membership::{FEW_LINKS, Joined, Progress, Relation, RosterMessage, Standing};
@@ -243,12 +243,9 @@ impl Play {
             .links
             .iter()
             .filter_map(|link| witness(link, roster.id()));
-        record.audit.note_agreement(
-            witnesses.clone(),
-            joined.me.is_some() && roster.members().len() == 1,
-            agreed_by_players(joined.me, &self.ledger),
-            &local.policy,
-        );
+        let others = self.ledger.open_tracks_but(joined.me);
+        let by_others = others.map(|track| track.agreed).min();
+        (record.audit).note_agreement(witnesses.clone(), by_others, &local.policy);
         let Some(finding) =
             record
                 .audit
@@ -368,17 +365,10 @@ impl Play {
             return;
         };
         let is_alone = joined.me.is_some() && roster.members().len() == 1;
-        let own = if is_alone {
-            confirmed
-        } else {
-            record.audit.agreed
-        };
         let tick = match policy.has(Bug::FinalAtOnce) {
             true => confirmed,
-            false => own.min(
-                self.finality
-                    .agreed_by_others(joined.me, roster, &self.ledger),
-            ),
+            false if is_alone => confirmed.min(self.finality.agreed_by_absent(roster)),
+            false => (record.audit.agreed_by_all).min(self.finality.agreed_by_absent(roster)),
         };
         record.final_tick = record.final_tick.max(tick);
     }
@@ -433,10 +423,9 @@ impl Play {
 
     /// Word of the members whose logs `link` gets from this peer, as it does not hear them itself.
     fn reports_for(&self, link: &Link, me: Option<Stay>, now: Duration) -> Vec<Report> {
-        let reports = self.ledger.open_tracks().filter_map(|track| {
+        let reports = self.ledger.open_tracks_but(me).filter_map(|track| {
             let stay = track.member.stay;
-            let is_relayed =
-                link.relation != Relation::Outsider && ![me, link.member()].contains(&Some(stay));
+            let is_relayed = link.relation != Relation::Outsider && link.member() != Some(stay);
             link.feeding.theirs.after(stay).filter(|_| is_relayed)?;
             let age = (now - track.word_at()?)
                 .as_millis()

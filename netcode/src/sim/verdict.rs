@@ -16,16 +16,15 @@ impl Sim {
 
     /// All that has gone wrong so far, then each disagreement between peers that play together now.
     pub fn problems(&self) -> Vec<Problem> {
-        let mut problems = self.checker.problems().to_vec();
-        let members: Vec<_> = self.honest().filter(|peer| peer.is_in()).collect();
-        for (at, later) in members.iter().enumerate() {
-            problems.extend(
-                members[..at]
-                    .iter()
-                    .find_map(|earlier| self.disagreement(earlier, later)),
-            );
-        }
-        problems
+        let found = self.checker.problems().iter().cloned();
+        found.chain(self.disagreements()).collect()
+    }
+
+    fn disagreements(&self) -> impl Iterator<Item = Problem> {
+        let members = || self.honest().filter(|peer| peer.is_in());
+        members().enumerate().filter_map(move |(at, later)| {
+            (members().take(at)).find_map(|earlier| self.disagreement(earlier, later))
+        })
     }
 
     /// Whether some peers have gone on apart from others, as the sides of a cut may.
@@ -87,7 +86,7 @@ impl Sim {
         let mut ailing_at = self.now;
         loop {
             self.run(millis(250));
-            match self.ailment() {
+            match self.ailment().or_else(|| self.disagreements().next()) {
                 None if self.now - ailing_at >= PROOF_OF_LIFE * self.slowness() => return None,
                 None => {}
                 Some(_)

@@ -181,10 +181,12 @@ impl Sim {
 
     /// The peers of a match that advances with most of the room's players, and more than one.
     fn majority(&self) -> Vec<PeerId> {
+        // One that has just woken has yet to learn that it was dropped.
+        let woken_by = self.now.saturating_sub(AFTERMATH * self.slowness());
         let at_play = || {
             self.honest().filter(|peer| {
                 peer.state() == PeerState::Playing
-                    && peer.is_steady(self.now)
+                    && peer.is_steady(woken_by)
                     && self.network.is_usable(peer.id)
                     && self.is_moving(peer)
             })

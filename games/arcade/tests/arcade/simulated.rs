@@ -97,12 +97,16 @@ fn seeds_that_once_failed() {
         ("racer", 1, 213),
         ("forts", 1, 2200),
         ("goose", 1, 10115),
+        ("maze", 2, 7000974),
         // A host that came back was the only way between members, and could not carry them on.
         ("goose", 1, 1229),
         ("goose", 1, 11972),
         ("goose", 2, 20186),
         ("goose", 2, 20297),
         ("forts", 1, 20034),
+        ("fighter", 2, 7000963),
+        // Newcomers handed each other a change whose members were all gone.
+        ("maze", 0, 7001926),
         // A host that had slept took the only player for silent.
         ("racer", 1, 40014),
         // A newcomer whose door's clock was behind took itself for such a sleeper.
@@ -115,9 +119,8 @@ fn seeds_that_once_failed() {
         ("fighter", 1, 20537),
         ("maze", 2, 31890),
     ] {
-        sim(&format!(
-            "{game} --chaos --topology host --hosts {hosts} --seed {seed}"
-        ));
+        let topology = ["mesh", "host", "host --hosts 2"][hosts];
+        sim(&format!("{game} --chaos --topology {topology} --seed {seed}"));
     }
 }
 

@@ -64,11 +64,10 @@ impl Ledger {
         &mut self.tracks
     }
 
-    /// The tracks of the present members, oldest first.
-    pub fn open_tracks(&self) -> impl Iterator<Item = &Track> + Clone {
-        self.tracks
-            .iter()
-            .filter(|track| track.sealed_at().is_none())
+    /// The tracks of the present members but `me`, oldest first.
+    pub fn open_tracks_but(&self, me: Option<Stay>) -> impl Iterator<Item = &Track> {
+        let tracks = self.tracks.iter();
+        tracks.filter(move |track| track.sealed_at().is_none() && Some(track.member.stay) != me)
     }
 
     fn position(&self, stay: Stay) -> Option<usize> {

@@ -91,6 +91,9 @@ impl Facts<'_> {
     }
 }
 
+/// A history that a peer gives way to, and why.
+pub type Winner = (Precedence, Ancestry);
+
 /// What the rest of the peer is to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -106,7 +109,7 @@ pub enum Effect {
     /// The roster is now the one that this change makes.
     Changed(Change),
     /// This peer is out of its match and looks for the room's. It may have given way to that history.
-    Rejoin(Option<(Precedence, Ancestry)>),
+    Rejoin(Option<Winner>),
     /// Another peer plays with this one's token, so it must apply with a new one.
     NewToken,
     End(End),

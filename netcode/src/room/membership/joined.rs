@@ -6,7 +6,7 @@ use instep_core::Tick;
 
 use super::admission::{Admission, Answer};
 use super::agreement::{Agenda, Agreement};
-use super::context::{Context, Effect, End, Facts, MOST_HOPS, Neighbour, Standing};
+use super::context::{Context, Effect, End, Facts, MOST_HOPS, Neighbour, Standing, Winner};
 use super::joiner::Door;
 use super::lineage::{FEW_LINKS, Lineage, Relation};
 use super::liveness::Liveness;
@@ -84,7 +84,9 @@ impl Joined {
             .filter(|other| self.lineage.is_relay(other));
         let nearest = relays
             .clone()
-            .filter_map(|relay| relay.standing?.world_hops)
+            .filter_map(|relay| relay.standing)
+            .filter(|theirs| theirs.roster == self.lineage.roster.id())
+            .filter_map(|theirs| theirs.world_hops)
             .min();
         Standing {
             roster: self.lineage.roster.id(),
@@ -162,9 +164,8 @@ impl Joined {
                 let is_rival =
                     theirs != roster.id() && (claim.refuses || !self.lineage.contains(theirs));
                 if is_rival && let Some(why) = self.meeting.take_claim(link, &claim, answers, cx) {
-                    self.door = Door::at(Some(link), cx.facts.now);
                     cx.mark(Mark::Merged);
-                    cx.effects.push(Effect::Rejoin(Some((why, claim.ancestry))));
+                    self.rejoin(Some(link), Some((why, claim.ancestry)), cx);
                 }
             }
             Message::Roster(message) if message.roster == roster.id() && is_active && is_relay => {
@@ -225,9 +226,10 @@ impl Joined {
         let reached = cx.facts.clock.max(roster.since());
         let is_stale =
             self.me.is_none() && change.at.since(reached) > cx.policy.ticks(cx.policy.stranded);
-        if is_stale && !self.is_leaving() {
-            self.door = Door::at(Some(from.link), cx.facts.now);
-            cx.effects.push(Effect::Rejoin(None));
+        if self.me.is_none() && witness.is_none() && !from.is_door() {
+            // Followers would otherwise keep alive, among themselves, a history that no world is on.
+        } else if is_stale && !self.is_leaving() {
+            self.rejoin(Some(from.link), None, cx);
         } else if let Some(Cause::Expelled(misconduct)) = own_end {
             cx.effects.push(Effect::End(End::Expelled(misconduct)));
         } else if own_end.is_some() && self.is_leaving() {
@@ -241,9 +243,22 @@ impl Joined {
                 members.filter(|&stay| Some(stay) != self.me && change.seal_of(stay).is_none());
             self.meeting.departed = moved_on.collect();
         } else {
-            self.door = Door::at(Some(from.link), cx.facts.now);
-            cx.effects.push(Effect::Rejoin(None));
+            self.rejoin(Some(from.link), None, cx);
         }
+    }
+
+    /// Leaves this roster, and knocks at `door` first.
+    fn rejoin(&mut self, door: Option<LinkId>, winner: Option<Winner>, cx: &mut Context<'_>) {
+        if door.is_some() {
+            self.door = Door::at(door, cx.facts.now);
+        }
+        cx.effects.push(Effect::Rejoin(winner));
+    }
+
+    /// A way into a history that is not this peer's.
+    fn foreign_door(&self, cx: &Context<'_>) -> Option<LinkId> {
+        let mut doors = cx.facts.neighbours.iter().filter(|other| other.is_door());
+        Some(doors.find(|door| !self.lineage.is_relay(door))?.link)
     }
 
     /// Whether `change` drops players whom this peer hears well, and keeps no more than that.
@@ -279,7 +294,7 @@ impl Joined {
         }
         if self.is_stranded(cx) || self.is_orphaned(cx) {
             cx.mark(Mark::Stranded);
-            return cx.effects.push(Effect::Rejoin(None));
+            return self.rejoin(self.foreign_door(cx), None, cx);
         }
         let is_active = cx.policy.role != Role::Spectator;
         if is_active {
@@ -345,10 +360,12 @@ impl Joined {
                     .min()
                     .unwrap_or(Tick::MAX)
         };
+        // With no world it has no claim, and so would keep two histories from meeting.
+        let is_in_the_way = || !facts.is_whole && self.foreign_door(cx).is_some();
         // The members keep their logs for a player who is at play.
         let is_left_behind = (cx.policy.role != Role::Player || !facts.is_whole)
             && self.liveness.waited(cx) > cx.policy.quiet
-            && (facts.neighbours.iter().any(is_ahead) || lacks_sealed_log());
+            && (facts.neighbours.iter().any(is_ahead) || lacks_sealed_log() || is_in_the_way());
         if !is_left_behind && self.standing(facts).world_hops.is_some() {
             self.hopeful_at = facts.now;
         }
