@@ -20,7 +20,7 @@ use crate::rollback::{Feed, copy_into, ticks_in_a_slice};
 use crate::transport::Role;
 
 const KEPT_HASHES: usize = 16;
-/// A world that the neighbours never comment on is let go after this many frames with a new hash.
+/// A world that the neighbours never comment on is let go after this many hashes.
 const MOST_UNCONFIRMED: u32 = 20;
 
 type ShortHash = [u8; 4];
@@ -35,8 +35,6 @@ pub struct Testimony {
     /// The last tick that it hashed, and that hash and the one before.
     hashed: Tick,
     hashes: [Option<ShortHash>; 2],
-    /// The last tick on which all its neighbours agreed with it.
-    pub agreed: Tick,
     /// The tick of the snapshot that its world has been computed from, as a fault may have come with
     /// that. Zero once all members have agreed on a later tick.
     since: Tick,
@@ -113,10 +111,7 @@ pub struct Audit {
     base: Box<dyn AnyWorld>,
     next: Option<Box<dyn AnyWorld>>,
     unconfirmed: u32,
-    has_hashed: bool,
     pub since: Tick,
-    agreed: Tick,
-    pub agreed_by_all: Tick,
     dispute: Option<Dispute>,
     judged_through: Tick,
 }
@@ -129,10 +124,7 @@ impl Audit {
             base: world.duplicate(),
             next: None,
             unconfirmed: 0,
-            has_hashed: false,
             since: world.tick(),
-            agreed: Tick::ZERO,
-            agreed_by_all: Tick::ZERO,
             dispute: None,
             judged_through: Tick::ZERO,
         }
@@ -146,7 +138,7 @@ impl Audit {
     pub fn record(&mut self, world: &dyn AnyWorld, hash: WorldHash) {
         self.own.truncate(KEPT_HASHES - 1);
         self.own.push_front((world.tick(), short(hash)));
-        self.has_hashed = true;
+        self.unconfirmed += 1;
         if self
             .next
             .as_ref()
@@ -160,7 +152,6 @@ impl Audit {
         Testimony {
             hashed: self.own.front().map_or(Tick::ZERO, |&(tick, _)| tick),
             hashes: [0, 1].map(|back| Some(self.own.get(back)?.1)),
-            agreed: self.agreed,
             since: self.since,
             check: self
                 .dispute
@@ -187,33 +178,20 @@ impl Audit {
         self.compare(witness).map(|(_, own, theirs)| own == theirs)
     }
 
-    /// Moves the agreed tick on. With no other member, that is simply the newest hashed one. A world
-    /// to play again from is kept until all members have agreed on a later one.
-    pub fn note_agreement<'a>(
-        &mut self,
-        witnesses: impl Iterator<Item = Witness<'a>>,
-        by_others: Option<Tick>,
-        policy: &Policy,
-    ) {
-        let equal_on = |witness| {
-            self.compare(&witness)
-                .filter(|(_, own, theirs)| own == theirs)
-                .map(|(tick, ..)| tick)
-        };
-        let alone = (self.own.front().map(|&(tick, _)| tick)).filter(|_| by_others.is_none());
-        let agreed = witnesses
-            .filter(|witness| witness.has_say)
-            .map(equal_on)
-            .min();
-        self.agreed = self.agreed.max(agreed.unwrap_or(alone).unwrap_or_default());
-        self.agreed_by_all = self.agreed.min(by_others.unwrap_or(Tick::MAX));
-        if self.agreed_by_all > self.since {
+    /// The newest tick on which `witness` is seen to have had this peer's world.
+    pub fn agreed_with(&self, witness: &Witness<'_>) -> Option<Tick> {
+        let (tick, own, theirs) = self.compare(witness)?;
+        (own == theirs).then_some(tick)
+    }
+
+    /// Notes that all members have agreed on `tick`. A world to play again from is kept until they
+    /// have on a later one.
+    pub fn settle(&mut self, tick: Tick, policy: &Policy) {
+        if tick > self.since {
             self.since = Tick::ZERO;
         }
-        self.unconfirmed += u32::from(std::mem::take(&mut self.has_hashed));
-        // Others may have agreed among themselves while this peer's hashes were lost, or a spectator
-        // may yet speak up.
-        let safe = self.agreed_by_all - policy.ticks(policy.unheard);
+        // A spectator may yet speak up.
+        let safe = tick - policy.ticks(policy.unheard);
         if let Some(next) = &mut self.next
             && next.tick() > self.base.tick()
             && self.dispute.is_none()

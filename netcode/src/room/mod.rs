@@ -10,8 +10,8 @@
 //! | `clock`, `logs` | which tick it is; what each player did |
 //! | `snapshot`, `audit` | how a world travels; whether worlds differ, and whose is wrong |
 //! | `net`, `exchange` | who is at the end of each link; which log goes over which |
-//! | `tally`, `replica` | what a peer reports; which of its worlds can be trusted |
-//! | `recovery`, `pacer`, `finality` | where a missing world comes from; a frame's timing; which ticks are final |
+//! | `tally`, `finality`, `replica` | what a peer reports; which ticks are final; which worlds can be trusted |
+//! | `recovery`, `pacer` | where a missing world comes from; a frame's timing |
 //! | `play` | a frame of one match, through the parts above |
 //! | `session` | [`Room`]: which part gets each packet and effect |
 

@@ -9,7 +9,6 @@ use super::audit::{Finding, Witness};
 use super::clock::{Clock, Reading};
 use super::config::RoomConfig;
 use super::exchange;
-use super::finality::Finality;
 use super::logs::packet::Header;
 use super::logs::{Ledger, Writer};
 use super::membership::{FEW_LINKS, Joined, Progress, Relation, RosterMessage, Standing};
@@ -18,7 +17,7 @@ use super::pacer::Pacer;
 use super::policy::Policy;
 use super::probe::{Bug, Mark};
 use super::recovery::Recovery;
-use super::replica::Replica;
+use super::replica::{Record, Replica};
 use super::roster::{Change, RosterId, Seats, Stay};
 use super::snapshot::Uploads;
 use super::tally::Tally;
@@ -50,7 +49,6 @@ pub struct Play {
     pub pacer: Pacer,
     pub recovery: Recovery,
     pub uploads: Uploads,
-    finality: Finality,
     /// The last tick that a neighbour has confirmed, which is as far as one that is no member may go.
     vouched: Tick,
 }
@@ -80,7 +78,6 @@ impl Play {
             pacer: Pacer::new(clock),
             recovery: Recovery::default(),
             uploads: Uploads::default(),
-            finality: Finality::default(),
             vouched: Tick::ZERO,
         };
         for link in local.net.links.iter_mut() {
@@ -119,7 +116,9 @@ impl Play {
     /// Moves on to the roster that `change` has made.
     pub fn follow(&mut self, change: &Change, joined: &Joined, local: &mut Local) {
         let (roster, unchanged) = (&joined.lineage.roster, change.last_unchanged());
-        self.finality.follow(change, &self.ledger);
+        if let Some(record) = &mut local.replica.record {
+            record.finality.follow(change, &self.ledger);
+        }
         self.ledger.apply(change, roster, local.net.now);
         self.vouched = self.vouched.min(unchanged);
         if local.replica.follow(roster.ancestry(), unchanged) {
@@ -155,24 +154,12 @@ impl Play {
         Ok(())
     }
 
-    /// Takes what a neighbour's newest status says of itself and of other members.
-    pub fn take_reports(&mut self, link: &mut Link, now: Duration) {
-        let own = link
-            .member()
-            .zip(link.status.testimony)
-            .map(|(stay, own)| Report {
-                stay,
-                age: 0,
-                agreed: own.agreed,
-            });
-        let reports = std::mem::take(&mut link.status.reports)
-            .into_iter()
-            .chain(own);
-        for report in reports.filter(|_| link.is_relay()) {
+    /// Takes the word of other members in a neighbour's newest status.
+    pub fn take_reports(&mut self, link: &Link, now: Duration) {
+        for report in link.reports() {
             if let Some(track) = self.ledger.track_mut(report.stay) {
                 let age = TENTH * report.age.into() + link.round_trip.smoothed() / 2;
                 track.reported_at = track.reported_at.max(now.saturating_sub(age));
-                track.agreed = track.agreed.max(report.agreed);
             }
         }
     }
@@ -235,17 +222,12 @@ impl Play {
                 .for_each(|arrival| replica.take(arrival, roster.ancestry(), tally, journal));
             return Ok(());
         }
-        let is_whole = replica.whole().is_some();
-        let Some(record) = replica.record.as_mut().filter(|_| is_whole) else {
+        let confirmed = replica.whole().map(|whole| whole.tick());
+        let Some((record, confirmed)) = replica.record.as_mut().zip(confirmed) else {
             return Ok(());
         };
-        let witnesses = net
-            .links
-            .iter()
-            .filter_map(|link| witness(link, roster.id()));
-        let others = self.ledger.open_tracks_but(joined.me);
-        let by_others = others.map(|track| track.agreed).min();
-        (record.audit).note_agreement(witnesses.clone(), by_others, &local.policy);
+        settle(record, confirmed, joined, &net.links, &local.policy);
+        let witnesses = (net.links.iter()).filter_map(|link| witness(link, roster.id()));
         let Some(finding) =
             record
                 .audit
@@ -340,7 +322,6 @@ impl Play {
         replica.advance(goal, &self.ledger, net.links.len() > 0, tally, journal);
         self.ledger
             .forget_before(replica.needs_after().unwrap_or(self.recovery.not_before()));
-        self.settle(joined, replica, policy);
 
         let is_paced = pacing != Pacing::Turns && policy.role != Role::Host;
         let is_waiting =
@@ -353,26 +334,6 @@ impl Play {
         movement.after_gap
     }
 
-    /// Moves the final tick on, to the last that every player who has a seat has agreed on.
-    fn settle(&self, joined: &Joined, replica: &mut Replica, policy: &Policy) {
-        let (roster, confirmed) = (
-            &joined.lineage.roster,
-            replica.whole().map(|whole| whole.tick()),
-        );
-        // A seat that the roster has given up is held until that tick has come.
-        let confirmed = confirmed.filter(|&tick| tick >= roster.since());
-        let Some((record, confirmed)) = replica.record.as_mut().zip(confirmed) else {
-            return;
-        };
-        let is_alone = joined.me.is_some() && roster.members().len() == 1;
-        let tick = match policy.has(Bug::FinalAtOnce) {
-            true => confirmed,
-            false if is_alone => confirmed.min(self.finality.agreed_by_absent(roster)),
-            false => (record.audit.agreed_by_all).min(self.finality.agreed_by_absent(roster)),
-        };
-        record.final_tick = record.final_tick.max(tick);
-    }
-
     pub fn send(&mut self, joined: &Joined, standing: Standing, local: &mut Local) {
         let Local {
             net,
@@ -380,7 +341,7 @@ impl Play {
             policy,
             ..
         } = local;
-        let now = net.now;
+        let (now, record) = (net.now, replica.whole_record());
         let common = |links: &Links| {
             let neighbours = links.relays().filter_map(Link::member);
             let farthest = links
@@ -390,10 +351,7 @@ impl Play {
             Status {
                 clock: self.pacer.clock.steady_reading(),
                 standing: Some(standing),
-                testimony: replica
-                    .whole()
-                    .and(replica.record.as_ref())
-                    .map(|record| record.audit.testimony()),
+                testimony: record.map(|record| record.audit.testimony()),
                 reach_ms: farthest.unwrap_or_default().as_millis() as u16,
                 few_neighbours: neighbours
                     .clone()
@@ -403,7 +361,7 @@ impl Play {
             }
         };
         net.send_statuses(policy, common, |link| {
-            self.reports_for(link, joined.me, now)
+            self.reports_for(link, joined.me, record, now)
         });
         let header = Header {
             roster: standing.roster.tag(),
@@ -422,7 +380,13 @@ impl Play {
     }
 
     /// Word of the members whose logs `link` gets from this peer, as it does not hear them itself.
-    fn reports_for(&self, link: &Link, me: Option<Stay>, now: Duration) -> Vec<Report> {
+    fn reports_for(
+        &self,
+        link: &Link,
+        me: Option<Stay>,
+        record: Option<&Record>,
+        now: Duration,
+    ) -> Vec<Report> {
         let reports = self.ledger.open_tracks_but(me).filter_map(|track| {
             let stay = track.member.stay;
             let is_relayed = link.relation != Relation::Outsider && link.member() != Some(stay);
@@ -433,10 +397,27 @@ impl Play {
             Some(Report {
                 stay,
                 age: age.try_into().ok()?,
-                agreed: track.agreed,
+                agreed: record.map_or(Tick::ZERO, |record| record.finality.agreed(stay)),
             })
         });
         reports.collect()
+    }
+}
+
+/// Notes how far each member has had this peer's world, going by the neighbours' hashes and reports.
+fn settle(record: &mut Record, confirmed: Tick, joined: &Joined, links: &Links, policy: &Policy) {
+    let (roster, finality) = (&joined.lineage.roster, &mut record.finality);
+    for link in links.relays() {
+        let agreed = witness(link, roster.id()).and_then(|it| record.audit.agreed_with(&it));
+        for report in link.reports().filter(|it| roster.member(it.stay).is_some()) {
+            finality.agree(report.stay, report.agreed.min(agreed.unwrap_or_default()));
+        }
+    }
+    record
+        .audit
+        .settle(finality.settle(confirmed, joined.me, roster), policy);
+    if policy.has(Bug::FinalAtOnce) {
+        finality.tick = confirmed;
     }
 }
 

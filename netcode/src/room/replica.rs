@@ -4,6 +4,7 @@ use instep_core::{AnyWorld, Interest, Journal, Origin, Rules, Tick, TickInput};
 
 use super::audit::Audit;
 use super::config::RoomConfig;
+use super::finality::Finality;
 use super::probe::Mark;
 use super::roster::Ancestry;
 use super::snapshot::Arrival;
@@ -26,7 +27,7 @@ enum Trust {
 pub struct Record {
     ancestry: Ancestry,
     last: Tick,
-    pub final_tick: Tick,
+    pub finality: Finality,
     pub audit: Audit,
     /// The last few seconds, as evidence for a desync.
     pub recent: History,
@@ -106,6 +107,11 @@ impl Replica {
             .map(Timeline::confirmed)
     }
 
+    /// The record of that world.
+    pub fn whole_record(&self) -> Option<&Record> {
+        self.whole().and(self.record.as_ref())
+    }
+
     /// The last tick that this peer has taken for final.
     pub fn confirmed(&self) -> Option<Tick> {
         self.running()
@@ -131,7 +137,7 @@ impl Replica {
     pub fn final_tick(&self) -> Tick {
         self.record
             .as_ref()
-            .map_or(Tick::ZERO, |record| record.final_tick)
+            .map_or(Tick::ZERO, |record| record.finality.tick)
     }
 
     pub fn has_fallback(&self) -> bool {
@@ -277,13 +283,15 @@ impl Replica {
         if before.is_some() {
             tally.tell(Notice::Restored(self.origin));
         }
+        let mut finality = Finality::default();
+        finality.tick = (before.map(|before| before.finality.tick)).unwrap_or_default();
+        finality.tick = parting.map_or(finality.tick, |shared| {
+            finality.tick.min(shared).min(world.tick())
+        });
         self.record = Some(Record {
             ancestry: ancestry.clone(),
             last: world.tick(),
-            final_tick: before.map_or(Tick::ZERO, |before| {
-                (before.final_tick)
-                    .min(parting.map_or(Tick::MAX, |shared| shared.min(world.tick())))
-            }),
+            finality,
             audit: Audit::new(world, tick_rate),
             recent: History::new(tick_rate),
             tick_rate,

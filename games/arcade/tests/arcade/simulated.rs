@@ -120,7 +120,9 @@ fn seeds_that_once_failed() {
         ("maze", 2, 31890),
     ] {
         let topology = ["mesh", "host", "host --hosts 2"][hosts];
-        sim(&format!("{game} --chaos --topology {topology} --seed {seed}"));
+        sim(&format!(
+            "{game} --chaos --topology {topology} --seed {seed}"
+        ));
     }
 }
 

@@ -21,8 +21,6 @@ pub struct Track {
     pub grew_at: Duration,
     /// When a relay last heard of its owner.
     pub reported_at: Duration,
-    /// The last tick that its owner has found its neighbours to agree on.
-    pub agreed: Tick,
     log: InputLog,
     /// Of a sealed log: the last tick that its owner wrote, and the last that it covers.
     seal: Option<(Tick, Tick)>,
@@ -43,7 +41,6 @@ impl Track {
             route: Route::default(),
             grew_at: now,
             reported_at: Duration::ZERO,
-            agreed: Tick::ZERO,
             seal: None,
             skipped_through: Tick::ZERO,
             held: neutral.clone(),

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use instep_core::Tick;
+
 use super::round_trip::RoundTrip;
-use super::wire::Status;
+use super::wire::{Report, Status};
 use crate::room::clock::ClockEstimate;
 use crate::room::logs::{Feeding, Reach};
 use crate::room::membership::{Neighbour, Relation};
@@ -104,6 +106,14 @@ impl Link {
     /// Whether it takes part in this peer's match, and forwards for others.
     pub fn is_relay(&self) -> bool {
         self.relation != Relation::Outsider && self.role != Role::Spectator
+    }
+
+    /// What it said last of the members of this peer's match, itself included.
+    pub fn reports(&self) -> impl Iterator<Item = Report> {
+        let (age, agreed) = (0, Tick::MAX);
+        let own = self.member().map(|stay| Report { stay, age, agreed });
+        let others = self.status.reports.iter().filter(|_| self.is_relay());
+        others.copied().chain(own)
     }
 
     pub fn is_live_relay(&self) -> bool {

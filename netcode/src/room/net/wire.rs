@@ -72,6 +72,7 @@ pub struct Report {
     pub stay: Stay,
     /// How long ago it was last heard, in tenths of a second.
     pub age: u8,
+    /// The last tick on which it is known to have had the sender's world.
     pub agreed: Tick,
 }
 
