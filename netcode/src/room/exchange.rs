@@ -85,26 +85,22 @@ pub fn send_logs(
     policy: &Policy,
 ) {
     let awaited = |track: &Track| Some(track.member.stay) != me && !track.is_complete();
-    net.links
-        .iter_mut()
-        .for_each(|link| link.feeding.ours.clear());
+    for link in &mut net.links.all {
+        link.feeding.ours.clear();
+    }
     let mut awaited_count = 0;
-    for track in ledger
-        .tracks_mut()
-        .iter_mut()
-        .filter(|track| awaited(track))
-    {
+    for track in ledger.tracks.iter_mut().filter(|track| awaited(track)) {
         awaited_count += 1;
         choose_route(track, net, me, policy);
         for link in track.route.links() {
-            let want = (track.member.stay, track.log().end());
+            let want = (track.member.stay, track.log.end());
             if let Some(link) = net.links.get_mut(link) {
                 link.feeding.ours.listed.push(want);
             }
         }
     }
-    for at in 0..net.links.len() {
-        let link = net.links.at_mut(at);
+    for at in 0..net.links.all.len() {
+        let link = &mut net.links.all[at];
         if link.relation != Relation::Outsider
             && link.is_alive
             && is_due(link, ledger, me, net.now, policy.heartbeat)
@@ -117,62 +113,38 @@ pub fn send_logs(
 
 fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>, policy: &Policy) {
     let (now, stale, is_active) = (net.now, policy.stale, policy.role != Role::Spectator);
-    let owner = net
-        .links
-        .of_peer(track.member.peer)
-        .filter(|link| link.member() == Some(track.member.stay));
+    let (stay, owner) = (track.member.stay, net.links.of_peer(track.member.peer));
+    let owner = owner.filter(|link| link.member() == Some(stay));
     // A spectator takes everything from one member, and so costs the room one stream.
-    let (end, route) = (track.log().end(), &mut track.route);
-    route.direct = owner
-        .filter(|link| link.is_alive && is_active)
-        .map(|link| link.id);
+    let (end, route) = (track.log.end(), &mut track.route);
+    route.direct = owner.filter(|_| is_active).map(|link| link.id);
     let stuck = now.saturating_sub(track.grew_at) > stale;
     route.scout.take_if(|_| !stuck);
     if route.direct.is_some() && !stuck && now.saturating_sub(route.direct_at) < stale {
         route.relay = None;
         return;
     }
-    let relay = route
-        .relay
-        .and_then(|relay| net.links.get(relay))
-        .filter(|link| link.is_live_relay());
-    match relay {
-        Some(link)
-            if !stuck
-                || now.saturating_sub(route.relay_since) < stale + link.round_trip.smoothed() =>
-        {
-            return;
-        }
+    let relay = route.relay.and_then(|relay| net.links.get(relay));
+    let waited = now.saturating_sub(route.relay_since);
+    match relay.filter(|link| link.is_live_relay()) {
+        Some(link) if !stuck || waited < stale + link.round_trip.smoothed() => return,
         Some(_) => route.relays_tried += 1,
         None if route.direct.is_some() && !stuck => return,
         None => route.relays_tried = 0,
     }
     route.relay_since = now;
-    let candidates = net
-        .links
-        .relays()
-        .filter(|link| Some(link.id) != route.direct);
+    let candidates = net.links.relays().filter(|it| Some(it.id) != route.direct);
     // Peers start at different neighbours, which spreads the load.
     let turn = route.relays_tried + me.map_or(0, |me| me.number() as usize);
     let promise = |link: &Link| {
-        let confirmed = link.status.standing.and_then(|theirs| theirs.confirmed);
-        let has_more = stuck && confirmed > Some(end);
-        (
-            has_more,
-            promise(link, is_active.then_some(track.member.stay)),
-        )
+        let has_more = stuck && link.confirmed() > Some(end);
+        (has_more, promise(link, is_active.then_some(stay)))
     };
     let best = candidates.clone().map(promise).max();
-    route.relay = take_turn(
-        candidates
-            .clone()
-            .filter(|link| Some(promise(link)) == best),
-        turn,
-    );
-    route.scout = take_turn(
-        candidates.filter(|link| stuck && Some(link.id) != route.relay),
-        turn,
-    );
+    let likeliest = candidates.clone().filter(|it| Some(promise(it)) == best);
+    route.relay = take_turn(likeliest, turn);
+    let others = candidates.filter(|link| stuck && Some(link.id) != route.relay);
+    route.scout = take_turn(others, turn);
 }
 
 /// How likely a neighbour is to have the log of `owner`, or else every log.
@@ -220,9 +192,9 @@ fn is_due(
     let (rules, feeding) = (&ledger.rules, &mut link.feeding);
     let own = me
         .and_then(|me| ledger.track(me))
-        .map_or(0, |track| track.changes());
+        .map_or(0, |track| track.changes);
     let forwards_few = (2..=MOST_LISTED).contains(&feeding.theirs.listed.len());
-    let any_changed = ledger.changes() != feeding.sent_changes.1;
+    let any_changed = ledger.changes != feeding.sent_changes.1;
     if any_changed {
         feeding.wake(now);
     }
@@ -231,54 +203,39 @@ fn is_due(
         _ => feeding.ours.listed.is_empty() && feeding.theirs == Wants::default(),
     };
     let urgent = own != feeding.sent_changes.0 || forwards_few && any_changed;
-    let ticks = rules
-        .netplay()
-        .send_period()
-        .max(if urgent { 1 } else { 2 });
+    let ticks = (rules.netplay().send_period()).max(if urgent { 1 } else { 2 });
     // Less than the whole period, as frames do not fall exactly on ticks.
-    let period = Duration::from_secs(1) * (4 * ticks - 2) / (4 * rules.tick_rate());
-    let due = now.saturating_sub(feeding.sent_at)
-        >= if is_idle && !urgent {
-            heartbeat
-        } else {
-            period
-        };
+    let busy = Duration::from_secs(1) * (4 * ticks - 2) / (4 * rules.tick_rate());
+    let period = if is_idle && !urgent { heartbeat } else { busy };
+    let due = now.saturating_sub(feeding.sent_at) >= period;
     if due {
-        (feeding.sent_at, feeding.sent_changes) = (now, (own, ledger.changes()));
+        (feeding.sent_at, feeding.sent_changes) = (now, (own, ledger.changes));
     }
     due
 }
 
 fn send(at: usize, net: &mut Net, ledger: &Ledger, header: Header) {
-    let link = net.links.at(at);
+    let link = &net.links.all[at];
     let header = Header {
         confirmed: header.confirmed.filter(|_| link.member().is_none()),
         ..header
     };
     let Feeding { ours, theirs, .. } = &link.feeding;
     let owed = ledger
-        .tracks()
+        .tracks
         .iter()
-        .filter(|track| link.member() != Some(track.member.stay))
-        .filter_map(|track| {
-            let after = theirs
-                .after(track.member.stay)?
-                .max(track.member.log_from - 1);
-            (after.max(track.log().base()) < track.log().end()).then_some((track, after))
+        .filter_map(|Track { member, log, .. }| {
+            let after = theirs.after(member.stay)?.max(member.log_from - 1);
+            let is_owed = link.member() != Some(member.stay) && after.max(log.base()) < log.end();
+            is_owed.then_some((member.stay, log, after))
         });
     let mut owed = owed.peekable();
     loop {
         net.outbox.send_logs(link.id, |out| {
             let start = out.len();
             header.write(ours, out);
-            for (track, after) in owed.by_ref() {
-                header.write_stretch(
-                    track.member.stay,
-                    track.log(),
-                    after,
-                    PACKET_BUDGET / 3,
-                    out,
-                );
+            for (stay, log, after) in owed.by_ref() {
+                header.write_stretch(stay, log, after, PACKET_BUDGET / 3, out);
                 if out.len() - start > PACKET_BUDGET * 2 / 3 {
                     break;
                 }

@@ -40,11 +40,11 @@ impl Finality {
 
     /// Moves the final tick on, and gives the last tick that all present members have agreed on.
     pub fn settle(&mut self, confirmed: Tick, me: Option<Stay>, roster: &Roster) -> Tick {
-        let others = roster.members().iter().filter(|it| Some(it.stay) != me);
+        let others = roster.members.iter().filter(|it| Some(it.stay) != me);
         let by_all = (others.map(|it| self.agreed(it.stay))).fold(confirmed, Tick::min);
         let absent = |(seat, _)| self.absent.get(&seat).copied().unwrap_or_default();
         // A seat that the roster has given up is held until that tick has come.
-        if confirmed >= roster.since() {
+        if confirmed >= roster.since {
             let tick = roster.away_seats().map(absent).fold(by_all, Tick::min);
             self.tick = self.tick.max(tick);
         }

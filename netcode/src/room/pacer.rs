@@ -47,17 +47,17 @@ impl Pacer {
         ledger: &Ledger,
         net: &mut Net,
     ) -> Movement {
-        let offset = self
-            .clock
-            .offset_to(net.links.relays().map(|link| &link.clock), me.is_some());
+        let estimates = net.links.relays().map(|link| &link.clock);
+        let offset = self.clock.offset_to(estimates, me.is_some());
         let others = ledger.open_tracks_but(me);
-        let written = others.map(|track| track.log().end()).max();
-        let offset = self
-            .clock
-            .supported_offset(offset, written.unwrap_or_default());
+        let written = others
+            .map(|track| track.log.end())
+            .max()
+            .unwrap_or_default();
+        let offset = self.clock.supported_offset(offset, written);
         let movement = self.clock.run(net.now, offset, limit);
         if self.clock.steady_reading().is_none() {
-            net.links.iter_mut().for_each(|link| link.clock.clear());
+            net.links.all.iter_mut().for_each(|link| link.clock.clear());
         }
         movement
     }
@@ -65,11 +65,8 @@ impl Pacer {
     /// Sets the lag that this peer's log is to have.
     pub fn aim_at(&mut self, lag: Lag, ledger: &Ledger, net: &Net, policy: &Policy) {
         if let Some(writer) = &mut self.writer {
-            let lag = if policy.role == Role::Host {
-                Lag::Fixed(HOST_LAG)
-            } else {
-                lag
-            };
+            let is_host = policy.role == Role::Host;
+            let lag = if is_host { Lag::Fixed(HOST_LAG) } else { lag };
             writer.loses_inputs = policy.has(Bug::LagLosesInput);
             writer.aim_at(lag, || net.links.reach(), &ledger.rules);
         }
@@ -94,7 +91,7 @@ impl Pacer {
         writer.skip_through(movement.from, ledger, now);
         for tick in (1..=movement.to.since(movement.from)).map(|ticks| movement.from + ticks) {
             if writer.play(tick, timeline.newest(), controller, ledger, now) {
-                tally.first_input_on(tick + writer.lag());
+                tally.first_input_on(tick + writer.lag);
             }
         }
     }

@@ -12,7 +12,7 @@ use super::exchange;
 use super::logs::packet::Header;
 use super::logs::{Ledger, Writer};
 use super::membership::{FEW_LINKS, Joined, Progress, Relation, RosterMessage, Standing};
-use super::net::{Link, Links, Message, Net, Report, Status};
+use super::net::{Link, Links, Message, Net, Report, Status, Welcome};
 use super::pacer::Pacer;
 use super::policy::Policy;
 use super::probe::{Bug, Mark};
@@ -62,17 +62,13 @@ impl Play {
         reading: Option<(Reading, Duration)>,
         local: &mut Local,
     ) -> Self {
-        let (roster, rules, now) = (&joined.lineage.roster, &local.config.rules, local.net.now);
-        let base = confirmed.max(roster.since() - 1);
-        let after = if reading.is_some() {
-            confirmed.min(base) - local.policy.backlog
-        } else {
-            base
-        };
-        let mut clock = Clock::at(base, rules.tick_rate(), true, now);
-        reading
-            .into_iter()
-            .for_each(|(reading, ago)| clock.set(reading, ago));
+        let (roster, rules, now) = (joined.roster(), &local.config.rules, local.net.now);
+        let base = confirmed.max(roster.since - 1);
+        let (mut after, mut clock) = (base, Clock::at(base, rules.tick_rate(), true, now));
+        if let Some((reading, ago)) = reading {
+            after = confirmed - local.policy.backlog;
+            clock.set(reading, ago);
+        }
         let mut play = Self {
             ledger: Ledger::new(rules.clone(), roster, after, base, now),
             pacer: Pacer::new(clock),
@@ -80,11 +76,11 @@ impl Play {
             uploads: Uploads::default(),
             vouched: Tick::ZERO,
         };
-        for link in local.net.links.iter_mut() {
+        for link in &mut local.net.links.all {
             link.feeding = Default::default();
             link.feeding.wake(now);
         }
-        play.recovery.restart(after.max(roster.since() - 1), None);
+        play.recovery.restart(after.max(roster.since - 1), None);
         play.take_up_stay(joined, local);
         play
     }
@@ -92,36 +88,40 @@ impl Play {
     /// Begins to write a log, if this peer has just become a member.
     fn take_up_stay(&mut self, joined: &Joined, local: &mut Local) {
         local.net.announce();
-        let me = joined.me.and_then(|me| joined.lineage.roster.member(me));
+        let me = joined.me.and_then(|me| joined.roster().member(me));
         let Some(me) = me.filter(|_| self.pacer.writer.is_none()) else {
             return;
         };
         self.pacer.writer = Some(Writer::new(me.stay));
         local.seats.clone_from(&me.seats);
         local.tally.report.peer = me.stay.number().saturating_add(1);
-        if !me.seats.is_empty() {
+        if me.is_player() {
             self.recovery.restart(me.log_from - 1, None);
         }
-        if !me.seats.is_empty() && local.policy.holds_clock {
-            let tick_rate = local.config.rules.tick_rate();
-            self.pacer.clock = Clock::at(
-                joined.lineage.roster.since() - 1,
-                tick_rate,
-                false,
-                local.net.now,
-            );
+        if me.is_player() && local.policy.holds_clock {
+            let (tick, tick_rate) = (joined.roster().since - 1, local.config.rules.tick_rate());
+            self.pacer.clock = Clock::at(tick, tick_rate, false, local.net.now);
+        }
+    }
+
+    pub fn welcome(&self, joined: &Joined, replica: &Replica) -> Welcome {
+        let known = self.ledger.known_through().min(self.pacer.clock.tick());
+        Welcome {
+            roster: joined.roster().clone(),
+            confirmed: replica.confirmed().unwrap_or(known),
+            clock: self.pacer.clock.reading(),
         }
     }
 
     /// Moves on to the roster that `change` has made.
     pub fn follow(&mut self, change: &Change, joined: &Joined, local: &mut Local) {
-        let (roster, unchanged) = (&joined.lineage.roster, change.last_unchanged());
+        let (roster, unchanged) = (joined.roster(), change.last_unchanged());
         if let Some(record) = &mut local.replica.record {
             record.finality.follow(change, &self.ledger);
         }
         self.ledger.apply(change, roster, local.net.now);
         self.vouched = self.vouched.min(unchanged);
-        if local.replica.follow(roster.ancestry(), unchanged) {
+        if local.replica.follow(&roster.ancestry, unchanged) {
             self.recovery.restart(Tick::ZERO, None);
         }
         self.take_up_stay(joined, local);
@@ -130,7 +130,7 @@ impl Play {
     pub fn progress(&self, stay: Stay, now: Duration) -> Progress {
         let track = self.ledger.track(stay);
         let log = track
-            .map(|track| track.log())
+            .map(|track| &track.log)
             .filter(|log| log.run_count() > 0);
         Progress {
             written: log.map(|log| log.end()),
@@ -172,13 +172,8 @@ impl Play {
         // A relay that can deliver does just that, so that copies do not multiply.
         let copies = 2 - usize::from(came_by.is_some() && route.direct.is_some());
         let message = Message::Membership(super::membership::Message::Roster(message));
-        for link in route
-            .links()
-            .filter(|&link| Some(link) != came_by)
-            .take(copies)
-        {
-            net.send(link, &message);
-        }
+        let onward = route.links().filter(|&link| Some(link) != came_by);
+        onward.take(copies).for_each(|it| net.send(it, &message));
     }
 
     /// The last tick whose inputs are final.
@@ -194,32 +189,20 @@ impl Play {
         local: &mut Local,
         journal: &mut dyn Journal,
     ) -> Result<(), Fault> {
-        let Local {
-            net,
-            replica,
-            tally,
-            ..
-        } = local;
-        let roster = &joined.lineage.roster;
-        if replica
-            .needs_after()
-            .is_some_and(|tick| tick < self.ledger.playable_from())
-        {
+        let (net, replica, tally) = (&mut local.net, &mut local.replica, &mut local.tally);
+        let (roster, playable_from) = (joined.roster(), self.ledger.playable_from());
+        if replica.needs_after().is_some_and(|it| it < playable_from) {
             replica.distrust(Origin::Rejoined);
         }
         // A player's snapshot is cut around its entity, which it has only once it is admitted.
         if replica.needs_after().is_none()
             && (joined.me.is_some() || local.policy.role != Role::Player)
         {
-            let known = (&self.ledger, roster.ancestry());
-            let arrival =
-                self.recovery
-                    .fetch(&local.seats, self.confirmable(joined), known, net, tally);
-            let arrival =
-                arrival.map_err(|(donor, misconduct)| Fault::Misconduct(donor, misconduct))?;
-            arrival
-                .into_iter()
-                .for_each(|arrival| replica.take(arrival, roster.ancestry(), tally, journal));
+            let (known, confirmable) = ((&self.ledger, &roster.ancestry), self.confirmable(joined));
+            let arrival = (self.recovery).fetch(&local.seats, confirmable, known, net, tally);
+            if let Some(arrival) = arrival.map_err(|(donor, why)| Fault::Misconduct(donor, why))? {
+                replica.take(arrival, &roster.ancestry, tally, journal);
+            }
             return Ok(());
         }
         let confirmed = replica.whole().map(|whole| whole.tick());
@@ -227,11 +210,9 @@ impl Play {
             return Ok(());
         };
         settle(record, confirmed, joined, &net.links, &local.policy);
-        let witnesses = (net.links.iter()).filter_map(|link| witness(link, roster.id()));
-        let Some(finding) =
-            record
-                .audit
-                .review(witnesses, joined.me, &self.ledger, &local.policy, net.now)
+        let witnesses = (net.links.all.iter()).filter_map(|link| witness(link, roster.id()));
+        let (audit, policy) = (&mut record.audit, &local.policy);
+        let Some(finding) = audit.review(witnesses, joined.me, &self.ledger, policy, net.now)
         else {
             return Ok(());
         };
@@ -245,7 +226,7 @@ impl Play {
             }
             Finding::Recomputed(world) if tally.may_repair(net.now) => {
                 tally.mark(Mark::Recomputed);
-                replica.mend(world, roster.ancestry(), tally, journal);
+                replica.mend(world, &roster.ancestry, tally, journal);
             }
             Finding::Outranked(_, donor) if tally.may_repair(net.now) => {
                 tally.mark(Mark::Repaired);
@@ -268,39 +249,27 @@ impl Play {
         controller: &mut dyn Controller,
         journal: &mut dyn Journal,
     ) -> bool {
-        let Local {
-            config,
-            policy,
-            net,
-            replica,
-            tally,
-            seats,
-        } = local;
-        let roster = &joined.lineage.roster;
+        let (net, replica, tally) = (&mut local.net, &mut local.replica, &mut local.tally);
+        let (config, policy, seats) = (&local.config, &local.policy, &local.seats);
+        let roster = joined.roster();
         // No tick may pass in which a player who is waited for could not move.
         let limit = if policy.holds_clock && roster.away_seats().next().is_some() {
-            roster.since()
+            roster.since
         } else if policy.holds_clock
             && joined.me.is_some()
             && !seats.is_empty()
             && replica.running().is_none()
         {
             // A later newcomer may be the only way to a world, and can use none from before its roster.
-            self.recovery.not_before().max(roster.since() - 1)
+            self.recovery.not_before().max(roster.since - 1)
         } else {
             self.confirmable(joined) + policy.window
         };
         let movement = self.pacer.run_clock(limit, joined.me, &self.ledger, net);
         if !joined.is_leaving() {
-            self.pacer.aim_at(config.lag, &self.ledger, net, policy);
-            self.pacer.write_inputs(
-                movement,
-                replica.running(),
-                controller,
-                &mut self.ledger,
-                tally,
-                net.now,
-            );
+            let (pacer, ledger, timeline) = (&mut self.pacer, &mut self.ledger, replica.running());
+            pacer.aim_at(config.lag, ledger, net, policy);
+            pacer.write_inputs(movement, timeline, controller, ledger, tally, net.now);
         }
 
         let (confirmable, due) = (self.confirmable(joined), movement.to.since(movement.from));
@@ -319,7 +288,13 @@ impl Play {
             due,
             seats,
         };
-        replica.advance(goal, &self.ledger, net.links.len() > 0, tally, journal);
+        replica.advance(
+            goal,
+            &self.ledger,
+            !net.links.all.is_empty(),
+            tally,
+            journal,
+        );
         self.ledger
             .forget_before(replica.needs_after().unwrap_or(self.recovery.not_before()));
 
@@ -335,28 +310,18 @@ impl Play {
     }
 
     pub fn send(&mut self, joined: &Joined, standing: Standing, local: &mut Local) {
-        let Local {
-            net,
-            replica,
-            policy,
-            ..
-        } = local;
+        let (net, replica, policy) = (&mut local.net, &local.replica, &local.policy);
         let (now, record) = (net.now, replica.whole_record());
         let common = |links: &Links| {
             let neighbours = links.relays().filter_map(Link::member);
-            let farthest = links
-                .relays()
-                .map(|link| link.round_trip.smoothed() / 2)
-                .max();
+            let farthest = links.relays().map(|it| it.round_trip.smoothed() / 2).max();
+            let are_few = neighbours.clone().nth(FEW_LINKS).is_none();
             Status {
                 clock: self.pacer.clock.steady_reading(),
                 standing: Some(standing),
                 testimony: record.map(|record| record.audit.testimony()),
                 reach_ms: farthest.unwrap_or_default().as_millis() as u16,
-                few_neighbours: neighbours
-                    .clone()
-                    .filter(|_| neighbours.clone().nth(FEW_LINKS).is_none())
-                    .collect(),
+                few_neighbours: neighbours.filter(|_| are_few).collect(),
                 ..Status::default()
             }
         };
@@ -370,7 +335,7 @@ impl Play {
         };
         exchange::send_logs(net, &mut self.ledger, joined.me, header, policy);
         let send = |link, chunk| net.send(link, &Message::Chunk(chunk));
-        self.uploads.send(
+        (self.uploads).send(
             &self.ledger.rules,
             standing.roster,
             replica.whole(),
@@ -406,7 +371,7 @@ impl Play {
 
 /// Notes how far each member has had this peer's world, going by the neighbours' hashes and reports.
 fn settle(record: &mut Record, confirmed: Tick, joined: &Joined, links: &Links, policy: &Policy) {
-    let (roster, finality) = (&joined.lineage.roster, &mut record.finality);
+    let (roster, finality) = (joined.roster(), &mut record.finality);
     for link in links.relays() {
         let agreed = witness(link, roster.id()).and_then(|it| record.audit.agreed_with(&it));
         for report in link.reports().filter(|it| roster.member(it.stay).is_some()) {
@@ -425,13 +390,10 @@ fn settle(record: &mut Record, confirmed: Tick, joined: &Joined, links: &Links, 
 /// this very roster.
 fn witness(link: &Link, roster: RosterId) -> Option<Witness<'_>> {
     let is_in_step = link.member().is_some() || link.status.standing?.roster == roster;
+    let testimony = link.status.testimony.as_ref();
     Some(Witness {
         link: link.id,
-        testimony: link
-            .status
-            .testimony
-            .as_ref()
-            .filter(|_| link.is_alive && is_in_step)?,
+        testimony: testimony.filter(|_| link.is_alive && is_in_step)?,
         has_say: link.role != Role::Spectator,
     })
 }

@@ -57,25 +57,13 @@ impl Recovery {
 
     /// The nearest neighbour with a world, or the next after the one that failed.
     fn next_donor(&mut self, links: &Links) -> Option<LinkId> {
-        let has_world = |link: &&Link| {
-            link.status
-                .standing
-                .is_some_and(|theirs| theirs.confirmed.is_some())
-        };
-        let donors = links.relays().filter(has_world);
-        let preferred = self
-            .preferred
-            .take()
-            .filter(|&preferred| donors.clone().any(|link| link.id == preferred));
-        let next = self.donor().and_then(|failed| {
-            donors
-                .clone()
-                .find(|link| link.id > failed)
-                .or(donors.clone().next())
-        });
-        preferred.or(next
-            .or(donors.min_by_key(|link| link.round_trip.smoothed()))
-            .map(|link| link.id))
+        let donors = links.relays().filter(|link| link.confirmed().is_some());
+        let (nearest, mut ids) = (donors.clone(), donors.map(|link| link.id));
+        match (self.preferred.take(), self.donor()) {
+            (Some(preferred), _) if ids.clone().any(|id| id == preferred) => Some(preferred),
+            (_, Some(failed)) => ids.clone().find(|&id| id > failed).or(ids.next()),
+            _ => Some(nearest.min_by_key(|link| link.round_trip.smoothed())?.id),
+        }
     }
 
     /// Keeps a download going, for a world no later than `confirmable`. An error is its donor's.

@@ -66,7 +66,7 @@ pub struct Replica {
     pub record: Option<Record>,
     trust: Trust,
     /// Why the next whole world is needed.
-    origin: Origin,
+    pub origin: Origin,
     /// The last whole world, while there is no other, to go on from if nobody has a better.
     fallback: Option<Box<dyn AnyWorld>>,
     /// Whether the player knows that the present history is given up.
@@ -153,11 +153,7 @@ impl Replica {
     }
 
     pub fn tamper(&mut self, world: Box<dyn AnyWorld>) {
-        if let Some(timeline) = self
-            .timeline
-            .as_mut()
-            .filter(|timeline| timeline.confirmed().tick() == world.tick())
-        {
+        if let Some(timeline) = &mut self.timeline {
             timeline.replace_confirmed(world, &mut self.cues);
         }
     }
@@ -175,15 +171,11 @@ impl Replica {
     /// Notes that the match has a new roster, under which the ticks after `unchanged` may differ.
     /// Returns whether this peer had confirmed any of those.
     pub fn follow(&mut self, ancestry: &Ancestry, unchanged: Tick) -> bool {
-        let has_gone_past = self
-            .running()
-            .is_some_and(|timeline| timeline.confirmed().tick() > unchanged);
+        let has_gone_past = self.running().map(|it| it.confirmed().tick()) > Some(unchanged);
         if has_gone_past {
             self.distrust(Origin::Rejoined);
-        } else if self.sound().is_some() {
-            self.record
-                .iter_mut()
-                .for_each(|record| record.ancestry.clone_from(ancestry));
+        } else if let (true, Some(record)) = (self.sound().is_some(), &mut self.record) {
+            record.ancestry.clone_from(ancestry);
         }
         has_gone_past
     }
@@ -200,19 +192,6 @@ impl Replica {
         tally.tell(why.map_or(Notice::Dropped, Notice::GaveWay));
         self.distrust(Origin::Rejoined);
         self.trust = Trust::Stale;
-    }
-
-    /// Starts a match from `world`.
-    pub fn found(
-        &mut self,
-        world: Box<dyn AnyWorld>,
-        origin: Origin,
-        ancestry: &Ancestry,
-        tally: &mut Tally,
-        journal: &mut dyn Journal,
-    ) {
-        self.origin = origin;
-        self.take(Arrival::Whole(world), ancestry, tally, journal);
     }
 
     /// Goes on from a world that was computed anew, while the picture runs on.
@@ -250,13 +229,8 @@ impl Replica {
         };
         self.cues.cancel_all();
         let closing_speed = self.rules.netplay().closing_speed();
-        self.timeline = Some(Timeline::new(
-            world,
-            self.interest,
-            closing_speed,
-            self.easing,
-        ));
-        self.trust = trust;
+        let timeline = Timeline::new(world, self.interest, closing_speed, self.easing);
+        (self.timeline, self.trust) = (Some(timeline), trust);
     }
 
     /// A history is given up only now that there is another.
@@ -307,11 +281,8 @@ impl Replica {
         tally: &mut Tally,
         journal: &mut dyn Journal,
     ) {
-        let Some(timeline) = self
-            .timeline
-            .as_mut()
-            .filter(|_| !matches!(self.trust, Trust::Stale))
-        else {
+        let is_running = self.running().is_some();
+        let Some(timeline) = self.timeline.as_mut().filter(|_| is_running) else {
             return;
         };
         if matches!(self.trust, Trust::Wrong) {
@@ -323,22 +294,15 @@ impl Replica {
                 .iter_mut()
                 .for_each(|record| record.add(input, world, has_company, journal))
         };
-        let Tally {
-            report, notices, ..
-        } = tally;
-        timeline.advance(
-            &goal,
-            inputs,
-            &mut self.cues,
-            report,
-            &mut |input, world| {
-                let changes = input.changes().iter();
-                notices.extend(changes.map(|(seat, change)| Notice::Seat(*seat, change.clone())));
-                if is_whole {
-                    record(input, world);
-                }
-            },
-        );
+        let (report, notices) = (&mut tally.report, &mut tally.notices);
+        let mut confirm = |input: &TickInput, world: &dyn AnyWorld| {
+            let changes = input.changes().iter();
+            notices.extend(changes.map(|(seat, change)| Notice::Seat(*seat, change.clone())));
+            if is_whole {
+                record(input, world);
+            }
+        };
+        timeline.advance(&goal, inputs, &mut self.cues, report, &mut confirm);
         let Trust::Near(slot @ Some(_)) = &mut self.trust else {
             return;
         };

@@ -12,6 +12,7 @@ use super::policy::Policy;
 use super::probe::{Activity, Bug, Mark};
 use super::replica::Replica;
 use super::roster::{Ancestry, Roster, Start};
+use super::snapshot::Arrival;
 use crate::transport::Role;
 use crate::{
     Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState, Picture,
@@ -74,20 +75,10 @@ impl Room {
         configs: Vec<RoomConfig>,
         now: Duration,
     ) -> Result<Vec<Self>, ConfigError> {
-        let mut rooms = configs
-            .into_iter()
-            .map(Self::new)
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut members = Vec::from_iter(
-            rooms
-                .iter_mut()
-                .filter(|room| room.local.config.role != Role::Spectator),
-        );
-        let founders = Vec::from_iter(
-            members
-                .iter()
-                .map(|room| room.membership.application().clone()),
-        );
+        let mut rooms = Result::<Vec<_>, _>::from_iter(configs.into_iter().map(Self::new))?;
+        let is_member = |room: &&mut Self| room.local.config.role != Role::Spectator;
+        let mut members = Vec::from_iter(rooms.iter_mut().filter(is_member));
+        let founders = Vec::from_iter(members.iter().map(|it| it.membership.application().clone()));
         if let Some(first) = members.first_mut() {
             let (start, world, _) = first.start();
             let roster = Roster::found(&start, &founders, &first.local.policy);
@@ -107,11 +98,8 @@ impl Room {
             Some((ancestry, world)) => (ancestry, world, Origin::Rejoined),
             None => {
                 let (id, world) = self.local.config.first_world();
-                (
-                    Ancestry::root(id, self.local.net.me),
-                    world,
-                    Origin::Founded,
-                )
+                let ancestry = Ancestry::root(id, self.local.net.me);
+                (ancestry, world, Origin::Founded)
             }
         };
         let seats = (0..self.local.policy.seats).map(Seat::new);
@@ -128,19 +116,14 @@ impl Room {
 
     /// Plays the match that has just been founded on `world`.
     fn begin(&mut self, world: Box<dyn AnyWorld>, origin: Origin, journal: &mut dyn Journal) {
-        let Some(joined) = self
-            .membership
-            .joined()
-            .filter(|joined| joined.me.is_some())
-        else {
+        let Some(joined) = self.membership.joined().filter(|it| it.me.is_some()) else {
             return self.apply(vec![Effect::End(End::Full)], journal);
         };
-        let (local, ancestry) = (&mut self.local, joined.lineage.roster.ancestry());
+        let (local, ancestry) = (&mut self.local, &joined.roster().ancestry);
         self.play = Some(Play::new(joined, world.tick(), None, local));
         local.tally.begin(local.net.now);
-        local
-            .replica
-            .found(world, origin, ancestry, &mut local.tally, journal);
+        local.replica.origin = origin;
+        (local.replica).take(Arrival::Whole(world), ancestry, &mut local.tally, journal);
     }
 
     fn end(&mut self, ending: Ending) {
@@ -171,11 +154,8 @@ impl Room {
 
     fn apply(&mut self, effects: Vec<Effect>, journal: &mut dyn Journal) {
         for effect in effects {
-            let (local, playing) = (
-                &mut self.local,
-                self.play.as_mut().zip(self.membership.joined()),
-            );
-            match (effect, playing) {
+            let local = &mut self.local;
+            match (effect, self.play.as_mut().zip(self.membership.joined())) {
                 (Effect::Send(link, message), _) => {
                     local.net.send(link, &Message::Membership(message))
                 }
@@ -183,19 +163,8 @@ impl Room {
                     play.route(message, came_by, &mut local.net)
                 }
                 (Effect::Welcome(link), Some((play, joined))) => {
-                    let roster = joined.lineage.roster.clone();
-                    let clock = &play.pacer.clock;
-                    let known = play.ledger.known_through().min(clock.tick());
-                    let (confirmed, clock) =
-                        (local.replica.confirmed().unwrap_or(known), clock.reading());
-                    local.net.send(
-                        link,
-                        &Message::Welcome {
-                            roster,
-                            confirmed,
-                            clock,
-                        },
-                    );
+                    let welcome = play.welcome(joined, &local.replica);
+                    local.net.send(link, &Message::Welcome(welcome));
                 }
                 (Effect::Fetch(stay, link), Some((play, _))) => {
                     if let Some(track) = play.ledger.track_mut(stay) {
@@ -236,7 +205,7 @@ impl Room {
     /// Works out what each neighbour is to this peer's match.
     fn classify_links(&mut self) {
         self.neighbours.clear();
-        for link in self.local.net.links.iter_mut() {
+        for link in &mut self.local.net.links.all {
             classify(link, &self.membership);
             self.neighbours
                 .extend(link.neighbour().filter(|_| link.is_alive));
@@ -266,19 +235,14 @@ impl Room {
     }
 
     fn take_packet(&mut self, id: LinkId, bytes: &[u8]) -> Result<(), Misconduct> {
-        let Local {
-            net, tally, config, ..
-        } = &mut self.local;
+        let (net, tally) = (&mut self.local.net, &mut self.local.tally);
         let is_heeded = |link: &&mut Link| !matches!(link.greeting, Greeting::Banned(_));
         let Some(link) = net.links.get_mut(id).filter(is_heeded) else {
             return Ok(());
         };
         let packet = Packet::parse(bytes);
-        let is_asked_for = matches!(packet, Ok(Packet::Message(Message::Chunk(_))))
-            && self
-                .play
-                .as_ref()
-                .is_some_and(|play| play.recovery.donor() == Some(id));
+        let is_donor = self.play.as_ref().and_then(|play| play.recovery.donor()) == Some(id);
+        let is_asked_for = is_donor && matches!(packet, Ok(Packet::Message(Message::Chunk(_))));
         if !link.hear(net.now, !is_asked_for) {
             return Err(Misconduct::Flooding);
         }
@@ -296,12 +260,12 @@ impl Room {
             }
             (Ok(Packet::Logs(_)), None) => {}
             (Ok(Packet::Message(Message::Status(status))), playing) => {
-                let is_newest = link.take_status(status, net.now, config.rules.tick_rate());
+                let tick_rate = self.local.config.rules.tick_rate();
+                let is_newest = link.take_status(status, net.now, tick_rate);
                 classify(link, &self.membership);
-                playing
-                    .into_iter()
-                    .filter(|_| is_newest)
-                    .for_each(|(play, _)| play.take_reports(link, net.now));
+                if let Some((play, _)) = playing.filter(|_| is_newest) {
+                    play.take_reports(link, net.now);
+                }
             }
             (Ok(Packet::Message(message)), _) => self.take_message(id, message)?,
         }
@@ -310,11 +274,8 @@ impl Room {
 
     fn take_message(&mut self, id: LinkId, message: Message) -> Result<(), Misconduct> {
         let net = &mut self.local.net;
-        let Some((from, link)) = net
-            .links
-            .get_mut(id)
-            .and_then(|link| Some((link.neighbour()?, link)))
-        else {
+        let link = net.links.get_mut(id);
+        let Some((from, link)) = link.and_then(|link| Some((link.neighbour()?, link))) else {
             return Ok(());
         };
         let (round_trip, is_member) = (link.round_trip.smoothed(), link.member().is_some());
@@ -336,23 +297,12 @@ impl Room {
                     self.consult(|membership, facts| membership.handle(&from, message, facts));
                 self.apply(effects, &mut ());
             }
-            (
-                Message::Welcome {
-                    roster,
-                    confirmed,
-                    clock,
-                },
-                None,
-            ) if from.role != Role::Spectator => {
-                if self.membership.enter(roster, net.now)
+            (Message::Welcome(welcome), None) if from.role != Role::Spectator => {
+                if self.membership.enter(welcome.roster, net.now)
                     && let Some(joined) = self.membership.joined()
                 {
-                    self.play = Some(Play::new(
-                        joined,
-                        confirmed,
-                        Some((clock, round_trip / 2)),
-                        &mut self.local,
-                    ));
+                    let (clock, local) = (Some((welcome.clock, round_trip / 2)), &mut self.local);
+                    self.play = Some(Play::new(joined, welcome.confirmed, clock, local));
                     self.classify_links();
                 }
             }
@@ -377,7 +327,11 @@ impl Room {
     /// Why the room that is there will not have this newcomer.
     fn refusal(&self) -> Option<Refusal> {
         let Local { net, policy, .. } = &self.local;
-        let mut links = net.links.iter().filter(|_| self.membership.is_shut_out());
+        let mut links = net
+            .links
+            .all
+            .iter()
+            .filter(|_| self.membership.is_shut_out());
         links.find_map(|link| match &link.greeting {
             Greeting::Refused {
                 refusal,
@@ -389,10 +343,7 @@ impl Room {
 
     fn play_frame(&mut self, controller: &mut dyn Controller, journal: &mut dyn Journal) {
         let Some((play, joined)) = self.play.as_mut().zip(self.membership.joined()) else {
-            return self
-                .local
-                .tally
-                .count_frame(self.local.net.now, None, true, false);
+            return (self.local.tally).count_frame(self.local.net.now, None, true, false);
         };
         let recovered = play.recover(joined, &mut self.local, journal);
         if play.advance(joined, &mut self.local, controller, journal) {
@@ -468,12 +419,10 @@ impl Room {
 }
 
 fn classify(link: &mut Link, membership: &Membership) {
-    let known = membership
-        .joined()
-        .zip(link.neighbour().filter(|_| link.is_greeted()));
-    link.relation = known.map_or(Relation::Outsider, |(joined, other)| {
-        joined.lineage.relation(&other)
-    });
+    link.relation = match (membership.joined(), link.neighbour()) {
+        (Some(joined), Some(other)) if link.is_greeted() => joined.lineage.relation(&other),
+        _ => Relation::Outsider,
+    };
 }
 
 impl Session for Room {
@@ -486,15 +435,13 @@ impl Session for Room {
     fn link_closed(&mut self, link: LinkId, _: Duration) {
         let Local { net, policy, .. } = &mut self.local;
         // A player who reloads need not wait for the old stay to fall quiet.
-        if let Some((play, stay)) = self
-            .play
-            .as_mut()
-            .zip(net.links.get(link).and_then(Link::member))
+        if let Some(play) = &mut self.play
+            && let Some(stay) = net.links.get(link).and_then(Link::member)
             && let Some(track) = play.ledger.track_mut(stay)
         {
             track.unhear_since(net.now.saturating_sub(policy.quiet));
         }
-        net.links.close(link);
+        net.links.all.retain(|open| open.id != link);
     }
 
     fn receive(&mut self, link: LinkId, packet: &[u8], now: Duration) {
@@ -518,19 +465,13 @@ impl Session for Room {
         journal: &mut dyn Journal,
     ) {
         self.set_time(now);
-        let Local {
-            net,
-            replica,
-            policy,
-            ..
-        } = &mut self.local;
+        let (net, policy) = (&mut self.local.net, &self.local.policy);
         let elapsed = net.now - std::mem::replace(&mut self.drawn_at, net.now);
-        replica
-            .timeline
-            .iter_mut()
-            .for_each(|timeline| timeline.fade_corrections(elapsed));
+        if let Some(timeline) = &mut self.local.replica.timeline {
+            timeline.fade_corrections(elapsed);
+        }
         if let Some((world, joined)) = self.first_world.take().zip(self.membership.joined()) {
-            journal.identify(joined.lineage.roster.ancestry().match_id);
+            journal.identify(joined.roster().ancestry.match_id);
             journal.begin(&*world, Origin::Founded);
         }
         if self.membership.is_gone() {
@@ -539,12 +480,11 @@ impl Session for Room {
         net.check_links(policy);
         net.greet(self.play.is_some() || self.membership.is_gathering());
         self.classify_links();
-        let was_joining = self.play.is_none();
-        if was_joining {
+        if self.play.is_none() {
             self.update_membership(journal);
-            self.refusal()
-                .into_iter()
-                .for_each(|refusal| self.end(Ending::Refused(refusal)));
+            if let Some(refusal) = self.refusal() {
+                self.end(Ending::Refused(refusal));
+            }
         }
         self.play_frame(controller, journal);
         if self.play.is_some() {
@@ -569,32 +509,16 @@ impl Session for Room {
     }
 
     fn picture(&self) -> Option<Picture<'_>> {
-        let Local {
-            replica,
-            tally,
-            seats,
-            ..
-        } = &self.local;
-        let play = self.play.as_ref().filter(|_| !tally.is_stalled());
+        let (replica, tally) = (&self.local.replica, &self.local.tally);
+        let play = self.play.as_ref().filter(|_| !tally.is_stalled);
         let blend = play.map_or(1.0, |play| play.pacer.clock.fraction());
-        Some(
-            replica
-                .timeline
-                .as_ref()?
-                .picture(blend, seats)
-                .final_through(replica.final_tick()),
-        )
+        let picture = replica.timeline.as_ref()?.picture(blend, &self.local.seats);
+        Some(picture.final_through(replica.final_tick()))
     }
 
     fn report(&self) -> PeerReport {
-        let Local {
-            replica,
-            tally,
-            seats,
-            net,
-            ..
-        } = &self.local;
-        let mut report = tally.report.clone();
+        let (net, replica, seats) = (&self.local.net, &self.local.replica, &self.local.seats);
+        let mut report = self.local.tally.report.clone();
         report.state = match (replica.running(), &replica.timeline) {
             _ if self.membership.is_gone() => PeerState::Gone,
             (Some(_), _) if seats.is_empty() => PeerState::Watching,
@@ -611,13 +535,10 @@ impl Session for Room {
         }
         if let Some(play) = &self.play {
             let writer = play.pacer.writer.as_ref().filter(|_| !seats.is_empty());
-            report.lag_ticks = writer.map_or(0, |writer| writer.lag());
+            report.lag_ticks = writer.map_or(0, |writer| writer.lag);
             report.snapshot_progress = play.recovery.progress();
         }
-        let pings = net
-            .links
-            .relays()
-            .filter_map(|link| link.round_trip.measured());
+        let pings = net.links.relays().filter_map(|it| it.round_trip.measured());
         report.ping_ms = pings.max().map(|ping| ping.as_millis() as u32);
         report
     }

@@ -23,7 +23,7 @@ pub struct Tally {
     first_input: Option<Tick>,
     /// The last frame before the present stall.
     moved_at: Duration,
-    is_stalled: bool,
+    pub is_stalled: bool,
     repairs: VecDeque<Duration>,
 }
 
@@ -55,23 +55,15 @@ impl Tally {
         is_stalled: bool,
         is_caught_up: bool,
     ) {
-        let (report, since_began) = (
-            &mut self.report,
-            self.began_at.map(|at| (now - at).as_millis() as u64),
-        );
-        if report.playing_after_ms.is_none()
-            && self.first_input.is_some()
-            && shown >= self.first_input
-        {
-            report.playing_after_ms = since_began;
+        let report = &mut self.report;
+        let since_began = self.began_at.map(|at| (now - at).as_millis() as u64);
+        if self.first_input.is_some() && shown >= self.first_input {
+            report.playing_after_ms = report.playing_after_ms.or(since_began);
         }
         if is_caught_up {
             report.caught_up_after_ms = report.caught_up_after_ms.or(since_began);
         }
-        let has_begun = report
-            .playing_after_ms
-            .or(report.caught_up_after_ms)
-            .is_some();
+        let has_begun = report.playing_after_ms.is_some() || report.caught_up_after_ms.is_some();
         if !is_stalled || !has_begun {
             self.moved_at = now;
         }
@@ -81,10 +73,6 @@ impl Tally {
         report.stalled_frames += u64::from(has_begun && is_stalled);
         report.longest_stall_ms = report.longest_stall_ms.max(stall.as_millis() as u64);
         report.paused_ms = (stall > NOTICEABLE).then_some(stall.as_millis() as u64);
-    }
-
-    pub fn is_stalled(&self) -> bool {
-        self.is_stalled
     }
 
     /// Counts a repair, unless there have been too many.

@@ -27,7 +27,7 @@ pub use webrtc::WebRtc;
 pub const MAX_PACKET: usize = 60_000;
 
 /// A direct connection to one other peer. A peer that connects again gets a new one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LinkId(u32);
 
 impl LinkId {

@@ -1,6 +1,5 @@
 //! Every log and every change of seats: all that decides the inputs of a tick.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use instep_core::{Pacing, Rules, Seat, SeatChange, Tick, TickInput};
@@ -18,15 +17,15 @@ const KEPT_MOVES: usize = 2048;
 pub struct Ledger {
     pub rules: Rules,
     /// The ticks on which rosters began, oldest first, and what happened to the seats.
-    seat_changes: VecDeque<(Tick, Vec<(Seat, SeatChange)>)>,
+    seat_changes: Vec<(Tick, Vec<(Seat, SeatChange)>)>,
     /// Entries through this tick are only for passing on, so this peer can do without them.
     optional_through: Tick,
     forgotten_through: Tick,
     /// In order of stay. Sealed ones remain for a while.
-    tracks: Vec<Track>,
+    pub tracks: Vec<Track>,
     revised_from: Tick,
     /// Counts the changes of input in all logs.
-    changes: u64,
+    pub changes: u64,
 }
 
 impl Ledger {
@@ -34,7 +33,7 @@ impl Ledger {
     pub fn new(rules: Rules, roster: &Roster, after: Tick, base: Tick, now: Duration) -> Self {
         let mut ledger = Self {
             rules,
-            seat_changes: VecDeque::new(),
+            seat_changes: Vec::new(),
             optional_through: base,
             forgotten_through: Tick::ZERO,
             tracks: Vec::new(),
@@ -46,22 +45,14 @@ impl Ledger {
     }
 
     fn begin_roster(&mut self, roster: &Roster, after: Tick, now: Duration) {
-        for member in roster.members() {
+        for member in &roster.members {
             if self.position(member.stay).is_none() {
                 self.tracks
                     .push(Track::new(&self.rules, member.clone(), after, now));
             }
         }
         self.seat_changes
-            .push_back((roster.since(), roster.seat_changes().to_vec()));
-    }
-
-    pub fn tracks(&self) -> &[Track] {
-        &self.tracks
-    }
-
-    pub fn tracks_mut(&mut self) -> &mut [Track] {
-        &mut self.tracks
+            .push((roster.since, roster.seat_changes.clone()));
     }
 
     /// The tracks of the present members but `me`, oldest first.
@@ -84,15 +75,11 @@ impl Ledger {
         self.position(stay).map(|at| &mut self.tracks[at])
     }
 
-    pub fn changes(&self) -> u64 {
-        self.changes
-    }
-
     /// Does without the entries through `tick`, which a neighbour lacks, if they are only for passing on.
     pub fn skip_through(&mut self, stay: Stay, tick: Tick) {
         if tick <= self.optional_through
             && let Some(track) = self.track_mut(stay)
-            && tick > track.log().end()
+            && tick > track.log.end()
             && !track.is_complete()
         {
             track.skip_through(tick);
@@ -112,7 +99,7 @@ impl Ledger {
         let Some(track) = self.position(stay).map(|at| &mut self.tracks[at]) else {
             return false;
         };
-        let end = track.log().end();
+        let end = track.log.end();
         // Two bytes of a packet can repeat an entry, so its length bounds what a packet makes us keep.
         if after > end
             || last <= end
@@ -129,24 +116,17 @@ impl Ledger {
 
     /// The last tick for which every player's log is here. A host's log only shows the way to it.
     pub fn known_through(&self) -> Tick {
-        let is_awaited = |track: &&Track| !track.member.seats.is_empty() && !track.is_complete();
-        let ends = self
-            .tracks
-            .iter()
-            .filter(is_awaited)
-            .map(|track| track.log().end());
-        ends.min().unwrap_or(Tick::MAX)
+        let awaited = self.players().filter(|track| !track.is_complete());
+        (awaited.map(|track| track.log.end())).fold(Tick::MAX, Tick::min)
     }
 
     /// The first tick that a world must have reached, to be played on with the entries that are here.
     pub fn playable_from(&self) -> Tick {
-        let players = self
-            .tracks
-            .iter()
-            .filter(|track| !track.member.seats.is_empty());
-        players
-            .map(Track::skipped_through)
-            .fold(self.forgotten_through, Tick::max)
+        (self.players().map(|track| track.skipped_through)).fold(self.forgotten_through, Tick::max)
+    }
+
+    fn players(&self) -> impl Iterator<Item = &Track> {
+        self.tracks.iter().filter(|track| track.member.is_player())
     }
 
     /// The first tick whose inputs may have changed since the last call.
@@ -170,21 +150,13 @@ impl Ledger {
     pub fn forget_before(&mut self, tick: Tick) {
         self.forgotten_through = self.forgotten_through.max(tick);
         let horizon = tick - self.rules.ticks_in(KEPT_FOR);
-        let kept_runs = if self.rules.netplay().pacing() == Pacing::Turns {
-            KEPT_MOVES
-        } else {
-            1
-        };
-        self.tracks
-            .retain(|track| track.sealed_at().is_none_or(|last| last >= horizon));
-        self.tracks
-            .iter_mut()
-            .for_each(|track| track.forget_through(horizon, kept_runs));
-        while self
-            .seat_changes
-            .pop_front_if(|(at, _)| *at <= tick)
-            .is_some()
-        {}
+        let is_by_turns = self.rules.netplay().pacing() == Pacing::Turns;
+        let kept_runs = if is_by_turns { KEPT_MOVES } else { 1 };
+        self.tracks.retain_mut(|track| {
+            track.log.forget_through(horizon, kept_runs);
+            track.sealed_at().is_none_or(|last| last >= horizon)
+        });
+        self.seat_changes.retain(|&(at, _)| at > tick);
     }
 }
 

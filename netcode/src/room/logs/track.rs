@@ -21,15 +21,17 @@ pub struct Track {
     pub grew_at: Duration,
     /// When a relay last heard of its owner.
     pub reported_at: Duration,
-    log: InputLog,
+    pub log: InputLog,
     /// Of a sealed log: the last tick that its owner wrote, and the last that it covers.
     seal: Option<(Tick, Tick)>,
     /// The last tick whose entry this peer has gone without.
-    skipped_through: Tick,
-    neutral: Encoded,
-    held: Encoded,
+    pub skipped_through: Tick,
+    pub neutral: Encoded,
+    /// What lasts of the newest entry.
+    pub held: Encoded,
     hold_ticks: u32,
-    changes: usize,
+    /// How often the input has changed.
+    pub changes: usize,
 }
 
 impl Track {
@@ -50,10 +52,6 @@ impl Track {
         }
     }
 
-    pub fn log(&self) -> &InputLog {
-        &self.log
-    }
-
     /// When its owner last showed any sign of life.
     pub fn heard_at(&self) -> Duration {
         self.grew_at.max(self.word_at().unwrap_or_default())
@@ -67,36 +65,14 @@ impl Track {
 
     /// Forgets every sign of life after `time`.
     pub fn unhear_since(&mut self, time: Duration) {
-        for at in [
-            &mut self.grew_at,
-            &mut self.route.direct_at,
-            &mut self.reported_at,
-        ] {
-            *at = time.min(*at);
-        }
-    }
-
-    /// How often the input has changed.
-    pub fn changes(&self) -> usize {
-        self.changes
-    }
-
-    pub fn neutral(&self) -> &Encoded {
-        &self.neutral
-    }
-
-    /// What lasts of the newest entry.
-    pub fn held(&self) -> &Encoded {
-        &self.held
+        self.grew_at = self.grew_at.min(time);
+        self.route.direct_at = self.route.direct_at.min(time);
+        self.reported_at = self.reported_at.min(time);
     }
 
     /// The last tick of a sealed log.
     pub fn sealed_at(&self) -> Option<Tick> {
         self.seal.map(|(_, last)| last)
-    }
-
-    pub fn skipped_through(&self) -> Tick {
-        self.skipped_through
     }
 
     /// Whether the log is sealed and all here.
@@ -167,9 +143,5 @@ impl Track {
             None => {}
         }
         self.log.extend_to(last, &self.neutral);
-    }
-
-    pub fn forget_through(&mut self, tick: Tick, kept_runs: usize) {
-        self.log.forget_through(tick, kept_runs);
     }
 }

@@ -19,9 +19,10 @@ pub struct Reach {
     pub jitter: Duration,
 }
 
+#[derive(Default)]
 pub struct Writer {
     stay: Stay,
-    lag: u32,
+    pub lag: u32,
     wanted_lag: u32,
     /// Whether the lag has been used, and so must now change gently.
     started: bool,
@@ -34,16 +35,8 @@ impl Writer {
     pub fn new(stay: Stay) -> Self {
         Self {
             stay,
-            lag: 0,
-            wanted_lag: 0,
-            started: false,
-            skipped: Tick::ZERO,
-            loses_inputs: false,
+            ..Self::default()
         }
-    }
-
-    pub fn lag(&self) -> u32 {
-        self.lag
     }
 
     pub fn aim_at(&mut self, lag: Lag, reach: impl FnOnce() -> Reach, rules: &Rules) {
@@ -71,9 +64,9 @@ impl Writer {
     pub fn skip_through(&self, tick: Tick, ledger: &mut Ledger, now: Duration) {
         if let Some(track) = ledger
             .track(self.stay)
-            .filter(|track| track.log().end() < tick)
+            .filter(|track| track.log.end() < tick)
         {
-            let (held, neutral) = (track.held().clone(), track.neutral().clone());
+            let (held, neutral) = (track.held.clone(), track.neutral.clone());
             self.write_through(self.skipped, &held, ledger, now);
             self.write_through(tick, &neutral, ledger, now);
         }
@@ -90,7 +83,7 @@ impl Writer {
     ) -> bool {
         let Some(track) = ledger
             .track(self.stay)
-            .filter(|track| track.log().end() < tick + self.lag)
+            .filter(|track| track.log.end() < tick + self.lag)
         else {
             return false;
         };
@@ -99,7 +92,7 @@ impl Writer {
         if may_change && self.lag < self.wanted_lag {
             self.lag += 1;
         }
-        let (slot, held, seats) = (tick + self.lag, track.held().clone(), &track.member.seats);
+        let (slot, held, seats) = (tick + self.lag, track.held.clone(), &track.member.seats);
         let input = entry::pack(seats.len(), |player| {
             controller.input(player, seats[player], slot, world)
         });

@@ -71,18 +71,17 @@ impl Admission {
     }
 
     pub fn answer(&self, application: &Application, roster: &Roster, cx: &Context<'_>) -> Answer {
-        let is_me = |member: &Member| member.peer == cx.application.peer;
         let is_playing = |rival: &Member| {
             rival.peer != application.peer
-                && (is_me(rival) || cx.facts.since(cx.facts.heard_at(rival)) < cx.policy.quiet)
+                && (cx.is_me(rival) || cx.facts.unheard_for(rival) < cx.policy.quiet)
         };
         let earlier = roster.member_of_peer(application.peer);
         let short = roster.seats_short_for(application, cx.policy);
-        if earlier.is_some_and(|own| own.attempt >= application.attempt || is_me(own)) {
+        if earlier.is_some_and(|own| own.attempt >= application.attempt || cx.is_me(own)) {
             Answer::Settled
         } else if roster.rivals_of(application).any(is_playing) {
             Answer::Denied(Denial::SeatInUse)
-        } else if roster.members().len() >= MAX_MEMBERS || short > self.lapsed(roster, cx).count() {
+        } else if roster.members.len() >= MAX_MEMBERS || short > self.lapsed(roster, cx).count() {
             Answer::Denied(Denial::Full)
         } else {
             Answer::Admissible

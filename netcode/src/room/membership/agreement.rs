@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use instep_core::Tick;
+use instep_core::{Seat, Tick};
 
 use super::admission::Admission;
 use super::context::{Context, Effect, MOST_HOPS};
@@ -13,7 +13,7 @@ use super::round::Round;
 use super::voter::{Voter, held_through};
 use crate::LinkId;
 use crate::room::probe::{Bug, Mark};
-use crate::room::roster::{Ballot, Cause, Change, MOST_ADMITTED, Roster, Stay};
+use crate::room::roster::{Ballot, Cause, Change, MOST_ADMITTED, Member, Roster, Stay};
 
 /// What an agreement is about, and what it goes by.
 pub struct Agenda<'a> {
@@ -24,6 +24,10 @@ pub struct Agenda<'a> {
 }
 
 impl Agenda<'_> {
+    fn seats_to_release(&self, cx: &Context<'_>) -> Vec<Seat> {
+        self.admission.seats_to_release(self.roster, cx)
+    }
+
     pub fn post(&self, to: Stay, body: Body, cx: &mut Context<'_>) {
         let message = RosterMessage {
             roster: self.roster.id(),
@@ -81,9 +85,9 @@ impl Agreement {
             }
             _ => None,
         };
-        answer
-            .into_iter()
-            .for_each(|answer| self.vote(from, answer, agenda, cx));
+        if let Some(answer) = answer {
+            self.vote(from, answer, agenda, cx);
+        }
     }
 
     fn vote(&mut self, to: Stay, vote: Vote, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) {
@@ -142,10 +146,7 @@ impl Agreement {
             return self.voter.promised.map(Vote::Bound);
         }
         self.voter.promised_at = cx.facts.now;
-        let ends = change
-            .seals
-            .iter()
-            .map(|seal| (seal.stay, seal.written_through));
+        let ends = change.seals.iter().map(|it| (it.stay, it.written_through));
         if fetch_missing(ends, link, agenda, cx) && !cx.policy.has(Bug::AcceptWithoutTail) {
             cx.mark(Mark::TailFetched);
             return None;
@@ -158,16 +159,11 @@ impl Agreement {
     /// Does a frame's work. Returns a change that every member it keeps has accepted.
     pub fn update(&mut self, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) -> Option<Change> {
         let ending = self.stays_to_end(agenda, cx);
-        let coordinator = agenda
-            .roster
-            .members()
-            .iter()
-            .find(|member| {
-                let is_heard = || !agenda.liveness.is_unheard(member, cx);
-                ending.iter().all(|&(stay, _)| stay != member.stay)
-                    && (Some(member.stay) == agenda.me || is_heard())
-            })?
-            .stay;
+        let is_fit = |member: &&Member| {
+            ending.iter().all(|&(stay, _)| stay != member.stay)
+                && (Some(member.stay) == agenda.me || !agenda.liveness.is_unheard(member, cx))
+        };
+        let coordinator = agenda.roster.members.iter().find(is_fit)?.stay;
         self.is_coordinating = Some(coordinator) == agenda.me;
         if self.is_coordinating {
             self.begin_round_if_needed(coordinator, ending, agenda, cx);
@@ -191,30 +187,16 @@ impl Agreement {
 
     fn stays_to_end(&self, agenda: &Agenda<'_>, cx: &Context<'_>) -> Vec<(Stay, Cause)> {
         let requested = agenda.admission.endings(agenda.roster);
-        let others = agenda
-            .roster
-            .members()
-            .iter()
-            .filter(|member| Some(member.stay) != agenda.me);
-        let ending = others.filter_map(|member| {
+        let ending = |member: &Member| {
             let stay = member.stay;
-            let silent = || {
-                agenda
-                    .liveness
-                    .is_silent(member, cx)
-                    .then_some((stay, Cause::Silent))
-            };
-            let unresponsive = self
-                .unresponsive
-                .contains(&stay)
-                .then_some((stay, Cause::Unresponsive));
-            let requested = requested
-                .iter()
-                .copied()
-                .find(|&(ending, _)| ending == stay);
-            requested.or_else(silent).or(unresponsive)
-        });
-        ending.collect()
+            match requested.iter().find(|&&(ending, _)| ending == stay) {
+                _ if Some(stay) == agenda.me => None,
+                Some(&requested) => Some(requested),
+                None if agenda.liveness.is_silent(member, cx) => Some((stay, Cause::Silent)),
+                None => (self.unresponsive.contains(&stay)).then_some((stay, Cause::Unresponsive)),
+            }
+        };
+        agenda.roster.members.iter().filter_map(ending).collect()
     }
 
     fn begin_round_if_needed(
@@ -236,20 +218,14 @@ impl Agreement {
                         || cx.facts.since(round.step_began) > cx.policy.defer)
             }),
             // Two who each take the other for gone would otherwise outbid each other without end.
-            None if self.voter.promised.is_some()
-                && cx.facts.since(self.voter.promised_at) < cx.policy.defer / 2 =>
-            {
-                false
+            None if self.voter.promised.is_some() => {
+                cx.facts.since(self.voter.promised_at) >= cx.policy.defer / 2
             }
             None => {
                 self.is_unfinished
-                    || self.voter.promised.is_some()
                     || !ending.is_empty()
                     || agenda.admission.applications().next().is_some()
-                    || !agenda
-                        .admission
-                        .seats_to_release(agenda.roster, cx)
-                        .is_empty()
+                    || !agenda.seats_to_release(cx).is_empty()
             }
         };
         if is_needed {
@@ -276,7 +252,7 @@ impl Agreement {
                 return self.round.take()?.change;
             }
             let admitted = agenda.admission.applications().take(MOST_ADMITTED).cloned();
-            let released = agenda.admission.seats_to_release(agenda.roster, cx);
+            let released = agenda.seats_to_release(cx);
             round.propose(admitted.collect(), released, agenda.roster, cx);
         }
     }
@@ -285,18 +261,13 @@ impl Agreement {
     fn call_members(&mut self, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) {
         let Some(round) = &mut self.round else { return };
         let (waited, repeat) = (cx.facts.since(round.step_began), cx.policy.repeat);
-        if !cx.is_due(
-            &mut round.called_at,
-            (waited / 16).clamp(repeat, 12 * repeat),
-        ) {
+        let period = (waited / 16).clamp(repeat, 12 * repeat);
+        if !cx.is_due(&mut round.called_at, period) {
             return;
         }
         let step = round.step();
         for stay in round.awaited.clone() {
-            let pause = agenda
-                .roster
-                .member(stay)
-                .and_then(|member| pause_for(member, cx));
+            let pause = agenda.roster.member(stay).and_then(|it| pause_for(it, cx));
             let patience = pause.unwrap_or_default().max(cx.policy.answer);
             if waited > patience
                 && !agenda.liveness.is_listening(cx)

@@ -84,6 +84,10 @@ impl Facts<'_> {
         (self.progress)(member.stay).heard_at
     }
 
+    pub fn unheard_for(&self, member: &Member) -> Duration {
+        self.since(self.heard_at(member))
+    }
+
     /// How far this peer holds `member`'s log.
     pub fn log_end(&self, member: &Member) -> Tick {
         let written = (self.progress)(member.stay).written;
@@ -135,6 +139,14 @@ pub struct Context<'a> {
 impl Context<'_> {
     pub fn send(&mut self, link: LinkId, message: Message) {
         self.effects.push(Effect::Send(link, message));
+    }
+
+    pub fn is_spectator(&self) -> bool {
+        self.policy.role == Role::Spectator
+    }
+
+    pub fn is_me(&self, member: &Member) -> bool {
+        member.peer == self.application.peer
     }
 
     pub fn mark(&mut self, mark: Mark) {

@@ -25,7 +25,7 @@ pub struct Joined {
     admission: Admission,
     agreement: Agreement,
     meeting: Meeting,
-    door: Door,
+    pub(super) door: Door,
     /// Neighbours that have asked for the roster. They get it after the frame's change, if any.
     knocking: Vec<LinkId>,
     /// When there last was a world, here or in reach.
@@ -57,6 +57,10 @@ impl Joined {
         }
     }
 
+    pub fn roster(&self) -> &Roster {
+        &self.lineage.roster
+    }
+
     /// The last tick that this member's promises let it confirm.
     pub fn fence(&self) -> Tick {
         self.agreement.voter.fence.unwrap_or(Tick::MAX)
@@ -78,26 +82,18 @@ impl Joined {
     }
 
     pub fn standing(&self, facts: &Facts<'_>) -> Standing {
-        let relays = facts
-            .neighbours
-            .iter()
-            .filter(|other| self.lineage.is_relay(other));
-        let nearest = relays
-            .clone()
-            .filter_map(|relay| relay.standing)
-            .filter(|theirs| theirs.roster == self.lineage.roster.id())
-            .filter_map(|theirs| theirs.world_hops)
-            .min();
+        let (relays, roster) = (self.lineage.relays(facts), self.roster().id());
+        let in_step =
+            (relays.clone()).filter_map(|it| it.standing.filter(|it| it.roster == roster));
+        let nearest = in_step.filter_map(|theirs| theirs.world_hops).min();
+        let onward = nearest
+            .filter(|&hops| hops < MOST_HOPS)
+            .map(|hops| hops + 1);
         Standing {
-            roster: self.lineage.roster.id(),
+            roster,
             stay: self.me,
             confirmed: facts.confirmed.filter(|_| facts.is_whole),
-            world_hops: match facts.is_whole {
-                true => Some(0),
-                false => nearest
-                    .filter(|&hops| hops < MOST_HOPS)
-                    .map(|hops| hops + 1),
-            },
+            world_hops: if facts.is_whole { Some(0) } else { onward },
             is_remote: relays.count() <= FEW_LINKS,
         }
     }
@@ -129,19 +125,16 @@ impl Joined {
 
     pub(super) fn handle(&mut self, from: &Neighbour, message: Message, cx: &mut Context<'_>) {
         let (roster, link) = (&self.lineage.roster, from.link);
-        let (is_active, is_relay) = (
-            cx.policy.role != Role::Spectator,
-            self.lineage.is_relay(from),
-        );
+        let (is_active, is_relay) = (!cx.is_spectator(), self.lineage.is_relay(from));
         match message {
             Message::Knock {
                 application,
                 has_roster,
             } if is_active => {
                 self.knocking.extend((!has_roster).then_some(link));
-                application
-                    .into_iter()
-                    .for_each(|application| self.consider(application, link, cx));
+                if let Some(application) = application {
+                    self.consider(application, link, cx);
+                }
             }
             _ if from.role == Role::Spectator => {}
             Message::Denied { attempt, denial }
@@ -177,10 +170,7 @@ impl Joined {
 
     fn consider(&mut self, application: Application, link: LinkId, cx: &mut Context<'_>) {
         let attempt = application.attempt;
-        match self
-            .admission
-            .answer(&application, &self.lineage.roster, cx)
-        {
+        match self.admission.answer(&application, self.roster(), cx) {
             Answer::Admissible => self.request(Request::Join(application), cx.facts.now),
             Answer::Denied(denial) => cx.send(link, Message::Denied { attempt, denial }),
             Answer::Settled => {}
@@ -194,9 +184,8 @@ impl Joined {
                 self.request(request.clone(), cx.facts.now);
             }
             let hops = message.hops.min(MOST_HOPS).checked_sub(1);
-            let onward =
-                hops.map(|hops| Effect::Route(RosterMessage { hops, ..message }, Some(link)));
-            return cx.effects.extend(onward);
+            let onward = hops.map(|hops| RosterMessage { hops, ..message });
+            return (cx.effects).extend(onward.map(|it| Effect::Route(it, Some(link))));
         }
         match message.body {
             Body::Request(request) => self.request(request, cx.facts.now),
@@ -216,14 +205,11 @@ impl Joined {
         let Some(next) = roster.changed(&change, cx.policy) else {
             return;
         };
-        let own_end = self
-            .me
-            .and_then(|me| change.seal_of(me))
-            .map(|seal| seal.cause);
+        let own_end = self.me.and_then(|me| Some(change.seal_of(me)?.cause));
         let witness = roster.member_of_peer(from.peer).map(|member| member.stay);
         let is_kept = own_end.is_none() && self.agreement.voter.may_follow(&change, witness);
         // One that has slept would come in with logs so old that it took the others for silent.
-        let reached = cx.facts.clock.max(roster.since());
+        let reached = cx.facts.clock.max(roster.since);
         let is_stale =
             self.me.is_none() && change.at.since(reached) > cx.policy.ticks(cx.policy.stranded);
         if self.me.is_none() && witness.is_none() && !from.is_door() {
@@ -238,10 +224,8 @@ impl Joined {
             self.enact(change, next, false, cx);
         } else if is_kept || cx.facts.is_whole {
             cx.mark(Mark::ChangeRefused);
-            let members = roster.members().iter().map(|member| member.stay);
-            let moved_on =
-                members.filter(|&stay| Some(stay) != self.me && change.seal_of(stay).is_none());
-            self.meeting.departed = moved_on.collect();
+            let moved_on = |&stay: &Stay| Some(stay) != self.me && change.seal_of(stay).is_none();
+            self.meeting.departed = roster.stays().filter(moved_on).collect();
         } else {
             self.rejoin(Some(from.link), None, cx);
         }
@@ -267,9 +251,9 @@ impl Joined {
             change
                 .seal_of(member.stay)
                 .is_some_and(|seal| matches!(seal.cause, Cause::Silent | Cause::Unresponsive))
-                && cx.facts.since(cx.facts.heard_at(member)) < cx.policy.quiet
+                && cx.facts.unheard_for(member) < cx.policy.quiet
         };
-        let dropped = self.lineage.roster.members().iter().filter(is_dropped);
+        let dropped = self.lineage.roster.members.iter().filter(is_dropped);
         dropped.map(|member| member.seats.len()).sum::<usize>() >= next.player_count().max(1)
     }
 
@@ -284,10 +268,7 @@ impl Joined {
 
     pub(super) fn update(&mut self, cx: &mut Context<'_>) {
         let facts = cx.facts;
-        let has_company = facts
-            .neighbours
-            .iter()
-            .any(|other| self.lineage.is_relay(other));
+        let has_company = self.lineage.relays(&facts).next().is_some();
         self.liveness.update(&self.lineage.roster, has_company, cx);
         if let Some(since) = self.leaving_since {
             return self.say_farewell(since, cx);
@@ -296,7 +277,7 @@ impl Joined {
             cx.mark(Mark::Stranded);
             return self.rejoin(self.foreign_door(cx), None, cx);
         }
-        let is_active = cx.policy.role != Role::Spectator;
+        let is_active = !cx.is_spectator();
         if is_active {
             self.agree(cx);
         }
@@ -319,12 +300,8 @@ impl Joined {
     fn agree(&mut self, cx: &mut Context<'_>) {
         self.admission.update(&self.lineage.roster, cx);
         // A neighbour that has the roster which an accepted change makes shows that it took effect.
-        let has = |id| {
-            cx.facts
-                .neighbours
-                .iter()
-                .any(|other| other.standing.is_some_and(|theirs| theirs.roster == id))
-        };
+        let standings = cx.facts.neighbours.iter().filter_map(|it| it.standing);
+        let has = |id| standings.clone().any(|theirs| theirs.roster == id);
         let (change, is_own) = match &self.agreement.voter.accepted {
             Some((change, id)) if has(*id) => (Some(change.clone()), false),
             _ => {
@@ -347,18 +324,12 @@ impl Joined {
             let confirmed = other.standing.and_then(|theirs| theirs.confirmed);
             self.lineage.is_relay(other) && confirmed > Some(facts.known)
         };
-        let players = self
-            .lineage
-            .roster
-            .members()
-            .iter()
-            .filter(|it| !it.seats.is_empty());
+        let players = self.roster().members.iter().filter(|it| it.is_player());
         let lacks_sealed_log = || {
             facts.known
                 < players
                     .map(|it| facts.log_end(it))
-                    .min()
-                    .unwrap_or(Tick::MAX)
+                    .fold(Tick::MAX, Tick::min)
         };
         // With no world it has no claim, and so would keep two histories from meeting.
         let is_in_the_way = || !facts.is_whole && self.foreign_door(cx).is_some();
@@ -374,7 +345,7 @@ impl Joined {
 
     /// Whether this peer follows members who are all gone.
     pub(super) fn is_orphaned(&self, cx: &Context<'_>) -> bool {
-        let mut members = self.lineage.roster.members().iter();
+        let mut members = self.lineage.roster.members.iter();
         self.me.is_none() && members.all(|member| self.liveness.is_unheard(member, cx))
     }
 
@@ -382,11 +353,8 @@ impl Joined {
     /// it is being admitted.
     fn say_farewell(&mut self, since: Duration, cx: &mut Context<'_>) {
         let facts = cx.facts;
-        let relays = facts
-            .neighbours
-            .iter()
-            .filter(|other| self.lineage.is_relay(other));
-        if cx.policy.role == Role::Spectator
+        let relays = self.lineage.relays(&facts);
+        if cx.is_spectator()
             || relays.clone().next().is_none()
             || facts.since(since) > cx.policy.farewell
         {
@@ -408,9 +376,5 @@ impl Joined {
             };
             cx.send(relay.link, Message::Roster(message));
         }
-    }
-
-    pub(super) fn into_door(self) -> Door {
-        self.door
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::context::{Context, Effect, End, Neighbour};
 use super::message::{Denial, Message};
 use crate::LinkId;
+use crate::room::policy::Policy;
 use crate::room::roster::{Application, MAX_MEMBERS};
 use crate::transport::Role;
 
@@ -35,26 +36,19 @@ impl Door {
         cx: &mut Context<'_>,
     ) -> bool {
         let facts = cx.facts;
-        let doors = facts
-            .neighbours
-            .iter()
-            .filter(|door| open(door))
-            .map(|door| door.link);
+        let doors = (facts.neighbours.iter().filter(|door| open(door))).map(|door| door.link);
         if facts.since(self.since) > cx.policy.door
             || doors.clone().all(|door| Some(door) != self.link)
         {
             let next = doors.clone().find(|&door| Some(door) > self.link);
             (self.link, self.since, self.knocked_at) = (next.or(doors.min()), facts.now, None);
         }
-        let period = if has_roster {
-            cx.policy.quiet / 4
-        } else {
-            cx.policy.repeat
-        };
+        let Policy { quiet, repeat, .. } = *cx.policy;
+        let period = if has_roster { quiet / 4 } else { repeat };
         if let Some(link) = self.link
             && cx.is_due(&mut self.knocked_at, period)
         {
-            let application = (cx.policy.role != Role::Spectator).then(|| cx.application.clone());
+            let application = (!cx.is_spectator()).then(|| cx.application.clone());
             cx.send(
                 link,
                 Message::Knock {
@@ -132,7 +126,7 @@ impl Joiner {
         } else if is_alone {
             return;
         }
-        self.may_found |= cx.policy.role != Role::Spectator && self.is_stranded(cx);
+        self.may_found |= !cx.is_spectator() && self.is_stranded(cx);
         self.gathered
             .retain(|(_, heard_at)| facts.since(*heard_at) < cx.policy.door);
         let others = self.gathered.iter().map(|(other, _)| other.players.len());
@@ -146,15 +140,13 @@ impl Joiner {
     /// that all wait. One that has a world gets a head start on those that would begin anew.
     fn is_stranded(&self, cx: &Context<'_>) -> bool {
         let (facts, stranded) = (&cx.facts, cx.policy.stranded);
-        let mut others = facts
-            .neighbours
-            .iter()
-            .filter(|other| other.role != Role::Spectator);
+        let comes_later =
+            |it: &Neighbour| it.role == Role::Spectator || it.peer > cx.application.peer;
         match facts.has_fallback {
             true => facts.since(self.hopeful_at) > stranded,
             false => {
                 facts.since(self.hopeful_at) > 2 * stranded
-                    && others.all(|other| other.peer > cx.application.peer)
+                    && facts.neighbours.iter().all(comes_later)
             }
         }
     }

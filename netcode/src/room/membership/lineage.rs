@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::context::{Context, Neighbour};
+use super::context::{Context, Facts, Neighbour};
 use super::message::Message;
 use crate::LinkId;
 use crate::room::roster::{Change, Roster, RosterId, RosterTag, Stay};
@@ -35,7 +35,7 @@ struct Laggard {
     told_at: Option<Duration>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Lineage {
     pub roster: Roster,
     /// Oldest first.
@@ -49,9 +49,7 @@ impl Lineage {
     pub fn new(roster: Roster) -> Self {
         Self {
             roster,
-            changes: VecDeque::new(),
-            is_herald: false,
-            differing: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -91,10 +89,7 @@ impl Lineage {
     }
 
     pub fn relation(&self, neighbour: &Neighbour) -> Relation {
-        let Some(standing) = neighbour
-            .standing
-            .filter(|theirs| self.contains(theirs.roster))
-        else {
+        let Some(standing) = neighbour.standing.filter(|it| self.contains(it.roster)) else {
             return Relation::Outsider;
         };
         match standing.stay.map(|stay| self.roster.member(stay)) {
@@ -109,15 +104,17 @@ impl Lineage {
         neighbour.role != Role::Spectator && self.relation(neighbour) != Relation::Outsider
     }
 
+    pub fn relays<'a>(&self, facts: &Facts<'a>) -> impl Iterator<Item = &'a Neighbour> + Clone {
+        facts.neighbours.iter().filter(|other| self.is_relay(other))
+    }
+
     /// Sends neighbours the changes that they lack. Tells `unknown` of each whose roster is not of
     /// this lineage, and for how long that has been so.
     pub fn gossip(&mut self, cx: &mut Context<'_>, mut unknown: impl FnMut(&Neighbour, Duration)) {
         let (facts, before) = (cx.facts, std::mem::take(&mut self.differing));
+        let own = self.roster.id();
         for neighbour in facts.neighbours {
-            let Some(theirs) = neighbour
-                .standing
-                .filter(|theirs| theirs.roster != self.roster.id())
-            else {
+            let Some(theirs) = neighbour.standing.filter(|it| it.roster != own) else {
                 continue;
             };
             let known = before
@@ -134,25 +131,18 @@ impl Lineage {
             if !self.contains(theirs.roster) {
                 unknown(neighbour, facts.since(laggard.since));
                 // A newcomer may be the only way to a member that lacks changes from before it came.
-                let is_earlier = self
-                    .roster
-                    .ancestry()
-                    .unchanged_since(theirs.roster)
-                    .is_some();
-                if is_earlier && cx.is_due(&mut laggard.told_at, cx.policy.defer) {
-                    let relays = facts.neighbours.iter().filter(|other| self.is_relay(other));
+                let shared = self.roster.ancestry.unchanged_since(theirs.roster);
+                if shared.is_some() && cx.is_due(&mut laggard.told_at, cx.policy.defer) {
                     let oldest = self.ids().last().unwrap_or_default();
-                    for relay in relays.take(FEW_LINKS) {
+                    for relay in self.relays(&facts).take(FEW_LINKS) {
                         cx.send(relay.link, Message::Recall(oldest));
                     }
                 }
-            } else if cx.policy.role != Role::Spectator
+            } else if !cx.is_spectator()
                 && cx.is_due(&mut laggard.told_at, cx.policy.repeat * 3 / 2)
             {
-                let lacked = self
-                    .changes
-                    .iter()
-                    .skip_while(|change| change.parent != theirs.roster);
+                let changes = self.changes.iter();
+                let lacked = changes.skip_while(|change| change.parent != theirs.roster);
                 for change in lacked.take(CHANGES_AT_ONCE) {
                     cx.send(neighbour.link, Message::Change(change.clone()));
                 }

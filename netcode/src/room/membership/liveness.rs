@@ -35,14 +35,12 @@ impl Liveness {
 
     pub fn update(&mut self, roster: &Roster, has_company: bool, cx: &Context<'_>) {
         let facts = &cx.facts;
-        let is_missed = |member: &Member| {
-            let is_awaited = member.peer != cx.application.peer && pause_for(member, cx).is_some();
-            is_awaited && self.is_unheard(member, cx)
-        };
-        if facts.known >= facts.clock || roster.members().iter().any(is_missed) {
+        let is_missed =
+            |it: &Member| !cx.is_me(it) && pause_for(it, cx).is_some() && self.is_unheard(it, cx);
+        if facts.known >= facts.clock || roster.members.iter().any(is_missed) {
             self.excused_at = facts.now;
         }
-        if has_company || roster.members().len() <= 1 {
+        if has_company || roster.members.len() <= 1 {
             self.accompanied_at = facts.now;
         } else if facts.since(self.accompanied_at) < cx.policy.deaf {
             self.listen(facts.now);
@@ -103,13 +101,13 @@ impl Liveness {
         let late = policy.late * (1 + u32::from(is_new)) / strictness;
         let is_late = facts.clock.since(end) > policy.ticks(late);
         // A host that is late holds nobody up.
-        let matters = !member.seats.is_empty() || unheard > policy.quiet / strictness;
+        let matters = member.is_player() || unheard > policy.quiet / strictness;
         unheard > policy.unheard / strictness || is_late && matters
     }
 }
 
 /// How long the match stands still for `member`. Only a seated player is ever waited for.
 pub fn pause_for(member: &Member, cx: &Context<'_>) -> Option<Duration> {
-    let is_awaited = !member.seats.is_empty() || cx.policy.has(Bug::WaitForHost);
+    let is_awaited = member.is_player() || cx.policy.has(Bug::WaitForHost);
     cx.policy.pause.filter(|_| is_awaited)
 }

@@ -74,7 +74,7 @@ pub enum Vote {
 }
 
 /// A coordinator's call to get ready for a change.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Prepare {
     pub ballot: Ballot,
     /// Members may go on confirming through this tick.

@@ -209,7 +209,7 @@ impl Membership {
             self.state = State::Joining(Joiner {
                 may_found: must_found,
                 must_found,
-                door: joined.into_door(),
+                door: joined.door,
                 hopeful_at: facts.now,
                 ..Joiner::default()
             });

@@ -10,7 +10,7 @@ use super::message::{Prepare, Promise, Vote};
 use crate::room::probe::Bug;
 use crate::room::roster::{Application, Ballot, Cause, Change, Roster, Seal, Stay};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Round {
     pub call: Prepare,
     /// The members that the change keeps, and that have not answered the present step.
@@ -32,16 +32,12 @@ impl Round {
         cx: &Context<'_>,
     ) -> Self {
         let (facts, policy) = (&cx.facts, cx.policy);
-        let is_player = |&(stay, _): &(Stay, _)| {
-            roster
-                .member(stay)
-                .is_some_and(|member| !member.seats.is_empty())
-        };
+        let is_player = |&(stay, _): &(Stay, _)| roster.player(stay).is_some();
         // A change set for when it will be known stalls nobody and rolls nobody back. But under
         // `Pause` no tick may pass without the player who is being waited for.
         let through = if policy.pause.is_some() && ending.iter().any(is_player) {
             Tick::ZERO
-        } else if roster.members().len() == ending.len() + 1 {
+        } else if roster.members.len() == ending.len() + 1 {
             facts.clock
         } else {
             facts.clock + policy.ticks(2 * (facts.round_trip)())
@@ -50,22 +46,17 @@ impl Round {
             ends: vec![None; ending.len()],
             call: Prepare {
                 ballot,
-                through: through.max(roster.since()),
+                through: through.max(roster.since),
                 ending,
             },
-            awaited: Vec::new(),
-            step_began: facts.now,
-            called_at: None,
-            change: None,
-            confirmed: Tick::ZERO,
+            ..Self::default()
         };
         round.begin_step(roster, facts.now);
         round
     }
 
     fn begin_step(&mut self, roster: &Roster, now: Duration) {
-        let members = roster.members().iter().map(|member| member.stay);
-        self.awaited = members.filter(|&stay| self.call.keeps(stay)).collect();
+        self.awaited = roster.stays().filter(|&it| self.call.keeps(it)).collect();
         (self.step_began, self.called_at) = (now, None);
     }
 

@@ -47,11 +47,9 @@ impl Claim {
             |Strength { players, is_saved }| (players.max(1), is_saved && are_unrelated, players);
         let (ours, theirs) = (rank(self.possible), rank(other.sure));
         if ours < theirs {
-            let is_outnumbered = self.possible.players < other.sure.players;
-            return Some(if is_outnumbered {
-                Precedence::Players
-            } else {
-                Precedence::Saved
+            return Some(match self.possible.players < other.sure.players {
+                true => Precedence::Players,
+                false => Precedence::Saved,
             });
         }
         if ours > theirs || rank(self.sure) < ours || rank(other.possible) > theirs {
@@ -121,10 +119,7 @@ impl Meeting {
         if rival.serial.replace(theirs.serial) != Some(theirs.serial) {
             rival.told_at = None;
         }
-        let own = self
-            .own
-            .as_ref()
-            .filter(|own| answers == Some(own.serial))?;
+        let own = (self.own.as_ref()).filter(|own| answers == Some(own.serial))?;
         match cx.policy.bug {
             Some(Bug::FewerPlayersWin) => theirs.gives_way_to(own, cx.policy),
             Some(Bug::NeverGiveWay) => None,
@@ -137,10 +132,8 @@ impl Meeting {
         let facts = cx.facts;
         self.rivals
             .retain(|rival| facts.since(rival.seen_at) < cx.policy.unheard);
-        let Some(confirmed) = facts
-            .confirmed
-            .filter(|_| facts.is_whole && !self.rivals.is_empty())
-        else {
+        let has_claim = facts.is_whole && !self.rivals.is_empty();
+        let Some(confirmed) = facts.confirmed.filter(|_| has_claim) else {
             return self.own = None;
         };
         let ([sure, possible], refuses) = (self.count(roster, cx), !self.departed.is_empty());
@@ -149,15 +142,13 @@ impl Meeting {
                 == (roster.id(), refuses, sure, possible)
         };
         if !self.own.as_ref().is_some_and(is_true) {
-            self.rivals
-                .iter_mut()
-                .for_each(|rival| rival.told_at = None);
+            self.rivals.iter_mut().for_each(|it| it.told_at = None);
             self.own = None;
             self.serial = (self.serial + 1).max(facts.now.as_micros() as u64);
         }
         let own = self.own.get_or_insert_with(|| Claim {
             serial: self.serial,
-            ancestry: roster.ancestry().clone(),
+            ancestry: roster.ancestry.clone(),
             refuses,
             sure,
             possible,
@@ -176,24 +167,20 @@ impl Meeting {
     /// machine which has slept names players who are long gone.
     fn count(&self, roster: &Roster, cx: &Context<'_>) -> [Strength; 2] {
         let (facts, unheard) = (&cx.facts, cx.policy.unheard);
-        let is_saved = cx.application.saves && roster.is_played();
+        let is_saved = cx.application.saves && roster.is_played;
         let [mut sure, mut possible] = [Strength {
             players: 0,
             is_saved,
         }; 2];
-        for member in roster
-            .members()
-            .iter()
-            .filter(|member| !self.departed.contains(&member.stay))
-        {
+        for member in (roster.members.iter()).filter(|it| !self.departed.contains(&it.stay)) {
             let heard_at = facts.heard_at(member);
-            let is_here = member.peer == cx.application.peer
+            let is_here = cx.is_me(member)
                 || heard_at > self.began_at + cx.policy.repeat && facts.since(heard_at) < unheard;
             let may_be_here = is_here || facts.since(self.began_at) < unheard;
             for (side, counts) in [(&mut sure, is_here), (&mut possible, may_be_here)] {
                 if counts {
                     side.players = side.players.saturating_add(member.seats.len() as u8);
-                    side.is_saved |= member.saves && roster.is_played();
+                    side.is_saved |= member.saves && roster.is_played;
                 }
             }
         }

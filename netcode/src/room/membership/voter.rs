@@ -23,10 +23,7 @@ pub struct Voter {
 
 /// How far this peer holds the log of `stay`. No tick depends on a host's, so that is never short.
 pub fn held_through(stay: Stay, roster: &Roster, facts: &Facts<'_>) -> Tick {
-    let player = roster
-        .member(stay)
-        .filter(|member| !member.seats.is_empty());
-    player.map_or(Tick::MAX, |player| facts.log_end(player))
+    (roster.player(stay)).map_or(Tick::MAX, |player| facts.log_end(player))
 }
 
 impl Voter {

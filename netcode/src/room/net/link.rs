@@ -20,8 +20,9 @@ const HASTY_PERIOD: Duration = Duration::from_millis(70);
 /// A knock of three bytes is answered with a whole roster, so it is answered no oftener than this.
 const ANSWER_PERIOD: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Greeting {
+    #[default]
     Awaited,
     /// Its hello has come, but it may not have this peer's.
     Heard,
@@ -33,6 +34,7 @@ pub enum Greeting {
     Banned(Misconduct),
 }
 
+#[derive(Default)]
 pub struct Link {
     pub id: LinkId,
     pub greeting: Greeting,
@@ -58,30 +60,6 @@ pub struct Link {
 }
 
 impl Link {
-    fn new(id: LinkId, now: Duration) -> Self {
-        Self {
-            id,
-            greeting: Greeting::Awaited,
-            peer: None,
-            role: Role::Player,
-            heard_at: now,
-            is_alive: false,
-            status: Status::default(),
-            relation: Relation::Outsider,
-            round_trip: RoundTrip::default(),
-            clock: ClockEstimate::default(),
-            feeding: Feeding::default(),
-            opened_at: now,
-            greeted_at: None,
-            owes_hello: false,
-            answered_at: None,
-            status_sent_at: None,
-            hasty_statuses: HASTY_STATUSES,
-            echo: None,
-            rate: PacketRate::default(),
-        }
-    }
-
     pub fn is_greeted(&self) -> bool {
         matches!(self.greeting, Greeting::Heard | Greeting::Done)
     }
@@ -94,6 +72,11 @@ impl Link {
             standing: self.status.standing,
             is_gathering: self.status.is_gathering,
         })
+    }
+
+    /// Its confirmed tick, if it has a whole world.
+    pub fn confirmed(&self) -> Option<Tick> {
+        self.status.standing?.confirmed
     }
 
     pub fn member(&self) -> Option<Stay> {
@@ -129,9 +112,7 @@ impl Link {
     /// Counts a knock or a recall, and tells whether to answer it.
     pub fn hear_question(&mut self, now: Duration) -> bool {
         let is_due = self.answered_at.is_none_or(|at| now - at >= ANSWER_PERIOD);
-        if is_due {
-            self.answered_at = Some(now);
-        }
+        self.answered_at = is_due.then_some(now).or(self.answered_at);
         is_due
     }
 
@@ -203,63 +184,43 @@ fn stamp_of(time: Duration) -> u32 {
 
 /// The open links, in order of id.
 #[derive(Default)]
-pub struct Links(Vec<Link>);
+pub struct Links {
+    pub all: Vec<Link>,
+}
 
 impl Links {
+    fn position(&self, id: LinkId) -> Result<usize, usize> {
+        self.all.binary_search_by_key(&id, |link| link.id)
+    }
+
     pub fn open(&mut self, id: LinkId, now: Duration) {
-        if let Err(at) = self.0.binary_search_by_key(&id, |link| link.id) {
-            self.0.insert(at, Link::new(id, now));
+        if let Err(at) = self.position(id) {
+            let link = Link {
+                id,
+                heard_at: now,
+                opened_at: now,
+                hasty_statuses: HASTY_STATUSES,
+                ..Link::default()
+            };
+            self.all.insert(at, link);
         }
     }
 
-    pub fn close(&mut self, id: LinkId) {
-        self.0.retain(|link| link.id != id);
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn at(&self, index: usize) -> &Link {
-        &self.0[index]
-    }
-
-    pub fn at_mut(&mut self, index: usize) -> &mut Link {
-        &mut self.0[index]
-    }
-
     pub fn get(&self, id: LinkId) -> Option<&Link> {
-        self.0
-            .binary_search_by_key(&id, |link| link.id)
-            .ok()
-            .map(|at| &self.0[at])
+        self.position(id).ok().map(|at| &self.all[at])
     }
 
     pub fn get_mut(&mut self, id: LinkId) -> Option<&mut Link> {
-        self.0
-            .binary_search_by_key(&id, |link| link.id)
-            .ok()
-            .map(|at| &mut self.0[at])
+        self.position(id).ok().map(|at| &mut self.all[at])
     }
 
     /// The newest working link to `peer`.
     pub fn of_peer(&self, peer: PeerId) -> Option<&Link> {
-        self.0
-            .iter()
-            .rev()
-            .find(|link| link.peer == Some(peer) && link.is_alive)
-    }
-
-    pub fn iter(&self) -> std::slice::Iter<'_, Link> {
-        self.0.iter()
-    }
-
-    pub fn iter_mut(&mut self) -> std::slice::IterMut<'_, Link> {
-        self.0.iter_mut()
+        (self.all.iter()).rfind(|link| link.peer == Some(peer) && link.is_alive)
     }
 
     pub fn relays(&self) -> impl Iterator<Item = &Link> + Clone {
-        self.0.iter().filter(|link| link.is_live_relay())
+        self.all.iter().filter(|link| link.is_live_relay())
     }
 
     /// How far away the other members are, through relays too. In a crowd the farthest quarter is
@@ -285,7 +246,7 @@ mod tests {
     #[test]
     fn a_link_may_send_4000_packets_at_once_and_2000_a_second() {
         let taken = |earlier: usize, later: Duration| {
-            let mut link = Link::new(LinkId::new(1), Duration::ZERO);
+            let mut link = Link::default();
             assert!((0..earlier).all(|_| link.hear(Duration::ZERO, true)));
             (0..10_000).take_while(|_| link.hear(later, true)).count()
         };

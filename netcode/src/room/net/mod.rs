@@ -12,7 +12,7 @@ use instep_core::Identity;
 pub use self::link::{Greeting, Link, Links};
 use self::outbox::Outbox;
 use self::wire::Hello;
-pub use self::wire::{Message, PACKET_BUDGET, Packet, Report, Status};
+pub use self::wire::{Message, PACKET_BUDGET, Packet, Report, Status, Welcome};
 use super::membership::FEW_LINKS;
 use super::policy::Policy;
 use super::roster::PeerId;
@@ -92,7 +92,7 @@ impl Net {
 
     /// Notes which links still carry packets.
     pub fn check_links(&mut self, policy: &Policy) {
-        for link in self.links.iter_mut() {
+        for link in &mut self.links.all {
             link.is_alive =
                 link.is_greeted() && self.now.saturating_sub(link.heard_at) < policy.quiet;
         }
@@ -100,7 +100,7 @@ impl Net {
 
     /// Sends the greetings that are due. `is_settled` says that this peer has, or may start, a match.
     pub fn greet(&mut self, is_settled: bool) {
-        for link in self.links.iter_mut() {
+        for link in &mut self.links.all {
             // A peer that never answers, or is not welcome, is still told why, but ever more seldom.
             let period = (self.now.saturating_sub(link.opened_at) / 16).max(HELLO_PERIOD);
             let is_due = link.greeting != Greeting::Done
@@ -125,7 +125,7 @@ impl Net {
 
     /// Has every neighbour told of a change in this peer's standing, on this frame.
     pub fn announce(&mut self) {
-        self.links.iter_mut().for_each(Link::hasten_status);
+        self.links.all.iter_mut().for_each(Link::hasten_status);
     }
 
     /// Sends the statuses that are due: what `common` gives, with `reports` for each neighbour.
@@ -136,15 +136,15 @@ impl Net {
         reports: impl Fn(&Link) -> Vec<Report>,
     ) {
         // A hub tells each of its links less often.
-        let period = policy.status * (1 + u32::from(self.links.len() > 2 * FEW_LINKS));
+        let period = policy.status * (1 + u32::from(self.links.all.len() > 2 * FEW_LINKS));
         let mut own = None;
-        for at in 0..self.links.len() {
-            if self.links.at(at).is_status_due(self.now, period) {
+        for at in 0..self.links.all.len() {
+            if self.links.all[at].is_status_due(self.now, period) {
                 let status = Status {
-                    reports: reports(self.links.at(at)),
+                    reports: reports(&self.links.all[at]),
                     ..own.get_or_insert_with(|| common(&self.links)).clone()
                 };
-                let link = self.links.at_mut(at);
+                let link = &mut self.links.all[at];
                 let status = link.stamp(status, self.now);
                 self.outbox.send(link.id, &Message::Status(status));
             }

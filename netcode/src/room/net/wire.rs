@@ -76,16 +76,19 @@ pub struct Report {
     pub agreed: Tick,
 }
 
+/// Lets a peer follow a match whose sender has confirmed it through `confirmed`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Welcome {
+    pub roster: Roster,
+    pub confirmed: Tick,
+    pub clock: Reading,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Message {
     Status(Status),
     Membership(membership::Message),
-    /// Lets a peer follow a match whose sender has confirmed it through `confirmed`.
-    Welcome {
-        roster: Roster,
-        confirmed: Tick,
-        clock: Reading,
-    },
+    Welcome(Welcome),
     Request(Request),
     Chunk(Chunk),
     Banned(Misconduct),
@@ -100,7 +103,7 @@ impl Message {
                 status.few_neighbours.len() <= FEW_LINKS && status.reports.len() <= MAX_MEMBERS
             }
             Self::Membership(message) => message.is_well_formed(),
-            Self::Welcome { roster, .. } => roster.is_well_formed(),
+            Self::Welcome(welcome) => welcome.roster.is_well_formed(),
             Self::Request(request) => request.is_well_formed(),
             Self::Chunk(chunk) => chunk.is_well_formed(),
             Self::Banned(_) => true,
@@ -332,7 +335,7 @@ mod tests {
             &founders,
             &policy,
         );
-        assert_eq!((roster.members().len(), roster.player_count()), (288, 255));
+        assert_eq!((roster.members.len(), roster.player_count()), (288, 255));
         let welcome = (2_u8, roster, late, u64::MAX);
         assert_eq!(
             [fault(vote(Vote::Propose(change))), fault(welcome)],

@@ -21,6 +21,13 @@ pub struct Member {
     pub log_from: Tick,
 }
 
+impl Member {
+    /// Whether it has a seat, so that ticks depend on its log.
+    pub fn is_player(&self) -> bool {
+        !self.seats.is_empty()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 struct Place {
     seat: Seat,
@@ -30,16 +37,17 @@ struct Place {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Roster {
-    ancestry: Ancestry,
-    since: Tick,
+    pub ancestry: Ancestry,
+    /// Its first tick.
+    pub since: Tick,
     /// What happens to the seats on tick `since`.
-    seat_changes: Vec<(Seat, SeatChange)>,
+    pub seat_changes: Vec<(Seat, SeatChange)>,
     /// Oldest first.
-    members: Vec<Member>,
+    pub members: Vec<Member>,
     places: Vec<Place>,
     next_stay: Stay,
     /// Whether the match has ever had a player.
-    is_played: bool,
+    pub is_played: bool,
 }
 
 /// What a match starts from, or starts again from.
@@ -81,32 +89,17 @@ impl Roster {
         self.ancestry.roster
     }
 
-    pub fn ancestry(&self) -> &Ancestry {
-        &self.ancestry
-    }
-
-    pub fn is_played(&self) -> bool {
-        self.is_played
-    }
-
-    /// The first tick of this roster.
-    pub fn since(&self) -> Tick {
-        self.since
-    }
-
-    pub fn seat_changes(&self) -> &[(Seat, SeatChange)] {
-        &self.seat_changes
-    }
-
-    pub fn members(&self) -> &[Member] {
-        &self.members
-    }
-
     pub fn member(&self, stay: Stay) -> Option<&Member> {
-        let at = self
-            .members
-            .binary_search_by_key(&stay, |member| member.stay);
+        let at = self.members.binary_search_by_key(&stay, |it| it.stay);
         at.ok().map(|at| &self.members[at])
+    }
+
+    pub fn player(&self, stay: Stay) -> Option<&Member> {
+        self.member(stay).filter(|member| member.is_player())
+    }
+
+    pub fn stays(&self) -> impl Iterator<Item = Stay> {
+        self.members.iter().map(|member| member.stay)
     }
 
     pub fn member_of_peer(&self, peer: PeerId) -> Option<&Member> {
@@ -115,22 +108,16 @@ impl Roster {
 
     /// The members that hold a seat which `application` claims, or that are its earlier stay.
     pub fn rivals_of(&self, application: &Application) -> impl Iterator<Item = &Member> {
-        let claims = |seat: &Seat| {
-            application
-                .players
-                .iter()
-                .any(|(key, _)| self.seat_of(*key) == Some(*seat))
-        };
-        self.members.iter().filter(move |member| {
-            member.peer == application.peer || member.seats.iter().any(claims)
-        })
+        let claims = |seat: &Seat| self.seats_of(application).any(|own| own == Some(*seat));
+        let is_rival =
+            move |it: &&Member| it.peer == application.peer || it.seats.iter().any(claims);
+        self.members.iter().filter(is_rival)
     }
 
-    fn seat_of(&self, key: SeatKey) -> Option<Seat> {
-        self.places
-            .iter()
-            .find(|place| place.key == key)
-            .map(|place| place.seat)
+    /// The seat that each player of `application` has already.
+    fn seats_of(&self, application: &Application) -> impl Iterator<Item = Option<Seat>> {
+        let place = |key| self.places.iter().find(|place| place.key == key);
+        (application.players.iter()).map(move |(key, _)| Some(place(*key)?.seat))
     }
 
     /// The seats whose players are away, and since when.
@@ -146,11 +133,7 @@ impl Roster {
 
     /// How many seats would have to be freed for `application`.
     pub fn seats_short_for(&self, application: &Application, policy: &Policy) -> usize {
-        let newcomers = application
-            .players
-            .iter()
-            .filter(|(key, _)| self.seat_of(*key).is_none())
-            .count();
+        let newcomers = self.seats_of(application).filter(Option::is_none).count();
         (self.places.len() + newcomers).saturating_sub(policy.seats.into())
     }
 
@@ -159,9 +142,7 @@ impl Roster {
         self.ancestry.is_well_formed()
             && self.members.len() <= MAX_MEMBERS
             && self.places.len() <= usize::from(u8::MAX)
-            && self
-                .members
-                .is_sorted_by(|older, younger| older.stay < younger.stay)
+            && self.members.is_sorted_by(|a, b| a.stay < b.stay)
             && self.members.iter().all(|member| {
                 member.stay < self.next_stay && member.seats.len() <= MAX_LOCAL_PLAYERS
             })
@@ -189,43 +170,32 @@ impl Roster {
                 Cause::Silent | Cause::Unresponsive => policy.pause.is_none(),
                 Cause::Left | Cause::Expelled(_) => false,
             };
-            let member = next.members.remove(
-                next.members
-                    .iter()
-                    .position(|member| member.stay == seal.stay)?,
-            );
-            member
-                .seats
-                .into_iter()
-                .for_each(|seat| next.vacate(seat, may_return));
+            let at = next.stays().position(|stay| stay == seal.stay)?;
+            for seat in next.members.remove(at).seats {
+                next.vacate(seat, may_return);
+            }
         }
-        for (seat, _) in self
-            .away_seats()
-            .filter(|(seat, _)| change.released.contains(seat))
-        {
-            next.vacate(seat, false);
+        for (seat, _) in self.away_seats() {
+            if change.released.contains(&seat) {
+                next.vacate(seat, false);
+            }
         }
-        change
-            .admitted
-            .iter()
-            .for_each(|application| next.admit(application, policy));
+        for application in &change.admitted {
+            next.admit(application, policy);
+        }
         Some(next)
     }
 
     fn vacate(&mut self, seat: Seat, may_return: bool) {
         self.places.retain(|place| place.seat != seat || may_return);
-        self.places
-            .iter_mut()
-            .filter(|place| place.seat == seat)
-            .for_each(|place| place.away_since = Some(self.since));
-        self.seat_changes.push((
-            seat,
-            if may_return {
+        let change = match self.places.iter_mut().find(|place| place.seat == seat) {
+            Some(place) => {
+                place.away_since = Some(self.since);
                 SeatChange::Away
-            } else {
-                SeatChange::Left
-            },
-        ));
+            }
+            None => SeatChange::Left,
+        };
+        self.seat_changes.push((seat, change));
     }
 
     /// Makes a member of `application`, if it fits. Every peer comes to the same answer.
@@ -237,21 +207,10 @@ impl Roster {
         if !fits {
             return;
         }
-        let all_return = application
-            .players
-            .iter()
-            .all(|(key, _)| self.seat_of(*key).is_some());
-        let seats = application
-            .players
-            .iter()
-            .map(|(key, player)| self.occupy(*key, player))
-            .collect();
         // A newcomer's first tick is neutral, so that its entity is in the snapshot that it waits for.
-        let log_from = if all_return {
-            self.since
-        } else {
-            self.since.next()
-        };
+        let log_from = self.since + u32::from(self.seats_of(application).any(|own| own.is_none()));
+        let players = application.players.iter();
+        let seats = players.map(|(key, it)| self.occupy(*key, it)).collect();
         let (peer, attempt) = (application.peer, application.attempt);
         self.members.push(Member {
             stay: self.next_stay,
@@ -269,33 +228,22 @@ impl Roster {
         if let Some(place) = self.places.iter_mut().find(|place| place.key == key) {
             place.away_since = None;
             // A player who is back within one change was never away, as the rules see it.
-            match self
-                .seat_changes
-                .iter()
-                .position(|change| *change == (place.seat, SeatChange::Away))
-            {
+            let away = (place.seat, SeatChange::Away);
+            match self.seat_changes.iter().position(|change| *change == away) {
                 Some(away) => drop(self.seat_changes.remove(away)),
                 None => self.seat_changes.push((place.seat, SeatChange::Returned)),
             }
             return place.seat;
         }
         let is_free = |seat: &Seat| self.places.iter().all(|place| place.seat != *seat);
-        let seat = (0..u8::MAX)
-            .map(Seat::new)
-            .find(is_free)
-            .unwrap_or_default();
+        let free = (0..u8::MAX).map(Seat::new).find(is_free);
+        let (seat, player) = (free.unwrap_or_default(), player.to_vec());
         self.places.push(Place {
             seat,
             key,
             away_since: None,
         });
-        self.seat_changes.push((
-            seat,
-            SeatChange::Joined {
-                key,
-                player: player.to_vec(),
-            },
-        ));
+        (self.seat_changes).push((seat, SeatChange::Joined { key, player }));
         seat
     }
 }

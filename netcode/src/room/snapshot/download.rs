@@ -20,6 +20,7 @@ pub enum Arrival {
 }
 
 /// One attempt to get a snapshot from one neighbour.
+#[derive(Default)]
 pub struct Download {
     pub donor: LinkId,
     pub progressed_at: Duration,
@@ -40,21 +41,13 @@ impl Download {
             transfer: now.as_millis() as u32,
             not_before,
             seats,
-            missing: 0,
-            later: Vec::new(),
+            ..Request::default()
         };
-        let (early, stream, preface, world) = Default::default();
         Self {
             donor,
             progressed_at: now,
             request,
-            asked_at: None,
-            early,
-            stream,
-            preface,
-            world,
-            parts_read: 0,
-            bytes_read: 0,
+            ..Self::default()
         }
     }
 
@@ -81,11 +74,8 @@ impl Download {
             return Ok(());
         }
         self.asked_at = None;
-        if chunk
-            .number
-            .checked_sub(self.request.missing)
-            .is_some_and(|ahead| ahead < MOST_CHUNKS_AHEAD)
-        {
+        let ahead = chunk.number.checked_sub(self.request.missing);
+        if ahead.is_some_and(|ahead| ahead < MOST_CHUNKS_AHEAD) {
             self.early.insert(chunk.number, chunk.bytes);
         }
         while let Some(bytes) = self.early.remove(&self.request.missing) {
@@ -102,11 +92,8 @@ impl Download {
         }
         self.asked_at = Some(now);
         let mut request = self.request.clone();
-        for ahead in self
-            .early
-            .keys()
-            .map(|number| (number - request.missing) as usize)
-        {
+        for number in self.early.keys() {
+            let ahead = (number - request.missing) as usize;
             request.later.resize(ahead / 8 + 1, 0);
             request.later[ahead / 8] |= 1 << (ahead % 8);
         }
@@ -133,13 +120,9 @@ impl Download {
                 continue;
             };
             self.read_part(&frame, rules)?;
-            let Some(world) = self
-                .world
-                .as_mut()
-                .filter(|world| world.tick() == preface.tick.max(self.request.not_before))
-            else {
-                return Err(Misconduct::Malformed);
-            };
+            let tick = preface.tick.max(self.request.not_before);
+            let world = self.world.as_mut().filter(|world| world.tick() == tick);
+            let world = world.ok_or(Misconduct::Malformed)?;
             if self.parts_read >= preface.parts {
                 world.sort_parts();
                 return if world.hash() == preface.hash {

@@ -25,7 +25,7 @@ const CHUNK_BYTES: usize = 1080;
 const MOST_CHUNKS_AHEAD: u32 = 2048;
 
 /// Asks for a snapshot, and says how much of it has come.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Request {
     /// A higher number replaces an earlier transfer.
     transfer: u32,

@@ -12,6 +12,7 @@ const QUEUEING: (Duration, Duration) = (Duration::from_millis(30), Duration::fro
 /// Bounds the compression and sending that one frame does.
 const MOST_CHUNKS_A_FRAME: f64 = 48.0;
 
+#[derive(Default)]
 pub struct Pacing {
     /// How many chunks go out in a round trip.
     window: f64,
@@ -35,11 +36,9 @@ impl Pacing {
             idle_round_trip: round_trip,
             round_trip,
             round_began: now,
-            quickest: None,
-            sent: 0,
-            lost: 0,
             credit: FIRST_WINDOW,
             credited_at: now,
+            ..Self::default()
         }
     }
 
@@ -49,10 +48,7 @@ impl Pacing {
     }
 
     pub fn acknowledged(&mut self, round_trip: Duration) {
-        self.quickest = Some(
-            self.quickest
-                .map_or(round_trip, |quickest| quickest.min(round_trip)),
-        );
+        self.quickest = Some(self.quickest.unwrap_or(round_trip).min(round_trip));
         self.round_trip = (self.round_trip * 7 + round_trip) / 8;
     }
 
@@ -62,12 +58,8 @@ impl Pacing {
         }
         let earned = self.window
             * (now - self.credited_at).div_duration_f64(self.round_trip.max(self.idle_round_trip));
-        (self.credit, self.credited_at) = (
-            (self.credit + earned)
-                .min(MOST_CHUNKS_A_FRAME)
-                .min(self.window),
-            now,
-        );
+        self.credit = (self.credit + earned).min(self.window.min(MOST_CHUNKS_A_FRAME));
+        self.credited_at = now;
     }
 
     fn end_round(&mut self, now: Duration) {

@@ -94,16 +94,8 @@ impl Uploads {
     ) {
         self.0
             .retain(|upload| now - upload.asked_at < FORGOTTEN_AFTER && world.is_some());
-        let sending = self
-            .0
-            .iter()
-            .filter(|upload| {
-                upload
-                    .stream
-                    .as_ref()
-                    .is_some_and(|stream| !stream.is_done())
-            })
-            .count();
+        let streams = self.0.iter().filter_map(|upload| upload.stream.as_ref());
+        let sending = streams.filter(|stream| !stream.is_done()).count();
         // One start a frame, since each copies the world.
         if let Some(world) = world.filter(|_| sending < MOST_AT_ONCE)
             && let Some(upload) = self.0.iter_mut().find(|upload| {
@@ -116,17 +108,12 @@ impl Uploads {
             upload.next_start = now + RESTART_AFTER;
             upload.stream = Some(Stream::new(world, &upload.request, rules, roster, pacing));
         }
-        for Upload {
-            link,
-            request,
-            stream,
-            ..
-        } in &mut self.0
-        {
+        for upload in &mut self.0 {
+            let (link, transfer) = (upload.link, upload.request.transfer);
             let mut send = |number, bytes: &[u8]| {
-                let (transfer, bytes) = (request.transfer, bytes.to_vec());
+                let bytes = bytes.to_vec();
                 send(
-                    *link,
+                    link,
                     Chunk {
                         transfer,
                         number,
@@ -134,7 +121,7 @@ impl Uploads {
                     },
                 );
             };
-            if let Some(stream) = stream {
+            if let Some(stream) = &mut upload.stream {
                 stream.send(now, &mut send);
             }
         }

@@ -79,8 +79,8 @@ impl Peer {
     }
 
     fn known(&self) -> Tick {
-        let members = self.roster().into_iter().flat_map(Roster::members);
-        let players = members.filter(|member| !member.seats.is_empty());
+        let members = self.roster().into_iter().flat_map(|roster| &roster.members);
+        let players = members.filter(|member| member.is_player());
         let ends = players.filter_map(|player| self.log_end(player.stay));
         ends.min().unwrap_or(Tick::MAX)
     }
@@ -165,7 +165,7 @@ impl Peer {
         if let Some(confirmed) = self.confirmed.max(self.confirmable(now))
             && let Some(roster) = self.roster().filter(|_| self.confirmed.is_some())
         {
-            self.fallback = Some((roster.ancestry().clone(), confirmed));
+            self.fallback = Some((roster.ancestry.clone(), confirmed));
             self.confirmed = Some(confirmed);
         }
     }
@@ -183,7 +183,7 @@ impl Peer {
 
     /// Keeps a log for each member, and for no other.
     pub fn open_logs(&mut self, now: Duration) {
-        let members = self.roster().into_iter().flat_map(Roster::members);
+        let members = self.roster().into_iter().flat_map(|roster| &roster.members);
         let logs = members.map(|member| {
             let new = Log {
                 end: member.log_from - 1,

@@ -73,13 +73,15 @@ impl Room {
 
     /// The peers that get frames.
     pub fn awake(&self) -> Vec<Slot> {
-        let is_awake = |&slot: &Slot| self.peers[slot].is_some() && self.asleep != Some(slot);
-        (0..self.peers.len()).filter(is_awake).collect()
+        Vec::from_iter((0..self.peers.len()).filter(|&slot| self.is_awake(slot)))
+    }
+
+    fn is_awake(&self, slot: Slot) -> bool {
+        self.peers[slot].is_some() && self.asleep != Some(slot)
     }
 
     fn carries(&self, from: Slot, to: Slot) -> bool {
-        let is_awake = |slot: Slot| self.peers[slot].is_some() && self.asleep != Some(slot);
-        from != to && is_awake(from) && is_awake(to) && !self.muted.contains(&(from, to))
+        from != to && self.is_awake(from) && self.is_awake(to) && !self.muted.contains(&(from, to))
     }
 
     fn working_links(&self) -> Vec<(Slot, Slot)> {
@@ -298,7 +300,7 @@ impl Room {
         let peers = self.peers.iter().flatten();
         let first = peers.clone().next().and_then(|peer| peer.roster());
         peers.clone().all(|peer| {
-            let is_everybody = |roster: &Roster| roster.members().len() == peers.clone().count();
+            let is_everybody = |roster: &Roster| roster.members.len() == peers.clone().count();
             peer.stay().is_some()
                 && peer.confirmed == Some(clock(self.now))
                 && peer.roster() == first
