@@ -20,7 +20,7 @@ use crate::rollback::{Feed, copy_into, ticks_in_a_slice};
 use crate::transport::Role;
 
 const KEPT_HASHES: usize = 16;
-/// A world that the neighbours never comment on is let go after this many hashes.
+/// A world that the neighbours never comment on is let go after this many frames with a new hash.
 const MOST_UNCONFIRMED: u32 = 20;
 
 type ShortHash = [u8; 4];
@@ -111,6 +111,7 @@ pub struct Audit {
     base: Box<dyn AnyWorld>,
     next: Option<Box<dyn AnyWorld>>,
     unconfirmed: u32,
+    has_hashed: bool,
     pub since: Tick,
     dispute: Option<Dispute>,
     judged_through: Tick,
@@ -124,6 +125,7 @@ impl Audit {
             base: world.duplicate(),
             next: None,
             unconfirmed: 0,
+            has_hashed: false,
             since: world.tick(),
             dispute: None,
             judged_through: Tick::ZERO,
@@ -138,7 +140,7 @@ impl Audit {
     pub fn record(&mut self, world: &dyn AnyWorld, hash: WorldHash) {
         self.own.truncate(KEPT_HASHES - 1);
         self.own.push_front((world.tick(), short(hash)));
-        self.unconfirmed += 1;
+        self.has_hashed = true;
         if self
             .next
             .as_ref()
@@ -190,6 +192,7 @@ impl Audit {
         if tick > self.since {
             self.since = Tick::ZERO;
         }
+        self.unconfirmed += u32::from(std::mem::take(&mut self.has_hashed));
         // A spectator may yet speak up.
         let safe = tick - policy.ticks(policy.unheard);
         if let Some(next) = &mut self.next

@@ -197,8 +197,12 @@ impl Sim {
         let side: Vec<_> = at_play().filter(|peer| self.is_with(lead, peer)).collect();
         let players: usize = side.iter().map(|peer| peer.seats().len()).sum();
         let all: usize = self.running().map(|peer| peer.keys().count()).sum();
-        let is_majority =
-            players > 1 && 2 * players > all && players == lead.report().players as usize;
+        // Behind a host that limps, anybody may be dropped at any time.
+        let mut hosts = self.running().filter(|peer| peer.role == Role::Host);
+        let is_majority = hosts.all(|host| host.is_steady(woken_by))
+            && players > 1
+            && 2 * players > all
+            && players == lead.report().players as usize;
         let side = side.into_iter().filter(|_| is_majority);
         side.map(Peer::id).collect()
     }

@@ -15,8 +15,8 @@ pub struct Door {
     link: Option<LinkId>,
     since: Duration,
     knocked_at: Option<Duration>,
-    /// When the first and the latest of an unbroken run of such denials came.
-    seat_in_use: Option<(Duration, Duration)>,
+    /// When the first such denial came.
+    seat_in_use: Option<Duration>,
 }
 
 impl Door {
@@ -65,11 +65,7 @@ impl Door {
             return cx.effects.push(Effect::End(End::Full));
         }
         let (facts, policy) = (cx.facts, cx.policy);
-        let unbroken = self
-            .seat_in_use
-            .filter(|&(_, latest)| facts.since(latest) < policy.quiet);
-        let since = unbroken.map_or(facts.now, |(since, _)| since);
-        self.seat_in_use = Some((since, facts.now));
+        let since = *self.seat_in_use.get_or_insert(facts.now);
         // After a reload the old stay falls quiet. If it does not, the token was copied, as when a
         // tab is duplicated, and this peer is another player.
         if facts.since(since) > 3 * policy.quiet + policy.door {

@@ -123,22 +123,26 @@ pub(super) struct History {
     branches: BTreeMap<BranchId, Branch>,
     branches_made: BranchId,
     output: TickOutput,
-    pub now: Duration,
+    now: Duration,
 }
 
 impl History {
-    /// Where this world was confirmed before.
-    pub fn find(&self, world: &dyn AnyWorld) -> Option<Place> {
+    /// Where this world was confirmed before, newest first. Different inputs may give the same world.
+    pub fn find(&self, world: &dyn AnyWorld) -> Vec<Place> {
         let (tick, state) = (world.tick(), world.hash());
-        let holds = |branch: &Branch| {
-            branch
-                .entry(tick)
-                .is_some_and(|entry| entry.digest.state == state)
-        };
-        self.branches
-            .iter()
-            .rfind(|(_, branch)| holds(branch))
-            .map(|(&branch, _)| Place { branch, tick })
+        let places = self
+            .branches
+            .keys()
+            .rev()
+            .map(|&branch| Place { branch, tick });
+        let holds = |&place: &Place| self.digest(place).is_some_and(|it| it.state == state);
+        places.filter(holds).collect()
+    }
+
+    /// Whether two histories have come to different worlds on `tick`, by different inputs.
+    pub fn have_parted(&self, places: [Place; 2], tick: Tick) -> bool {
+        self.digests(places, tick)
+            .is_some_and(|[a, b]| a.inputs != b.inputs && a.state != b.state)
     }
 
     /// Starts a history with no known past.

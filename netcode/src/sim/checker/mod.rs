@@ -18,8 +18,6 @@ use crate::transport::Role;
 
 /// Past this many, further findings are echoes of the first.
 const MAX_FINDINGS: usize = 64;
-/// The word that a player has agreed on a tick is no older than this.
-const AGREEMENT_AGE: Duration = Duration::from_secs(8);
 
 /// How two peers' confirmed histories stand to each other, at the last tick that both have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,8 +38,7 @@ struct Cursor {
     vouched: Tick,
     /// It has kept its seats since its world began, and so has no reason to take a tick back.
     has_stayed: bool,
-    /// When its world began, and the last tick that it has called final.
-    began_at: Duration,
+    /// The tick that its world began on, and the last that it has called final.
     began_on: Tick,
     final_tick: Tick,
     /// Its world has gone wrong, and has not been replaced since.
@@ -56,6 +53,8 @@ pub(super) struct Checker {
     rules: Rules,
     history: History,
     cursors: BTreeMap<PeerId, Cursor>,
+    /// Where peers were when they lost their worlds.
+    former: Vec<(PeerId, Place)>,
     problems: Vec<Problem>,
     desyncs: Vec<Desync>,
     any_corrupted: bool,
@@ -67,6 +66,7 @@ impl Checker {
             rules,
             history: History::default(),
             cursors: BTreeMap::new(),
+            former: Vec::new(),
             problems: Vec::new(),
             desyncs: Vec::new(),
             any_corrupted: false,
@@ -88,12 +88,16 @@ impl Checker {
     }
 
     pub fn begin(&mut self, peer: PeerId, role: Role, world: &dyn AnyWorld, origin: Origin) {
-        let repaired = self
-            .cursors
-            .get(&peer)
-            .filter(|_| origin == Origin::Repaired && self.any_corrupted);
-        let known =
-            (self.history.find(world)).or_else(|| self.history.mend(repaired?.place, world));
+        let before = self.cursors.get(&peer);
+        let repaired = before.filter(|_| origin == Origin::Repaired && self.any_corrupted);
+        let has_parted = |&place: &Place| {
+            before.is_some_and(|it| {
+                self.history
+                    .have_parted([it.place, place], it.vouched.min(place.tick))
+            })
+        };
+        let known = (self.history.find(world).into_iter().min_by_key(has_parted))
+            .or_else(|| self.history.mend(repaired?.place, world));
         let place = known.unwrap_or_else(|| {
             if origin != Origin::Founded && !self.any_corrupted {
                 self.report(Problem::UnknownSnapshot {
@@ -107,7 +111,6 @@ impl Checker {
             place,
             vouched: place.tick,
             has_stayed: true,
-            began_at: self.history.now,
             began_on: place.tick,
             final_tick: place.tick,
             astray: false,
@@ -117,6 +120,7 @@ impl Checker {
         let Some(before) = self.cursors.insert(peer, cursor) else {
             return;
         };
+        self.former.push((peer, before.place));
         // One that came after the fault, and meets only others who did, has no way to tell. A
         // spectator has no say.
         let fault = self.history.fault_beside(place, before.place);
@@ -126,11 +130,8 @@ impl Checker {
             self.report(Problem::RepairedToCorrupt { peer, tick });
         }
         let (places, tick) = ([before.place, place], before.vouched.min(place.tick));
-        let differs = self
-            .history
-            .digests(places, tick)
-            .is_some_and(|[a, b]| a.inputs != b.inputs && a.state != b.state);
-        if differs && tick > Tick::ZERO && origin != Origin::Founded {
+        if self.history.have_parted(places, tick) && tick > Tick::ZERO && origin != Origin::Founded
+        {
             self.report(Problem::BranchKept {
                 peer,
                 tick: self.history.parting(places),
@@ -227,19 +228,15 @@ impl Checker {
         };
         own.final_tick = tick;
         let own = own.place;
-        // One that has lately been given another world may have agreed before that.
-        let is_settled = |theirs: &&Cursor| {
-            theirs.has_stayed && self.history.now > theirs.began_at + AGREEMENT_AGE
-        };
+        // One that has been given another world may have agreed before that.
+        let has =
+            |place: Place| place.tick >= tick && !self.history.have_parted([own, place], tick);
         let lacks = |other: &PeerId| {
+            let mut former = self.former.iter().filter(|(peer, _)| peer == other);
             self.cursors
                 .get(other)
-                .filter(is_settled)
-                .is_some_and(|theirs| {
-                    let digests = self.history.digests([own, theirs.place], tick);
-                    theirs.place.tick < tick
-                        || digests.is_some_and(|[a, b]| a.inputs != b.inputs && a.state != b.state)
-                })
+                .is_some_and(|it| it.has_stayed && !has(it.place))
+                && !former.any(|&(_, place)| has(place))
         };
         if let Some(other) = others.into_iter().find(lacks) {
             self.report(Problem::FinalTooSoon { peer, other, tick });
@@ -291,7 +288,8 @@ impl Checker {
     }
 
     pub fn forget(&mut self, peer: PeerId) {
-        self.cursors.remove(&peer);
+        let last = self.cursors.remove(&peer);
+        self.former.extend(last.map(|last| (peer, last.place)));
     }
 
     pub fn confirmed(&self, peer: PeerId) -> Option<Tick> {
