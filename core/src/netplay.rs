@@ -112,6 +112,7 @@ pub struct Netplay {
     closing_speed: Fx,
     send_period: u32,
     seat_held_for: Duration,
+    late_after: Duration,
 }
 
 impl Default for Netplay {
@@ -132,6 +133,7 @@ impl Netplay {
             closing_speed: Fx::ZERO,
             send_period: 1,
             seat_held_for: Duration::from_secs(60),
+            late_after: Duration::from_secs(1),
         }
     }
 
@@ -187,6 +189,21 @@ impl Netplay {
             seat_held_for,
             ..self
         }
+    }
+
+    /// Sets how late an input may come. Under [`Outage::PlayOn`] a later one is not played, and its
+    /// player is away until they have caught up. The default is a second.
+    ///
+    /// A modified client can watch the others for this long before it commits to its own input. An
+    /// honest one is away whenever its link stalls for as long.
+    #[must_use]
+    pub const fn with_late_after(self, late_after: Duration) -> Self {
+        Self { late_after, ..self }
+    }
+
+    /// How late an input may come.
+    pub const fn late_after(&self) -> Duration {
+        self.late_after
     }
 
     /// The most players that a room takes.

@@ -40,6 +40,8 @@ pub enum SeatChange {
     Returned,
     /// The player has gone for good.
     Left,
+    /// The player is known by this key from now on. The rules are not told.
+    Rekeyed(SeatKey),
 }
 
 /// Everything that decides one tick, besides the world before it.

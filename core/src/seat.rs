@@ -47,7 +47,7 @@ pub enum Presence {
     Away,
 }
 
-/// A digest of the secret token that reclaims a seat. It is part of the world, so that a saved
+/// A digest of the public key that owns a seat. It is part of the world, so that a saved
 /// match knows its players.
 #[derive(
     State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,

@@ -4,6 +4,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `session` | [`Session`], one peer's part in a match, and what it hands to the view |
+//! | `keys` | [`SeatToken`], and the Ed25519 keys by which peers and seats are known |
 //! | [`room`] | [`Room`], the session in which peers come and go |
 //! | `duel` | `Duel`, the session of two players on ggrs |
 //! | `rollback` | a room's confirmed and predicted worlds |
@@ -13,6 +14,7 @@
 
 #[cfg(feature = "ggrs")]
 mod duel;
+mod keys;
 mod rollback;
 pub mod room;
 mod session;
@@ -23,9 +25,10 @@ pub mod transport;
 
 #[cfg(feature = "ggrs")]
 pub use duel::{Duel, DuelError};
-pub use room::{Room, RoomConfig, SeatToken};
+pub use keys::SeatToken;
+pub use room::{Room, RoomConfig};
 pub use session::{
-    Bots, Controller, CueEvent, CueStage, CueTracker, Ending, Misconduct, Notice, PeerReport,
-    PeerState, Picture, Precedence, Refusal, Session,
+    Bots, Controller, CueEvent, CueStage, CueTracker, Ending, Lateness, Misconduct, Notice,
+    Offender, PeerReport, PeerState, Picture, Precedence, Refusal, Session,
 };
 pub use transport::LinkId;

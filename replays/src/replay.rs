@@ -330,6 +330,7 @@ impl std::fmt::Display for Event {
             Self::Began(_) => f.write_str("this peer is back in the room"),
             Self::Seat(seat, SeatChange::Joined { .. }) => write!(f, "seat {seat} joins"),
             Self::Seat(seat, SeatChange::Away) => write!(f, "seat {seat} is away"),
+            Self::Seat(seat, SeatChange::Rekeyed(_)) => write!(f, "seat {seat} gets a new key"),
             Self::Seat(seat, SeatChange::Returned) => write!(f, "seat {seat} returns"),
             Self::Seat(seat, _) => write!(f, "seat {seat} leaves"),
             Self::Desync => f.write_str("desync: another peer's hash differs"),

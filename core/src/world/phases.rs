@@ -97,6 +97,7 @@ impl<'a, G: Game> Phases<'a, G> {
             SeatChange::Away => (2, G::away),
             SeatChange::Returned => (3, G::returned),
             SeatChange::Left => (4, G::left),
+            SeatChange::Rekeyed(_) => return self.world.seats.apply(seat, change),
         };
         // A hook can always read its player: one who leaves is forgotten only afterwards.
         if *change == SeatChange::Left {

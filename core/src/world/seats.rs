@@ -76,7 +76,7 @@ impl<G: Game> Seats<G> {
             }
             SeatChange::Away => presence == Presence::Playing,
             SeatChange::Returned => presence == Presence::Away,
-            SeatChange::Left => presence != Presence::Empty,
+            SeatChange::Left | SeatChange::Rekeyed(_) => presence != Presence::Empty,
         }
     }
 
@@ -94,6 +94,7 @@ impl<G: Game> Seats<G> {
             }
             SeatChange::Away => slot.presence = Presence::Away,
             SeatChange::Returned => slot.presence = Presence::Playing,
+            SeatChange::Rekeyed(key) => slot.key = *key,
             SeatChange::Left => *slot = SeatState::default(),
         }
     }

@@ -43,7 +43,12 @@ impl<J: Journal> Driver<J> {
     ) -> Result<(), Failure> {
         while let Some(event) = self.transport.poll(now) {
             match event {
-                Event::Opened(link) => self.session.link_opened(link, now),
+                Event::Opened(link) => {
+                    self.session.link_opened(link, now);
+                    if let Some(binding) = self.transport.binding(link) {
+                        self.session.link_bound(link, binding);
+                    }
+                }
                 Event::Closed(link) => self.session.link_closed(link, now),
                 Event::Packet(link, packet) => self.session.receive(link, &packet, now),
                 Event::SignallingLost => self.joinable = false,
@@ -58,6 +63,9 @@ impl<J: Journal> Driver<J> {
         self.session.advance(now, controller, &mut self.journal);
         while let Some((link, packet)) = self.session.poll_packet() {
             self.transport.send(link, packet);
+        }
+        while let Some(link) = self.session.poll_distrusted() {
+            self.transport.distrust(link);
         }
         Ok(())
     }

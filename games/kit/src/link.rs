@@ -10,6 +10,9 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'~');
 const MAX_LENGTH: usize = 4096;
+/// All names of up to this many characters can be tried against a digest.
+#[cfg(not(target_arch = "wasm32"))]
+const MOST_GUESSABLE: usize = 7;
 
 /// The address of a room: `http://HOST:PORT/GAME/ROOM?options`.
 ///
@@ -43,7 +46,7 @@ impl Link {
         &self.game
     }
 
-    /// The room's name. It is any text, so escape it before it names a file.
+    /// The room's name. It is any text, and whoever knows it can enter: keep it out of logs and file names.
     pub fn room(&self) -> &str {
         &self.room
     }
@@ -99,7 +102,33 @@ impl Link {
         Some(format!("{scheme}://{}/signal", self.path()))
     }
 
+    /// This link as a log or a report may show it. A room's name is all that keeps it private, so one that
+    /// is too long to be guessed gives way to its digest.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn redacted(&self) -> Self {
+        let mut link = self.clone().without_option("host-key");
+        if self.room.chars().count() > MOST_GUESSABLE {
+            let digest = <sha2::Sha256 as sha2::Digest>::digest(&self.room);
+            link.room = format!(
+                "~{:012x}",
+                u64::from_be_bytes(std::array::from_fn(|at| digest[at])) >> 16
+            );
+        }
+        link
+    }
+
+    /// This room's file in `folder`, with this `ending`. One that 0.1.0 named after the room itself is used
+    /// where it is.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn file_in(&self, folder: &std::path::Path, ending: &str) -> std::path::PathBuf {
+        let file = |link: &Self| folder.join(format!("{}.{ending}", link.file_stem()));
+        Some(file(self))
+            .filter(|old| old.exists())
+            .unwrap_or_else(|| file(&self.redacted()))
+    }
+
     /// `GAME-ROOM`, escaped so that it is one file name on any system.
+    #[cfg(not(target_arch = "wasm32"))]
     pub(crate) fn file_stem(&self) -> String {
         const IN_FILES: &AsciiSet = &ESCAPED.add(b'.');
         let stem = format!("{}-{}", self.game, self.room);
@@ -252,6 +281,23 @@ mod tests {
             let message = text.parse::<Link>().unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");
         }
+    }
+
+    #[test]
+    fn a_secret_names_no_new_file_and_an_old_one_is_found() {
+        let link: Link = "http://h/maze/private-0123456789abcdef?host-key=k&lag=2"
+            .parse()
+            .unwrap();
+        assert_eq!(
+            link.redacted().to_string(),
+            "http://h/maze/~557369ed4710?lag=2"
+        );
+        let folder = tempfile::tempdir().unwrap();
+        let file = || link.file_in(folder.path(), "save");
+        assert_eq!(file(), folder.path().join("maze-~557369ed4710.save"));
+        let old = folder.path().join("maze-private-0123456789abcdef.save");
+        std::fs::write(&old, "").unwrap();
+        assert_eq!(file(), old);
     }
 
     #[test]

@@ -8,8 +8,9 @@
 
 pub use instep_netcode::room::ConfigError;
 pub use instep_netcode::{
-    Bots, Controller, CueEvent, CueStage, Ending, LinkId, Misconduct, Notice, PeerReport,
-    PeerState, Picture, Precedence, Refusal, Room, RoomConfig, SeatToken, Session, sim, transport,
+    Bots, Controller, CueEvent, CueStage, Ending, Lateness, LinkId, Misconduct, Notice, Offender,
+    PeerReport, PeerState, Picture, Precedence, Refusal, Room, RoomConfig, SeatToken, Session, sim,
+    transport,
 };
 #[cfg(feature = "online")]
 pub use instep_netcode::{Duel, DuelError};

@@ -14,8 +14,8 @@ use crate::set::{SetArgs, assign};
 
 const MAX_DELAY_MS: u32 = 10_000;
 /// Options that describe one peer, and so do not belong in a link for a friend.
-pub(crate) const PERSONAL: [&str; 8] = [
-    "watch", "name", "local", "bots", "lag", "delay", "jitter", "loss",
+pub(crate) const PERSONAL: [&str; 9] = [
+    "host-key", "watch", "name", "local", "bots", "lag", "delay", "jitter", "loss",
 ];
 
 /// How inputs are exchanged.
@@ -48,6 +48,17 @@ pub(crate) struct Options {
     /// Watch, and take no seat
     #[arg(long)]
     pub watch: bool,
+    /// Show the room in the server's lobby, if this peer is the first there
+    #[arg(long)]
+    pub listed: bool,
+    /// Let in only hosts with this key, if this peer is the first there; for a host, the key that it shows
+    #[arg(
+        long,
+        env = "INSTEP_HOST_KEY",
+        hide_env_values = true,
+        value_name = "KEY"
+    )]
+    pub host_key: Option<String>,
     /// The player's name, in a game that has names
     #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,
@@ -97,6 +108,8 @@ impl Options {
         fill(&mut self.delay, link, "delay")?;
         fill(&mut self.jitter, link, "jitter")?;
         fill(&mut self.loss, link, "loss")?;
+        fill(&mut self.host_key, link, "host-key")?;
+        self.listed |= switch(link, "listed")?;
         self.watch |= switch(link, "watch")?;
         self.training |= switch(link, "training")?;
         let settings = link.options().filter(|(name, _)| *name == "set");
@@ -162,6 +175,15 @@ impl Options {
     }
 }
 
+/// The room's peers see the key's digest, so it must be too long to find from that.
+pub(crate) fn check_host_key(key: Option<&str>) -> anyhow::Result<()> {
+    ensure!(
+        key.is_none_or(|key| key.chars().count() >= 16),
+        "a host key needs at least 16 characters; `openssl rand -hex 16` makes one"
+    );
+    Ok(())
+}
+
 fn fill<T: FromStr<Err: Display>>(
     option: &mut Option<T>,
     link: &Link,
@@ -223,7 +245,8 @@ mod tests {
 
     #[test]
     fn an_invitation_leaves_out_what_is_personal() {
-        let invitation = Options::default().invitation(&link("name=Al&players=2&watch"));
+        let invitation = Options::default()
+            .invitation(&link("name=Al&players=2&watch&host-key=0123456789abcdef"));
         assert_eq!(invitation, link("players=2"));
     }
 }

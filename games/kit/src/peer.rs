@@ -7,7 +7,7 @@ use instep_core::{AnyWorld, Journal, MatchId, Rules};
 use instep_netcode::transport::{Failure, Impaired, Role, Transport};
 use instep_netcode::{Controller, PeerState, RoomConfig, Session};
 
-use crate::options::{Netcode, Options};
+use crate::options::{Netcode, Options, check_host_key};
 use crate::platform::{self, KeptToken};
 use crate::{Driver, Link};
 
@@ -85,13 +85,23 @@ impl Entrance {
         );
         let (mut config, role) = (self.config()?, self.role());
         let impairment = self.options.impairment()?;
-        let token = (role == Role::Player).then(|| KeptToken::claim(&self.link.file_stem()));
+        let Options {
+            listed, host_key, ..
+        } = &self.options;
+        check_host_key(host_key.as_deref())?;
+        // A host that lists its room has to prove, after a restart, that it was the founder.
+        let needs_key = role == Role::Host && *listed && host_key.is_none();
+        let token = (role == Role::Player || needs_key).then(|| KeptToken::claim(&self.link));
         let token = token.transpose()?;
+        let own_key = token.as_ref().filter(|_| needs_key);
+        let host_key = own_key
+            .map(|it| format!("{:032x}", u128::from_le_bytes(it.get().to_bytes())))
+            .or(host_key.clone());
         if let Some(token) = &token {
             config = config.with_token(token.get());
         }
         let session = session(self.options.netcode.unwrap_or(Netcode::Room), config)?;
-        let mut transport = transport(&self.link, role)?;
+        let mut transport = transport(&self.link, role, *listed, host_key)?;
         if let Some(impairment) = impairment {
             transport = Box::new(Impaired::new(transport, impairment, platform::entropy()?));
         }
@@ -114,10 +124,19 @@ fn session(netcode: Netcode, config: RoomConfig) -> anyhow::Result<Box<dyn Sessi
 }
 
 #[cfg(feature = "online")]
-fn transport(link: &Link, role: Role) -> anyhow::Result<Box<dyn Transport>> {
-    use instep_netcode::transport;
+fn transport(
+    link: &Link,
+    role: Role,
+    listed: bool,
+    host_key: Option<String>,
+) -> anyhow::Result<Box<dyn Transport>> {
+    use instep_netcode::transport::{self, Access};
+    let access = host_key
+        .into_iter()
+        .fold(Access::default(), Access::with_host_key);
+    let access = if listed { access.listed() } else { access };
     Ok(match link.signalling_url() {
-        Some(url) => Box::new(transport::WebRtc::connect(&url, role)),
+        Some(url) => Box::new(transport::WebRtc::connect_with(&url, role, access)),
         #[cfg(not(target_arch = "wasm32"))]
         None => Box::new(transport::Lan::join(link.game(), link.room(), role)),
         #[cfg(target_arch = "wasm32")]
@@ -126,7 +145,7 @@ fn transport(link: &Link, role: Role) -> anyhow::Result<Box<dyn Transport>> {
 }
 
 #[cfg(not(feature = "online"))]
-fn transport(_: &Link, _: Role) -> anyhow::Result<Box<dyn Transport>> {
+fn transport(_: &Link, _: Role, _: bool, _: Option<String>) -> anyhow::Result<Box<dyn Transport>> {
     anyhow::bail!(NOT_ONLINE)
 }
 

@@ -59,9 +59,9 @@ impl Write for Output {
 }
 
 impl Recording {
-    /// Records to `path` or, given none, among the recent recordings under a name that begins with `stem`.
-    pub fn new(rules: &Rules, path: Option<PathBuf>, stem: &str) -> anyhow::Result<Self> {
-        let path = path.map_or_else(|| platform::recent_recording(stem), Ok)?;
+    /// Records to `path` or, given none, among the recent recordings.
+    pub fn new(rules: &Rules, path: Option<PathBuf>) -> anyhow::Result<Self> {
+        let path = path.map_or_else(|| platform::recent_recording(rules.name()), Ok)?;
         files::check_writable(&path)
             .with_context(|| format!("cannot record to {}", path.display()))?;
         Ok(Self {
@@ -196,7 +196,7 @@ fn a_copy_is_of_this_match_and_replaces_no_other() {
         Rules::of::<crate::test_game::Walk>().unwrap(),
     );
     let recordings = [1, 2].map(|seed| {
-        let mut recording = Recording::new(&rules, Some(folder.path().join("m")), "").unwrap();
+        let mut recording = Recording::new(&rules, Some(folder.path().join("m"))).unwrap();
         recording.begin(&*rules.start(seed, &[]).unwrap(), Origin::Founded);
         recording
     });

@@ -8,7 +8,7 @@ mod timeline;
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use instep_core::{Journal, Lag, Outage, Seat, SeatChange, Tick};
+use instep_core::{Journal, Lag, Outage, Seat, SeatChange, SeatKey, Tick};
 
 use self::bout::Bout;
 use self::packet::{Hello, Packet, Unusable};
@@ -48,6 +48,7 @@ pub enum DuelError {
 /// Unlike other sessions it reads a clock, as ggrs does for its resends and its pings.
 pub struct Duel {
     config: RoomConfig,
+    key: SeatKey,
     came_first: bool,
     links: BTreeMap<LinkId, Neighbour>,
     opponent: Option<u64>,
@@ -87,6 +88,7 @@ impl Duel {
             return Err(DuelError::NeedsRoom(wish));
         }
         Ok(Self {
+            key: config.token.signer().public().seat_key(0),
             config,
             came_first: false,
             links: BTreeMap::new(),
@@ -110,7 +112,7 @@ impl Duel {
             opponent: self.opponent,
             seed: self.config.seed,
             settings: &self.config.settings,
-            key: self.config.token.key(0),
+            key: self.key,
             player: &self.config.players[0],
         }
     }

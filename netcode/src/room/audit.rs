@@ -12,6 +12,7 @@ use std::time::Duration;
 use instep_core::{AnyWorld, Tick, WorldHash};
 use serde::{Deserialize, Serialize};
 
+use super::logs::Ledger;
 use super::policy::Policy;
 use super::probe::Bug;
 use super::roster::Stay;
@@ -137,6 +138,11 @@ impl Audit {
         self.base.tick()
     }
 
+    /// The world that a check starts from.
+    pub fn base(&self) -> &dyn AnyWorld {
+        &*self.base
+    }
+
     pub fn record(&mut self, world: &dyn AnyWorld, hash: WorldHash) {
         self.own.truncate(KEPT_HASHES - 1);
         self.own.push_front((world.tick(), short(hash)));
@@ -209,7 +215,7 @@ impl Audit {
         &mut self,
         witnesses: impl Iterator<Item = Witness<'a>> + Clone,
         me: Option<Stay>,
-        inputs: &impl Feed,
+        inputs: &Ledger,
         policy: &Policy,
         now: Duration,
     ) -> Option<Finding> {
@@ -242,6 +248,9 @@ impl Audit {
             support: allies.len() as u16,
             stay: me,
         };
+        // Forged inputs may be the cause, which the next heads would show.
+        check.is_complete &=
+            inputs.trusted_through() >= dispute.tick || waited > 3 * policy.dispute;
         let Some((before, ended_at)) = &mut dispute.check else {
             return dispute.play_again(check, inputs, policy, now);
         };

@@ -1,54 +1,10 @@
 //! What a peer decides before it enters a room.
 
-use std::fmt;
+use instep_core::{AnyWorld, Interest, Lag, MatchId, Rules, SettingsError, State, state};
 
-use instep_core::{AnyWorld, Interest, Lag, MatchId, Rules, SeatKey, SettingsError, State, state};
-use sha2::{Digest, Sha256};
-
-use super::roster::{Application, MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES, PeerId};
+use super::roster::{Application, MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES};
+use crate::keys::{self, SeatToken, Signer, SpentToken};
 use crate::transport::Role;
-
-/// A secret that reclaims a peer's seats after an outage, a reload or a save. Keep it, and make it
-/// from 16 random bytes.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct SeatToken([u8; 16]);
-
-/// Keeps the secret out of logs.
-impl fmt::Debug for SeatToken {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("SeatToken(..)")
-    }
-}
-
-impl SeatToken {
-    /// The token with these bytes.
-    pub const fn new(bytes: [u8; 16]) -> Self {
-        Self(bytes)
-    }
-
-    /// The token's bytes, to store.
-    pub const fn to_bytes(self) -> [u8; 16] {
-        self.0
-    }
-
-    /// Another token, as secret as `other`.
-    pub(super) fn derived(other: Self, entropy: u64) -> Self {
-        let digest = Sha256::new()
-            .chain_update(other.0)
-            .chain_update(entropy.to_le_bytes())
-            .finalize();
-        Self(std::array::from_fn(|at| digest[at]))
-    }
-
-    /// What the world and its recordings know the `player`th local player by.
-    pub(crate) fn key(self, player: usize) -> SeatKey {
-        let digest = Sha256::new()
-            .chain_update(self.0)
-            .chain_update([player as u8])
-            .finalize();
-        SeatKey::new(u64::from_le_bytes(std::array::from_fn(|at| digest[at])))
-    }
-}
 
 /// A [`RoomConfig`] asks for something that cannot be.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -69,7 +25,9 @@ pub enum ConfigError {
 pub struct RoomConfig {
     pub(crate) rules: Rules,
     pub(crate) entropy: u64,
+    pub(crate) signer: Signer,
     pub(crate) token: SeatToken,
+    pub(crate) spent: Option<SpentToken>,
     pub(crate) role: Role,
     pub(crate) players: Vec<Vec<u8>>,
     pub(crate) seed: u64,
@@ -85,11 +43,13 @@ pub struct RoomConfig {
 
 impl RoomConfig {
     /// `entropy` tells this run of the program from every other: make it random. It also seeds a
-    /// match that this peer starts, and its token until [`with_token`](Self::with_token).
+    /// match that this peer starts, so it is no secret. The peer's keys come from the system.
     pub fn new(rules: Rules, entropy: u64) -> Self {
         Self {
             entropy,
-            token: SeatToken::new(u128::from(entropy).to_le_bytes()),
+            signer: Signer::new(keys::random()),
+            token: SeatToken::new(keys::random()),
+            spent: None,
             role: Role::Player,
             players: vec![rules.default_player().to_vec()],
             seed: entropy,
@@ -208,17 +168,15 @@ impl RoomConfig {
     }
 
     pub(super) fn application(&self) -> Application {
-        let players = self
-            .players
-            .iter()
-            .enumerate()
-            .map(|(at, player)| (self.token.key(at), player.clone()));
         Application {
-            peer: PeerId::new(self.entropy),
-            attempt: 0,
             saves: self.role == Role::Host && (self.saves || self.save.is_some()),
-            players: players.collect(),
+            ..Application::new(self.signer.public(), &self.players, self.token, self.spent)
         }
+    }
+
+    /// Moves on to a new token, as another peer plays with this one or because it has to be `spent`.
+    pub(super) fn renew_token(&mut self, spent: Option<SpentToken>) {
+        (self.token, self.spent) = (self.signer.token_after(self.token), spent);
     }
 
     /// The identity and the world of a match that this peer starts.

@@ -53,19 +53,21 @@ pub fn take_logs(
     while input.remaining() > 0 {
         let take = |stay, after, last, entry: &[u8], is_after_gap| {
             let is_own = Some(stay) == sender;
-            let is_asked_for = is_own
-                || ledger
-                    .track(stay)
-                    .is_some_and(|track| track.route.relay.is_some());
-            if is_asked_for && is_after_gap {
+            let most = is_own
+                .then_some(Tick::MAX)
+                .or_else(|| ledger.forwardable_through(stay, link.id));
+            let Some(last) = most.map(|most| most.min(last)) else {
+                return;
+            };
+            if is_after_gap {
                 ledger.skip_through(stay, after);
             }
-            if is_asked_for
-                && ledger.append(stay, after, last, entry, now)
+            if ledger.append(stay, after, last, entry, now)
                 && !is_own
                 && let Some(track) = ledger.track_mut(stay)
             {
                 track.route.delivered_by(link.id);
+                track.proof.note_forwarder(link.id, last);
                 delivery.was_forwarded = true;
             }
         };
@@ -126,14 +128,15 @@ fn choose_route(track: &mut Track, net: &Net, me: Option<Stay>, policy: &Policy)
     }
     let relay = route.relay.and_then(|relay| net.links.get(relay));
     let waited = now.saturating_sub(route.relay_since);
-    match relay.filter(|link| link.is_live_relay()) {
+    let is_fit = |link: &&Link| link.is_live_relay() && !track.proof.is_forger(link.id);
+    match relay.filter(is_fit) {
         Some(link) if !stuck || waited < stale + link.round_trip.smoothed() => return,
         Some(_) => route.relays_tried += 1,
         None if route.direct.is_some() && !stuck => return,
         None => route.relays_tried = 0,
     }
     route.relay_since = now;
-    let candidates = net.links.relays().filter(|it| Some(it.id) != route.direct);
+    let candidates = (net.links.all.iter().filter(is_fit)).filter(|it| Some(it.id) != route.direct);
     // Peers start at different neighbours, which spreads the load.
     let turn = route.relays_tried + me.map_or(0, |me| me.number() as usize);
     let promise = |link: &Link| {

@@ -9,7 +9,7 @@
 //! | `membership` | who is in the room, and which history holds |
 //! | `clock`, `logs` | which tick it is; what each player did |
 //! | `snapshot`, `audit` | how a world travels; whether worlds differ, and whose is wrong |
-//! | `net`, `exchange` | who is at the end of each link; which log goes over which |
+//! | `net`, `exchange`, `heads` | who is at the end of each link; which log goes over which; whether it is its owner's |
 //! | `tally`, `finality`, `replica` | what a peer reports; which ticks are final; which worlds can be trusted |
 //! | `recovery`, `pacer` | where a missing world comes from; a frame's timing |
 //! | `play` | a frame of one match, through the parts above |
@@ -20,13 +20,14 @@ mod clock;
 mod config;
 mod exchange;
 mod finality;
-mod logs;
+mod heads;
+pub(crate) mod logs;
 pub(crate) mod membership;
-mod net;
+pub(crate) mod net;
 mod pacer;
 mod play;
 pub(crate) mod policy;
-mod probe;
+pub(crate) mod probe;
 mod recovery;
 mod replica;
 pub(crate) mod roster;
@@ -34,6 +35,6 @@ mod session;
 mod snapshot;
 mod tally;
 
-pub use self::config::{ConfigError, RoomConfig, SeatToken};
+pub use self::config::{ConfigError, RoomConfig};
 pub use self::probe::{Activity, Bug, Mark};
 pub use self::session::Room;

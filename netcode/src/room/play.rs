@@ -8,7 +8,6 @@ use instep_core::{Journal, Origin, Pacing, Tick};
 use super::audit::{Finding, Witness};
 use super::clock::{Clock, Reading};
 use super::config::RoomConfig;
-use super::exchange;
 use super::logs::packet::Header;
 use super::logs::{Ledger, Writer};
 use super::membership::{FEW_LINKS, Joined, Progress, Relation, RosterMessage, Standing};
@@ -21,6 +20,7 @@ use super::replica::{Record, Replica};
 use super::roster::{Change, RosterId, Seats, Stay};
 use super::snapshot::Uploads;
 use super::tally::Tally;
+use super::{exchange, heads};
 use crate::rollback::Goal;
 use crate::transport::Role;
 use crate::{Controller, LinkId, Misconduct, Notice};
@@ -135,6 +135,7 @@ impl Play {
         Progress {
             written: log.map(|log| log.end()),
             heard_at: track.map_or(now, |track| track.heard_at()),
+            retracted_at: track.and_then(|track| track.retracted_at),
         }
     }
 
@@ -180,6 +181,56 @@ impl Play {
     fn confirmable(&self, joined: &Joined) -> Tick {
         let limit = joined.me.map_or(self.vouched, |_| joined.fence());
         self.ledger.known_through().min(limit)
+    }
+
+    /// Holds the logs against their signed heads, and undoes what was forged.
+    pub fn check_logs(&mut self, joined: &Joined, local: &mut Local, journal: &mut dyn Journal) {
+        if local.policy.has(Bug::NoHeads) {
+            return;
+        }
+        let (roster, tally) = (joined.roster(), &mut local.tally);
+        let findings = heads::check(&mut self.ledger, joined.me, &mut local.net);
+        for forger in findings.forgers {
+            let news = tally.name(Some(forger), Some(roster), Misconduct::Forgery);
+            tally.notices.extend(news.map(Notice::Named));
+        }
+        if let Some(tick) = findings.retracted_after {
+            tally.mark(Mark::Retracted);
+            if local.replica.rewind(tick, &roster.ancestry, tally, journal) {
+                self.recovery.restart(Tick::ZERO, None);
+            }
+        }
+    }
+
+    /// Counts the players whose logs have just fallen too far behind. This peer may be the one at fault
+    /// if it has lately heard nobody.
+    fn count_late(&mut self, joined: &Joined, local: &mut Local) {
+        let (clock, now, late) = (self.pacer.clock.tick(), local.net.now, local.policy.late);
+        let is_judge = local.replica.whole().is_some() && !joined.is_listening(now, &local.policy);
+        for track in self
+            .ledger
+            .tracks
+            .iter_mut()
+            .filter(|it| it.sealed_at().is_none())
+        {
+            let (end, is_own) = (track.log.end(), Some(track.member.stay) == joined.me);
+            // Where the clock is held for a player, its ticks say nothing of the time.
+            let is_awaited = local.policy.holds_clock && end < clock && now - track.grew_at > late;
+            let is_late = is_awaited || clock.since(end) > local.policy.ticks(late);
+            let is_sound = end >= track.member.log_from
+                && track
+                    .retracted_at
+                    .is_none_or(|at| now - at > local.policy.unheard);
+            let counts = is_late && is_judge && is_sound && !is_own;
+            if counts && !track.is_late {
+                track
+                    .member
+                    .seats
+                    .iter()
+                    .for_each(|&seat| local.tally.count_late(seat));
+            }
+            track.is_late = counts || is_late && track.is_late;
+        }
     }
 
     /// Gets a whole world, or checks the one that there is.
@@ -306,6 +357,9 @@ impl Play {
             .whole()
             .is_some_and(|whole| whole.tick() >= confirmable.min(present));
         tally.count_frame(net.now, shown(replica), is_stalled, is_caught_up);
+        if !movement.after_gap {
+            self.count_late(joined, local);
+        }
         movement.after_gap
     }
 
@@ -320,6 +374,7 @@ impl Play {
                 clock: self.pacer.clock.steady_reading(),
                 standing: Some(standing),
                 testimony: record.map(|record| record.audit.testimony()),
+                lacks_heads: heads::are_overdue(&self.ledger, joined.me),
                 reach_ms: farthest.unwrap_or_default().as_millis() as u16,
                 few_neighbours: neighbours.filter(|_| are_few).collect(),
                 ..Status::default()
@@ -328,6 +383,7 @@ impl Play {
         net.send_statuses(policy, common, |link| {
             self.reports_for(link, joined.me, record, now)
         });
+        heads::send(&self.ledger, net);
         let header = Header {
             roster: standing.roster.tag(),
             clock: self.pacer.clock.tick(),

@@ -100,7 +100,7 @@ impl Policy {
             stale: either(millis(150).max(period * 3), millis(3500)),
             quiet,
             unheard: 2 * quiet + seconds(2),
-            late: either(seconds(1), seconds(10)),
+            late: either(netplay.late_after(), netplay.late_after().max(seconds(10))),
             listen: millis(700),
             deaf: millis(2500),
             deadlock: seconds(5),

@@ -1,5 +1,7 @@
 //! What the simulator sees of a room's insides, and the faults that it can plant there.
 
+use crate::keys::{Keys, PublicKey, Signature, Statement};
+
 /// What a room is in the middle of, so that faults can be aimed at bad moments.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -61,6 +63,8 @@ marks! {
     Recomputed,
     /// After a desync, this peer took another's world.
     Repaired,
+    /// This peer took back entries that were not their owner's.
+    Retracted,
     /// This peer found a gap in its own clock.
     ClockGap,
 }
@@ -87,4 +91,25 @@ pub enum Bug {
     NoRerun,
     /// Every confirmed tick is called final.
     FinalAtOnce,
+    /// Every signature is taken to hold.
+    NoSignatures,
+    /// A claim is believed without sight of its players.
+    BelieveClaims,
+    /// A coordinator's word is enough to drop a member.
+    BelieveAccusers,
+    /// No log is held against its head.
+    NoHeads,
+}
+
+/// Stands in for keys under [`Bug::NoSignatures`], and in the model check.
+pub struct Credulous;
+
+impl Keys for Credulous {
+    fn sign(&self, _: &Statement) -> Signature {
+        Signature::default()
+    }
+
+    fn verify(&self, _: PublicKey, _: &Statement, _: Signature) -> bool {
+        true
+    }
 }

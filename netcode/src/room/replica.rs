@@ -1,10 +1,11 @@
 //! This peer's copy of the match: its worlds, how far they can be trusted, and their record.
 
-use instep_core::{AnyWorld, Interest, Journal, Origin, Rules, Tick, TickInput};
+use instep_core::{AnyWorld, Interest, Journal, Origin, Rules, SeatChange, Tick, TickInput};
 
 use super::audit::Audit;
 use super::config::RoomConfig;
 use super::finality::Finality;
+use super::logs::Ledger;
 use super::probe::Mark;
 use super::roster::Ancestry;
 use super::snapshot::Arrival;
@@ -189,7 +190,9 @@ impl Replica {
         };
         let why = winner.filter(loses_ticks).map(|(why, _)| why);
         self.has_given_way |= why.is_some();
-        tally.tell(why.map_or(Notice::Dropped, Notice::GaveWay));
+        if self.timeline.is_some() {
+            tally.tell(why.map_or(Notice::Dropped, Notice::GaveWay));
+        }
         self.distrust(Origin::Rejoined);
         self.trust = Trust::Stale;
     }
@@ -208,6 +211,30 @@ impl Replica {
         if let Some((record, since)) = self.record.as_mut().zip(since) {
             record.audit.since = since;
         }
+    }
+
+    /// Plays again from the last world that all agreed on, as the inputs after `tick` were forged.
+    /// Tells whether there is no such world, so that one must be fetched.
+    pub fn rewind(
+        &mut self,
+        tick: Tick,
+        ancestry: &Ancestry,
+        tally: &mut Tally,
+        journal: &mut dyn Journal,
+    ) -> bool {
+        if self.confirmed() <= Some(tick) {
+            return false;
+        }
+        let Some(record) = self.sound().and(self.record.as_ref()) else {
+            self.distrust(Origin::Repaired);
+            return true;
+        };
+        let base = record.audit.base().duplicate();
+        if record.last > tick {
+            journal.abandon(tick);
+        }
+        self.mend(base, ancestry, tally, journal);
+        false
     }
 
     pub fn take(
@@ -276,7 +303,7 @@ impl Replica {
     pub fn advance(
         &mut self,
         mut goal: Goal<'_>,
-        inputs: &impl Feed,
+        inputs: &Ledger,
         has_company: bool,
         tally: &mut Tally,
         journal: &mut dyn Journal,
@@ -296,7 +323,8 @@ impl Replica {
         };
         let (report, notices) = (&mut tally.report, &mut tally.notices);
         let mut confirm = |input: &TickInput, world: &dyn AnyWorld| {
-            let changes = input.changes().iter();
+            let changes =
+                (input.changes().iter()).filter(|it| !matches!(it.1, SeatChange::Rekeyed(_)));
             notices.extend(changes.map(|(seat, change)| Notice::Seat(*seat, change.clone())));
             if is_whole {
                 record(input, world);
@@ -310,6 +338,7 @@ impl Replica {
         if let Some(whole) = slot {
             let (mut input, mut output) = Default::default();
             for _ in 0..target
+                .min(inputs.known_through())
                 .since(whole.tick())
                 .min(ticks_in_a_slice(&**whole, goal.due))
             {

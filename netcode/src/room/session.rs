@@ -2,18 +2,22 @@
 
 use std::time::Duration;
 
-use instep_core::{AnyWorld, Journal, Lag, Origin, Presence, Seat, Tick};
+use instep_core::{AnyWorld, Journal, Lag, Origin, Presence, Seat, SeatKey, Tick};
 
-use super::config::{ConfigError, RoomConfig, SeatToken};
-use super::membership::{self, Effect, End, Facts, Membership, Neighbour, Relation, Standing};
+use super::config::{ConfigError, RoomConfig};
+use super::heads;
+use super::membership::{
+    self, Effect, End, Facts, Joined, Membership, Neighbour, Relation, Standing,
+};
 use super::net::{Greeting, Link, Message, Net, Packet, Status};
 use super::play::{Fault, Local, Play};
 use super::policy::Policy;
-use super::probe::{Activity, Bug, Mark};
+use super::probe::{Activity, Bug, Credulous, Mark};
 use super::replica::Replica;
-use super::roster::{Ancestry, Roster, Start};
+use super::roster::{Ancestry, Application, Roster, Start};
 use super::snapshot::Arrival;
-use crate::transport::Role;
+use crate::keys::{SeatToken, SpentToken};
+use crate::transport::{Binding, Role};
 use crate::{
     Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState, Picture,
     Refusal, Session,
@@ -45,7 +49,7 @@ impl Room {
         let config = config.checked()?;
         let (rules, application) = (&config.rules, config.application());
         let policy = Policy::new(rules.netplay(), rules.tick_rate(), config.role);
-        let net = Net::new(rules.identity().clone(), application.peer, config.role);
+        let net = Net::new(rules.identity().clone(), config.signer.clone(), config.role);
         Ok(Self {
             membership: Membership::new(policy, application, config.gather, config.save.is_some()),
             local: Local {
@@ -98,7 +102,7 @@ impl Room {
             Some((ancestry, world)) => (ancestry, world, Origin::Rejoined),
             None => {
                 let (id, world) = self.local.config.first_world();
-                let ancestry = Ancestry::root(id, self.local.net.me);
+                let ancestry = Ancestry::root(id, self.local.net.signer.public());
                 (ancestry, world, Origin::Founded)
             }
         };
@@ -143,6 +147,10 @@ impl Room {
             is_whole: replica.whole().is_some(),
             has_fallback: replica.has_fallback(),
             neighbours: &self.neighbours,
+            keys: match self.local.policy.has(Bug::NoSignatures) {
+                true => &Credulous,
+                false => &net.signer,
+            },
             progress: &|stay| {
                 play.expect("only a roster has members")
                     .progress(stay, net.now)
@@ -177,6 +185,7 @@ impl Room {
                 }
                 (Effect::Found, _) => {
                     let (start, world, origin) = self.start();
+                    self.spend_token_if(|key| start.seats.iter().any(|seat| seat.1 == key));
                     self.membership.found(&start, self.local.net.now);
                     self.begin(world, origin, journal);
                 }
@@ -185,8 +194,7 @@ impl Room {
                     self.play = None;
                 }
                 (Effect::NewToken, _) => {
-                    local.config.token =
-                        SeatToken::derived(local.config.token, local.config.entropy);
+                    local.config.renew_token(None);
                     self.membership.reapply(local.config.application());
                 }
                 (Effect::End(end), _) => self.end(match end {
@@ -194,11 +202,26 @@ impl Room {
                     End::Full => Ending::Refused(Refusal::Full {
                         seats: self.local.policy.seats,
                     }),
-                    End::Expelled(misconduct) => Ending::Expelled(misconduct),
                 }),
+                (Effect::Ban(link, misconduct), _) => self.ban(link, misconduct),
+                (Effect::Name(peer, misconduct), playing) => {
+                    let roster = playing.map(|(_, joined)| joined.roster());
+                    let news = local.tally.name(Some(peer), roster, misconduct);
+                    local.tally.notices.extend(news.map(Notice::Named));
+                }
                 (Effect::Mark(mark), _) => local.tally.mark(mark),
                 (_, None) => {}
             }
+        }
+    }
+
+    /// Applies for the seats that a save of 0.1.0 has for this peer's token, if the match `has` any.
+    fn spend_token_if(&mut self, has: impl Fn(SeatKey) -> bool) {
+        let config = &mut self.local.config;
+        let spent = SpentToken::new(config.token);
+        if (0..config.players.len()).any(|player| has(spent.seat_key(player))) {
+            config.renew_token(Some(spent));
+            self.membership.reapply(config.application());
         }
     }
 
@@ -217,12 +240,36 @@ impl Room {
     }
 
     fn ban(&mut self, link: LinkId, misconduct: Misconduct) {
-        let net = &mut self.local.net;
-        if let Some(stay) = net.links.get(link).and_then(Link::member) {
-            self.membership.expel(stay, misconduct, net.now);
+        let peer = self.local.net.links.get(link).and_then(|link| link.peer);
+        let member = (self.membership.joined()).and_then(|it| it.roster().member_of_peer(peer?));
+        if let Some(stay) = member.map(|member| member.stay) {
+            self.consult(|membership, facts| membership.accuse(stay, misconduct, facts));
         }
-        net.ban(link, misconduct);
+        self.local.net.ban(link, misconduct);
+        (self.local.tally).name(
+            peer,
+            self.membership.joined().map(Joined::roster),
+            misconduct,
+        );
         self.local.tally.tell(Notice::Banned(link, misconduct));
+    }
+
+    /// Takes a neighbour's word that it ignores this peer. That ends its part only if nobody is left
+    /// to play with, and a host or two peers say so.
+    fn take_hang_up(&mut self, id: LinkId, misconduct: Misconduct) {
+        let links = &mut self.local.net.links;
+        let Some(link) = links.get_mut(id).filter(|link| !link.has_hung_up) else {
+            return;
+        };
+        (link.has_hung_up, link.status) = (true, Status::default());
+        let is_host = link.role == Role::Host;
+        let (gone, left): (Vec<_>, Vec<_>) = links.all.iter().partition(|link| link.has_hung_up);
+        let is_way_in =
+            |link: &&Link| link.is_alive && link.neighbour().is_some_and(|it| it.is_door());
+        match left.iter().any(is_way_in) || self.play.is_some() && !is_host && gone.len() < 2 {
+            true => self.local.tally.tell(Notice::Accused(misconduct)),
+            false => self.leave_with(Ending::Expelled(misconduct)),
+        }
     }
 
     fn leave_with(&mut self, ending: Ending) {
@@ -247,10 +294,10 @@ impl Room {
             return Err(Misconduct::Flooding);
         }
         match (packet, self.play.as_mut().zip(self.membership.joined())) {
-            (Ok(Packet::Hello { hello, is_settled }), _) => tally.notices.extend(
-                net.take_hello(id, hello, is_settled)
-                    .map(Notice::TurnedAway),
-            ),
+            (Ok(Packet::Hello { hello, is_settled }), _) => {
+                let refusal = net.take_hello(id, hello, is_settled)?;
+                tally.notices.extend(refusal.map(Notice::TurnedAway));
+            }
             // A peer of another version may well send what this one cannot read.
             (Err(_), _) if matches!(link.greeting, Greeting::Refused { .. }) => {}
             (Err(misconduct), _) => return Err(misconduct),
@@ -263,7 +310,13 @@ impl Room {
                 let tick_rate = self.local.config.rules.tick_rate();
                 let is_newest = link.take_status(status, net.now, tick_rate);
                 classify(link, &self.membership);
-                if let Some((play, _)) = playing.filter(|_| is_newest) {
+                if let Some((play, joined)) = playing.filter(|_| is_newest) {
+                    if link
+                        .neighbour()
+                        .is_some_and(|it| joined.lineage.is_impostor(&it))
+                    {
+                        return Err(Misconduct::Impersonation);
+                    }
                     play.take_reports(link, net.now);
                 }
             }
@@ -281,11 +334,6 @@ impl Room {
         let (round_trip, is_member) = (link.round_trip.smoothed(), link.member().is_some());
         match (message, &mut self.play) {
             (Message::Membership(message), _) => {
-                if let membership::Message::Knock { application, .. } = &message
-                    && application.iter().any(|own| own.peer != from.peer)
-                {
-                    return Err(Misconduct::Malformed);
-                }
                 let is_question = matches!(
                     message,
                     membership::Message::Knock { .. } | membership::Message::Recall(_)
@@ -298,7 +346,9 @@ impl Room {
                 self.apply(effects, &mut ());
             }
             (Message::Welcome(welcome), None) if from.role != Role::Spectator => {
-                if self.membership.enter(welcome.roster, net.now)
+                let now = net.now;
+                self.spend_token_if(|key| welcome.roster.seat_of(key).is_some());
+                if self.membership.enter(welcome.roster, now)
                     && let Some(joined) = self.membership.joined()
                 {
                     let (clock, local) = (Some((welcome.clock, round_trip / 2)), &mut self.local);
@@ -312,12 +362,15 @@ impl Room {
                 play.uploads.take_request(id, request, round_trip, net.now)
             }
             (Message::Chunk(chunk), Some(play)) => play.recovery.take_chunk(id, chunk, net.now)?,
-            // A member leaves only on the whole room's word, which comes as a change.
+            (Message::Heads(list), Some(play)) => {
+                if let Some(link) = net.links.get(id) {
+                    heads::take(&list, link, &mut play.ledger, &net.signer);
+                }
+            }
             (Message::Banned(misconduct), play)
-                if (is_member || play.is_none() && from.is_door())
-                    && net.links.relays().all(|other| other.id == id) =>
+                if is_member || play.is_none() && from.is_door() =>
             {
-                self.leave_with(Ending::Expelled(misconduct))
+                self.take_hang_up(id, misconduct)
             }
             _ => {}
         }
@@ -345,6 +398,7 @@ impl Room {
         let Some((play, joined)) = self.play.as_mut().zip(self.membership.joined()) else {
             return (self.local.tally).count_frame(self.local.net.now, None, true, false);
         };
+        play.check_logs(joined, &mut self.local, journal);
         let recovered = play.recover(joined, &mut self.local, journal);
         if play.advance(joined, &mut self.local, controller, journal) {
             self.membership.wake(self.local.net.now);
@@ -389,7 +443,21 @@ impl Room {
     }
 
     pub(crate) fn seat_token(&self) -> SeatToken {
-        self.local.config.token
+        // A spent token is all that reclaims its seats until they have their new key.
+        let Local {
+            config, replica, ..
+        } = &self.local;
+        let spent = config.spent.filter(|_| replica.timeline.is_none());
+        spent.map_or(config.token, SpentToken::token)
+    }
+
+    /// What a modified client has to work with.
+    pub(crate) fn insides(&mut self) -> (&Membership, &mut Net) {
+        (&self.membership, &mut self.local.net)
+    }
+
+    pub(crate) fn application(&self) -> &Application {
+        self.membership.application()
     }
 
     /// What this peer is in the middle of.
@@ -430,6 +498,16 @@ impl Session for Room {
         self.set_time(now);
         self.local.tally.begin(self.local.net.now);
         self.local.net.links.open(link, self.local.net.now);
+    }
+
+    fn link_bound(&mut self, link: LinkId, binding: Binding) {
+        if let Some(link) = self.local.net.links.get_mut(link) {
+            link.binding = Some(binding);
+        }
+    }
+
+    fn poll_distrusted(&mut self) -> Option<LinkId> {
+        self.local.net.distrusted.pop()
     }
 
     fn link_closed(&mut self, link: LinkId, _: Duration) {

@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use instep_core::Tick;
+use instep_core::{Seat, Tick};
 
 use super::probe::Mark;
-use crate::{Notice, PeerReport};
+use super::roster::{PeerId, Roster};
+use crate::{Lateness, Misconduct, Notice, Offender, PeerReport};
+
+const MOST_OFFENDERS: usize = 64;
 
 /// A peer that needs more repairs than this within the time has a fault that repairs do not cure.
 const MOST_REPAIRS: (usize, Duration) = (3, Duration::from_secs(60));
@@ -30,6 +33,38 @@ pub struct Tally {
 impl Tally {
     pub fn tell(&mut self, notice: Notice) {
         self.notices.push_back(notice);
+    }
+
+    /// Reports a peer that has broken the protocol, and gives the entry if it is news.
+    pub fn name(
+        &mut self,
+        key: Option<PeerId>,
+        roster: Option<&Roster>,
+        misconduct: Misconduct,
+    ) -> Option<Offender> {
+        let member = roster
+            .zip(key)
+            .and_then(|(roster, key)| roster.member_of_peer(key));
+        let offender = Offender {
+            peer: member.map(|member| member.stay.number().saturating_add(1)),
+            key: key.map(|key| format!("{key:?}")),
+            seats: member.map_or(Vec::new(), |member| member.seats.to_vec()),
+            misconduct,
+        };
+        let known = &mut self.report.offenders;
+        let is_known = known
+            .iter()
+            .any(|it| (&it.key, it.misconduct) == (&offender.key, misconduct));
+        let news = (!is_known && known.len() < MOST_OFFENDERS).then_some(offender);
+        known.extend(news.clone());
+        news
+    }
+
+    pub fn count_late(&mut self, seat: Seat) {
+        match self.report.late.iter_mut().find(|late| late.seat == seat) {
+            Some(late) => late.times += 1,
+            None => self.report.late.push(Lateness { seat, times: 1 }),
+        }
     }
 
     pub fn mark(&mut self, mark: Mark) {

@@ -10,10 +10,11 @@ use std::time::Duration;
 pub use cues::{CueEvent, CueStage, CueTracker};
 use instep_core::{AnyId, AnyWorld, Encoded, Journal, Lag, Seat, Tick};
 pub use notice::{Ending, Misconduct, Notice, Precedence, Refusal};
-pub use report::{PeerReport, PeerState};
+pub use report::{Lateness, Offender, PeerReport, PeerState};
 
 use crate::LinkId;
 use crate::rollback::Corrections;
+use crate::transport::Binding;
 
 /// The first byte of every packet of a duel, and of none of a room, so each can refuse the other.
 pub(crate) const DUEL_TAG: u8 = 0xff;
@@ -26,6 +27,15 @@ pub(crate) const DUEL_TAG: u8 = 0xff;
 pub trait Session {
     /// A link to another peer can carry packets.
     fn link_opened(&mut self, link: LinkId, now: Duration);
+
+    /// Says what the transport knows of a link that has just opened. Without it, a peer between two
+    /// others could pass their proofs of identity on, and speak as either.
+    fn link_bound(&mut self, _link: LinkId, _binding: Binding) {}
+
+    /// The next link that is not to be relied on, to tell the [transport](crate::transport::Transport::distrust).
+    fn poll_distrusted(&mut self) -> Option<LinkId> {
+        None
+    }
 
     /// A link is gone.
     fn link_closed(&mut self, link: LinkId, now: Duration);

@@ -5,7 +5,7 @@ use std::fmt;
 use instep_core::{Mismatch, Origin, Seat, SeatChange, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::LinkId;
+use crate::{LinkId, Offender};
 
 /// Something that a player should be told. Its `Display` is the line to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +25,10 @@ pub enum Notice {
     TurnedAway(Refusal),
     /// Another peer broke the protocol, and its link is ignored from now on.
     Banned(LinkId, Misconduct),
+    /// Another peer has done what only a modified client should. It has changed nothing.
+    Named(Offender),
+    /// Another peer ignores this one from now on, and gives this reason.
+    Accused(Misconduct),
     /// This peer is out of the match for good. It is the last notice.
     Ended(Ending),
 }
@@ -50,6 +54,10 @@ impl fmt::Display for Notice {
             }
             Self::TurnedAway(refusal) => write!(f, "A peer was turned away: {refusal}"),
             Self::Banned(_, misconduct) => write!(f, "A peer was dropped: it {misconduct}"),
+            Self::Named(offender) => offender.fmt(f),
+            Self::Accused(misconduct) => {
+                write!(f, "A peer hung up, and says that this one {misconduct}")
+            }
             Self::Ended(ending) => ending.fmt(f),
         }
     }
@@ -101,6 +109,7 @@ pub enum Refusal {
 
 /// How a peer broke the protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Misconduct {
     /// A packet did not parse, or said something impossible.
@@ -112,6 +121,18 @@ pub enum Misconduct {
     /// Packets came faster than the limit.
     #[error("sent packets faster than the rate limit")]
     Flooding,
+    /// It spoke for a key or a place that is not its own.
+    #[error("posed as another peer")]
+    Impersonation,
+    /// It claimed a match that outranks this one, and could not show its players.
+    #[error("claimed a match whose players never showed")]
+    Usurpation,
+    /// It tried to have a member dropped without grounds.
+    #[error("accused a member without grounds")]
+    Accusation,
+    /// Entries of a log that it sent are not those that the log's owner signed.
+    #[error("sent other inputs than their owner signed")]
+    Forgery,
 }
 
 /// Why a session is over.

@@ -1,7 +1,11 @@
 //! What a peer says about itself.
 
-use instep_core::Tick;
+use std::fmt;
+
+use instep_core::{Seat, Tick};
 use serde::Serialize;
+
+use crate::Misconduct;
 
 /// What a peer is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -69,4 +73,45 @@ pub struct PeerReport {
     pub paused_ms: Option<u64>,
     /// How often its hash of a tick differed from another peer's.
     pub desyncs: u32,
+    /// The players whose inputs have come later than the game allows.
+    pub late: Vec<Lateness>,
+    /// The first 64 breaches of the protocol that it has seen.
+    pub offenders: Vec<Offender>,
+}
+
+/// How often one player's inputs have fallen behind by more than
+/// [`Netplay::late_after`](instep_core::Netplay::late_after). A bad link does that too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Lateness {
+    /// The player's seat.
+    pub seat: Seat,
+    /// How many times.
+    pub times: u32,
+}
+
+/// A peer that has broken the protocol.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Offender {
+    /// Its number, as in [`PeerReport::peer`]; nothing if it was no member.
+    pub peer: Option<u32>,
+    /// The start of its public key, in hexadecimal; nothing if it has proved none.
+    pub key: Option<String>,
+    /// The seats of its players.
+    pub seats: Vec<Seat>,
+    /// What it did.
+    pub misconduct: Misconduct,
+}
+
+impl fmt::Display for Offender {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.seats.first(), self.peer, &self.key) {
+            (Some(seat), ..) => write!(f, "Player {}", seat.index() + 1),
+            (_, Some(peer), _) => write!(f, "Peer {peer}"),
+            (.., Some(key)) => write!(f, "The stranger {key}"),
+            _ => write!(f, "A stranger"),
+        }?;
+        write!(f, " {}", self.misconduct)
+    }
 }

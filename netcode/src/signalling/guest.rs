@@ -1,9 +1,9 @@
 //! One peer's connection, from its hello until it leaves or breaks a limit.
 
+use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
 use axum::extract::ws::{Message, WebSocket};
-use sha2::{Digest, Sha256};
 use tokio::{
     sync::mpsc::{Receiver, channel},
     time::{Instant, timeout, timeout_at},
@@ -11,9 +11,11 @@ use tokio::{
 
 use super::{
     Signalling,
-    rooms::{Refusal, RoomKey, refuse},
+    rooms::{Arrival, Refusal, RoomKey, refuse},
 };
-use crate::transport::messages::{Member, MemberId, Notice, Request, VERSION, to_json};
+use crate::transport::messages::{
+    Ice, MemberId, Notice, Relayed, Request, VERSION, host_key_digest, to_json,
+};
 
 const HELLO_WITHIN: Duration = Duration::from_secs(20);
 const DEAD_AFTER: Duration = Duration::from_secs(20);
@@ -24,16 +26,18 @@ const SAME_VERSION: &str = "Use the same version of instep as the server.";
 struct Guest {
     server: Signalling,
     room: RoomKey,
+    address: IpAddr,
     socket: WebSocket,
     /// When the messages so far would have ended, had they come at the allowed rate.
     paid_until: Instant,
 }
 
-pub async fn serve(server: Signalling, room: RoomKey, socket: WebSocket) {
+pub async fn serve(server: Signalling, room: RoomKey, address: IpAddr, socket: WebSocket) {
     let admitted = server.rooms().connect();
     let mut guest = Guest {
         server,
         room,
+        address,
         socket,
         paid_until: Instant::now(),
     };
@@ -60,7 +64,7 @@ pub async fn serve(server: Signalling, room: RoomKey, socket: WebSocket) {
 
 impl Guest {
     async fn visit(&mut self) -> Result<(), Refusal> {
-        let (key, role) = match timeout(HELLO_WITHIN, self.receive())
+        let (key, role, terms, host_key) = match timeout(HELLO_WITHIN, self.receive())
             .await
             .unwrap_or(Ok(None))?
         {
@@ -69,7 +73,9 @@ impl Guest {
                 version: VERSION,
                 key,
                 role,
-            }) => (key, role),
+                terms,
+                host_key,
+            }) => (key, role, terms, host_key),
             Some(Request::Hello { version, .. }) => {
                 return refuse(
                     format!(
@@ -80,15 +86,26 @@ impl Guest {
             }
             Some(_) => return refuse("the first message was not a hello", SAME_VERSION),
         };
-        let hash: [u8; 32] = Sha256::digest(key).into();
-        let you = MemberId(u64::from_le_bytes(std::array::from_fn(|index| hash[index])));
+        let you = MemberId(u64::from_le_bytes(crate::keys::digest("member", &key)));
         let (mailbox, mail) = channel(MAILBOX);
-        let (ticket, members) =
-            self.server
-                .rooms()
-                .enter(&self.room, Member { id: you, role }, mailbox)?;
-        let ice = self.server.0.ice.issue(you, SystemTime::now());
-        self.send(&Notice::Welcome { you, members, ice }).await;
+        let [host_key, operators] = [&host_key, &self.server.0.trust.host_key]
+            .map(|key| key.as_deref().map(host_key_digest));
+        let arrival = Arrival {
+            id: you,
+            role,
+            terms,
+            host_key,
+            is_operators: host_key.is_some() && host_key == operators,
+        };
+        let (ticket, members, terms) = self.server.rooms().enter(&self.room, arrival, mailbox)?;
+        let ice = self.ice(you);
+        self.send(&Notice::Welcome {
+            you,
+            members,
+            ice,
+            terms,
+        })
+        .await;
         let outcome = self.stay(you, mail).await;
         self.server.rooms().leave(&self.room, ticket);
         outcome
@@ -102,15 +119,28 @@ impl Guest {
         let mut deadline = Instant::now() + DEAD_AFTER;
         loop {
             let reply = tokio::select! {
-                notice = mail.recv() => notice.map(|notice| *notice),
+                notice = mail.recv() => {
+                    // The newcomer's call may follow at once.
+                    if matches!(notice.as_deref(), Some(Notice::Joined(_))) {
+                        let ice = self.ice(you);
+                        if ice.credential.is_some() {
+                            self.send(&Notice::Ice(ice)).await;
+                        }
+                    }
+                    notice.map(|notice| *notice)
+                }
                 request = timeout_at(deadline, self.receive()) => {
                     deadline = Instant::now() + DEAD_AFTER;
                     match request.unwrap_or(Ok(None))? {
                         Some(Request::Signal { to, call, signal }) => {
-                            self.server.rooms().pass_on(&self.room, to, Notice::Signal { from: you, call, signal });
+                            self.server.rooms().pass_on(&self.room, you, to, Notice::Signal { from: you, call, signal });
                             continue;
                         }
-                        Some(Request::Ping) => Some(Notice::Ice(self.server.0.ice.issue(you, SystemTime::now()))),
+                        Some(Request::Relay(packet)) => {
+                            self.server.rooms().relay(&self.room, you, packet, Instant::now().into_std());
+                            continue;
+                        }
+                        Some(Request::Ping) => Some(Notice::Ice(self.ice(you))),
                         Some(Request::Hello { .. }) => return refuse("this peer said hello twice", SAME_VERSION),
                         None => None,
                     }
@@ -123,23 +153,39 @@ impl Guest {
         }
     }
 
+    /// Only a peer that has somebody to call gets a TURN password.
+    fn ice(&self, you: MemberId) -> Ice {
+        let may_call = self.server.rooms().may_call(&self.room, you);
+        (self.server.0.ice).issue(may_call.then_some(self.address), SystemTime::now())
+    }
+
     /// The next request, or `None` once the peer has gone.
     async fn receive(&mut self) -> Result<Option<Request>, Refusal> {
         let limits = self.server.0.limits;
+        let oversized = || {
+            refuse(
+                format!("a message was over {} bytes", limits.message_bytes),
+                SAME_VERSION,
+            )
+        };
         loop {
             let message = match self.socket.recv().await {
                 None | Some(Ok(Message::Close(_))) => return Ok(None),
                 Some(Ok(message)) => message,
                 Some(Err(error)) => {
                     return match error.into_inner().downcast_ref() {
-                        Some(tungstenite::Error::Capacity(_)) => refuse(
-                            format!("a message was over {} bytes", limits.message_bytes),
-                            SAME_VERSION,
-                        ),
+                        Some(tungstenite::Error::Capacity(_)) => oversized(),
                         _ => Ok(None),
                     };
                 }
             };
+            let is_control = matches!(message, Message::Ping(_) | Message::Pong(_));
+            let bytes = message.into_data();
+            if let Some(packet) = Relayed::parse(&bytes).filter(|_| !is_control) {
+                return Ok(Some(Request::Relay(packet)));
+            } else if bytes.len() > limits.message_bytes {
+                return oversized();
+            }
             let now = Instant::now();
             self.paid_until = self.paid_until.max(now)
                 + Duration::from_secs(1) / limits.messages_per_second.max(1);
@@ -150,8 +196,8 @@ impl Guest {
                 );
                 return refuse(cause, "Try again in a moment.");
             }
-            if !matches!(message, Message::Ping(_) | Message::Pong(_)) {
-                let request = serde_json::from_slice(&message.into_data());
+            if !is_control {
+                let request = serde_json::from_slice(&bytes);
                 return request
                     .map(Some)
                     .or_else(|_| refuse("a message was not one of this protocol", SAME_VERSION));
@@ -161,8 +207,12 @@ impl Guest {
 
     /// Whether it went out.
     async fn send(&mut self, notice: &Notice) -> bool {
+        let message = match notice {
+            Notice::Relayed(packet) => Message::binary(packet.to_bytes()),
+            notice => Message::text(to_json(notice)),
+        };
         matches!(
-            timeout(DEAD_AFTER, self.socket.send(Message::text(to_json(notice)))).await,
+            timeout(DEAD_AFTER, self.socket.send(message)).await,
             Ok(Ok(()))
         )
     }

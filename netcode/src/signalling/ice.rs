@@ -1,11 +1,12 @@
 //! The STUN and TURN servers that peers are told to use.
 
+use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hmac::{Hmac, Mac};
 
-use crate::transport::messages::{Ice, MemberId};
+use crate::transport::messages::Ice;
 
 /// The STUN and TURN servers that peers are told to use. The default is none, which serves one machine or one LAN.
 #[derive(Clone, Default)]
@@ -65,25 +66,45 @@ impl IceServers {
         Ok(self)
     }
 
-    pub(super) fn issue(&self, member: MemberId, now: SystemTime) -> Ice {
-        let login = self.turn.as_ref().map(|(secret, lifetime)| {
-            let since_epoch = now
-                .duration_since(SystemTime::UNIX_EPOCH)
-                .unwrap_or_default();
-            let username = format!(
-                "{}:{:016x}",
-                since_epoch.saturating_add(*lifetime).as_secs(),
-                member.0
-            );
-            let mac = Hmac::<sha1::Sha1>::new_from_slice(secret.as_bytes())
-                .expect("HMAC takes a key of any length");
-            let password =
-                BASE64_STANDARD.encode(mac.chain_update(&username).finalize().into_bytes());
-            (username, password)
-        });
+    /// The servers for a peer at `address`; with none, only those that need no password.
+    ///
+    /// A TURN server counts its quotas by the name in a password. A peer can take any number of keys and
+    /// rooms, so that name comes from its address alone.
+    pub(super) fn issue(&self, address: Option<IpAddr>, now: SystemTime) -> Ice {
+        let login = self
+            .turn
+            .as_ref()
+            .zip(address)
+            .map(|((secret, lifetime), address)| {
+                let mac = |text: &str| {
+                    let mac = Hmac::<sha1::Sha1>::new_from_slice(secret.as_bytes());
+                    mac.expect("HMAC takes a key of any length")
+                        .chain_update(text)
+                        .finalize()
+                        .into_bytes()
+                };
+                // One household has a whole /56 of IPv6.
+                let network = match address.to_canonical() {
+                    IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 72 << 72).into()),
+                    address => address,
+                };
+                let holder = mac(&format!("holder {network}"));
+                let holder = u64::from_be_bytes(std::array::from_fn(|at| holder[at]));
+                let since_epoch = now
+                    .duration_since(SystemTime::UNIX_EPOCH)
+                    .unwrap_or_default();
+                let username = format!(
+                    "{}:{holder:016x}",
+                    since_epoch.saturating_add(*lifetime).as_secs()
+                );
+                let password = BASE64_STANDARD.encode(mac(&username));
+                (username, password)
+            });
+        let is_usable = |url: &&String| login.is_some() || url.starts_with("stun");
+        let urls = self.urls.iter().filter(is_usable).cloned().collect();
         let (username, credential) = login.unzip();
         Ice {
-            urls: self.urls.clone(),
+            urls,
             username,
             credential,
         }
@@ -103,13 +124,21 @@ mod tests {
                 Duration::from_secs(600),
             )
             .unwrap();
-        let ice = servers.issue(
-            MemberId(255),
-            SystemTime::UNIX_EPOCH + Duration::from_secs(1000),
+        let now = SystemTime::UNIX_EPOCH + Duration::from_secs(1000);
+        let issue = |address: &str| servers.issue(address.parse().ok(), now);
+        assert_eq!(
+            issue("192.0.2.1").username.unwrap(),
+            "1600:47f385c029c64ab8"
         );
-        assert_eq!(ice.username.unwrap(), "1600:00000000000000ff");
-        // printf 1600:00000000000000ff | openssl dgst -sha1 -hmac secret -binary | base64
-        assert_eq!(ice.credential.unwrap(), "sy1yZ2d6YbtPvEfkgQPdgaR1HCo=");
+        // printf 1600:47f385c029c64ab8 | openssl dgst -sha1 -hmac secret -binary | base64
+        assert_eq!(
+            issue("192.0.2.1").credential.unwrap(),
+            "6/6tQyh8+XV64srGBxnqa2FQC1E="
+        );
+        assert_eq!(issue("::ffff:192.0.2.1"), issue("192.0.2.1"));
+        assert_eq!(issue("2001:db8:0:1::1"), issue("2001:db8:0:ff::2"));
+        assert_ne!(issue("2001:db8:0:1::1"), issue("2001:db8:0:100::1"));
+        assert_eq!(issue("nobody"), Ice::default());
     }
 
     #[test]

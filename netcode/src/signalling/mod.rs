@@ -1,4 +1,5 @@
 //! The signalling server: it introduces the peers of a room to each other, and never sees their match.
+//! The spectators of a listed room are introduced to nobody: it relays their packets, which are encrypted.
 //!
 //! [`Signalling::router`] serves one WebSocket route, `/GAME/ROOM/signal`. All that the server knows is who is
 //! connected now, so it can restart at any time, and several can share the rooms by hashing that path.
@@ -7,11 +8,13 @@ mod guest;
 mod ice;
 mod rooms;
 
+use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::{
     Router,
-    extract::{Path, State, WebSocketUpgrade},
+    extract::{ConnectInfo, Path, State, WebSocketUpgrade},
+    http::HeaderMap,
     response::Response,
     routing::get,
 };
@@ -21,9 +24,6 @@ pub use self::{
     ice::{IceError, IceServers},
     rooms::{Counts, Listing},
 };
-
-/// A room whose name begins with this is not listed.
-const PRIVATE_PREFIX: &str = "private-";
 
 /// What a server refuses to go past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +39,10 @@ pub struct Limits {
     pub message_bytes: usize,
     /// Messages from one peer in a second. Twenty seconds' worth may come at once, as when it joins a large room.
     pub messages_per_second: u32,
+    /// Bytes a second that are relayed from one peer, to or from spectators. More are dropped.
+    pub relayed_per_peer: u32,
+    /// The same, from all peers.
+    pub relayed_in_all: u32,
 }
 
 impl Default for Limits {
@@ -49,7 +53,35 @@ impl Default for Limits {
             peers_per_room: 256,
             message_bytes: 16 << 10,
             messages_per_second: 100,
+            relayed_per_peer: 256 << 10,
+            relayed_in_all: 16 << 20,
         }
+    }
+}
+
+/// Whom the operator trusts.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Trust {
+    /// The key that lets a host into any room.
+    pub host_key: Option<String>,
+    /// The reverse proxies whose `X-Forwarded-For` tells a peer's address, besides one on this machine.
+    pub proxies: Vec<IpAddr>,
+}
+
+impl Trust {
+    /// A proxy appends the address that it saw, so only the last is not the peer's own word.
+    fn address_of(&self, sender: IpAddr, headers: &HeaderMap) -> IpAddr {
+        let sender = sender.to_canonical();
+        let is_proxy = sender.is_loopback() || self.proxies.contains(&sender);
+        let header = headers
+            .get_all("x-forwarded-for")
+            .iter()
+            .next_back()
+            .filter(|_| is_proxy);
+        let last =
+            header.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        last.unwrap_or(sender)
     }
 }
 
@@ -60,27 +92,29 @@ pub struct Signalling(Arc<Shared>);
 struct Shared {
     ice: IceServers,
     limits: Limits,
+    trust: Trust,
     rooms: Mutex<Rooms>,
 }
 
 impl Signalling {
     /// A server for rooms of the named games.
-    pub fn new(games: Vec<String>, ice: IceServers, limits: Limits) -> Self {
+    pub fn new(games: Vec<String>, ice: IceServers, limits: Limits, trust: Trust) -> Self {
         Self(Arc::new(Shared {
             ice,
             limits,
+            trust,
             rooms: Mutex::new(Rooms::new(games, limits)),
         }))
     }
 
-    /// The route `/{game}/{room}/signal`, to serve or to merge into a larger site.
+    /// The route `/{game}/{room}/signal`, to serve with `ConnectInfo<SocketAddr>`.
     pub fn router(&self) -> Router {
         Router::new()
             .route("/{game}/{room}/signal", get(upgrade))
             .with_state(self.clone())
     }
 
-    /// The public rooms, fullest first.
+    /// The listed rooms, fullest first.
     pub fn listings(&self) -> Vec<Listing> {
         self.rooms().listings()
     }
@@ -98,14 +132,18 @@ impl Signalling {
 async fn upgrade(
     State(server): State<Signalling>,
     Path((game, room)): Path<(String, String)>,
+    ConnectInfo(sender): ConnectInfo<SocketAddr>,
+    headers: HeaderMap,
     request: WebSocketUpgrade,
 ) -> Response {
-    let largest = server.0.limits.message_bytes;
+    let address = server.0.trust.address_of(sender.ip(), &headers);
+    // A relayed packet may be larger than any other message.
+    let largest = server.0.limits.message_bytes.max(1 << 16);
     // The default buffers would cost 256 KB a peer.
     let request = request
         .read_buffer_size(1024)
         .write_buffer_size(0)
         .max_message_size(largest)
         .max_frame_size(largest);
-    request.on_upgrade(move |socket| guest::serve(server, RoomKey { game, room }, socket))
+    request.on_upgrade(move |socket| guest::serve(server, RoomKey { game, room }, address, socket))
 }

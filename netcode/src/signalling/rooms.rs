@@ -1,17 +1,25 @@
 //! Who is in which room.
 
 use std::collections::HashMap;
+use std::time::{Duration, Instant};
 
 use tokio::sync::mpsc::Sender;
 
-use super::{Limits, PRIVATE_PREFIX};
+use super::Limits;
 use crate::transport::{
     Role,
-    messages::{Member, MemberId, Notice},
+    messages::{Member, MemberId, Notice, Relayed, Terms},
 };
 
 const MAX_NAME: usize = 64;
+/// A room whose name begins with this is never listed, and needs so many more characters.
+const PRIVATE_PREFIX: &str = "private-";
 const MIN_SECRET: usize = 16;
+/// With a number, this names a room of quick match, which is always listed.
+const QUICK_PREFIX: &str = "quick-";
+/// Packets that wait for a peer past this many are dropped. Each counts for at least so many bytes.
+const MOST_QUEUED: usize = 64;
+const LEAST_CHARGE: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RoomKey {
@@ -19,7 +27,7 @@ pub struct RoomKey {
     pub room: String,
 }
 
-/// A public room, as a lobby shows it.
+/// A listed room, as a lobby shows it.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Listing {
@@ -51,6 +59,27 @@ pub struct Counts {
     pub signals: u64,
 }
 
+impl RoomKey {
+    fn is_quick(&self) -> bool {
+        (self.room.strip_prefix(QUICK_PREFIX)).is_some_and(|number| number.parse::<u32>().is_ok())
+    }
+
+    /// The terms that this room has, if its founder asks for `wish`.
+    fn terms(&self, wish: Terms) -> Terms {
+        match self.is_quick() {
+            // Whoever is first there has invited nobody, and so has no say.
+            true => Terms {
+                is_listed: true,
+                host: None,
+            },
+            false => Terms {
+                is_listed: wish.is_listed && !self.room.starts_with(PRIVATE_PREFIX),
+                ..wish
+            },
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Refusal {
     pub cause: String,
@@ -68,9 +97,68 @@ pub fn refuse<T>(cause: impl Into<String>, advice: &'static str) -> Result<T, Re
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ticket(u64);
 
+/// A peer that asks to be let in.
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub id: MemberId,
+    pub role: Role,
+    /// What it would have the room be.
+    pub terms: Terms,
+    /// The digest of the key that it shows, and whether that is the operator's.
+    pub host_key: Option<[u8; 16]>,
+    pub is_operators: bool,
+}
+
+/// Bytes at a steady rate, with a second's worth at once: when those so far would have ended.
+#[derive(Default)]
+struct Quota(Option<Instant>);
+
+impl Quota {
+    fn allows(&mut self, bytes: usize, per_second: u32, now: Instant) -> bool {
+        let paid_until = self.0.map_or(now, |until| until.max(now));
+        let allows = per_second > 0 && paid_until < now + Duration::from_secs(1);
+        if allows {
+            self.0 = Some(paid_until + Duration::from_secs(bytes as u64) / per_second);
+        }
+        allows
+    }
+}
+
+#[derive(Default)]
+struct Room {
+    /// In order of arrival.
+    occupants: Vec<Occupant>,
+    /// They hold while any player or host is there.
+    terms: Option<Terms>,
+}
+
+impl Room {
+    fn position(&self, id: MemberId) -> Option<usize> {
+        self.occupants.iter().position(|it| it.member.id == id)
+    }
+
+    fn count(&self, role: Role) -> usize {
+        self.occupants
+            .iter()
+            .filter(|it| it.member.role == role)
+            .count()
+    }
+
+    /// Where two members are, if they talk by this means.
+    fn pair(&self, ids: [MemberId; 2], by_relay: bool) -> Option<[usize; 2]> {
+        let pair = [self.position(ids[0])?, self.position(ids[1])?];
+        let relayed = pair
+            .iter()
+            .filter(|&&at| self.occupants[at].member.is_relayed)
+            .count();
+        (relayed == usize::from(by_relay)).then_some(pair)
+    }
+}
+
 struct Occupant {
     member: Member,
     ticket: Ticket,
+    quota: Quota,
     /// Dropped when it overflows, which ends the connection: a peer that missed a notice has to start afresh.
     mailbox: Option<Sender<Box<Notice>>>,
 }
@@ -85,8 +173,8 @@ impl Occupant {
 pub struct Rooms {
     games: Vec<String>,
     limits: Limits,
-    /// The occupants of each room, in order of arrival.
-    rooms: HashMap<RoomKey, Vec<Occupant>>,
+    rooms: HashMap<RoomKey, Room>,
+    quota: Quota,
     counts: Counts,
 }
 
@@ -96,6 +184,7 @@ impl Rooms {
             games,
             limits,
             rooms: HashMap::new(),
+            quota: Quota::default(),
             counts: Counts::default(),
         }
     }
@@ -117,19 +206,47 @@ impl Rooms {
         self.counts.refused += u64::from(refused);
     }
 
-    /// Returns the members, the new one included.
+    /// Returns the members, the new one included, and the room's terms.
     pub fn enter(
         &mut self,
         key: &RoomKey,
-        member: Member,
+        arrival: Arrival,
         mailbox: Sender<Box<Notice>>,
-    ) -> Result<(Ticket, Vec<Member>), Refusal> {
+    ) -> Result<(Ticket, Vec<Member>, Terms), Refusal> {
         self.check_name(key)?;
         if !self.rooms.contains_key(key) && self.rooms.len() >= self.limits.rooms {
             let cause = format!("the server is full, with {} rooms", self.limits.rooms);
             return refuse(cause, "Join a room that exists, or try again later.");
         }
-        let room = self.rooms.entry(key.clone()).or_default();
+        let Room {
+            occupants: room,
+            terms: settled,
+        } = self.rooms.entry(key.clone()).or_default();
+        let terms = settled.unwrap_or_else(|| key.terms(arrival.terms));
+        let Arrival { id, role, .. } = arrival;
+        // The link of an unlisted room is its founder's invitation. Anybody may have found another.
+        let is_invited = terms
+            .host
+            .map_or(!terms.is_listed, |key| arrival.host_key == Some(key));
+        let is_back = room
+            .iter()
+            .any(|it| (it.member.id, it.member.role) == (id, role));
+        let is_founder = settled.is_none() && !key.is_quick();
+        if role == Role::Host && !(is_founder || is_invited || arrival.is_operators || is_back) {
+            if room.is_empty() {
+                self.rooms.remove(key);
+            }
+            return refuse(
+                "this room takes a host only on the word of its founder, or of the server's operator",
+                "Give `host` the --host-key of either, or start it before anybody plays there.",
+            );
+        }
+        let is_relayed = role == Role::Spectator && (terms.is_listed || arrival.terms.is_listed);
+        let member = Member {
+            id,
+            role,
+            is_relayed,
+        };
         let ticket = Ticket(self.counts.entered);
         if let Some(old) = room
             .iter_mut()
@@ -147,13 +264,16 @@ impl Rooms {
             room.push(Occupant {
                 member,
                 ticket,
+                quota: Quota::default(),
                 mailbox: Some(mailbox),
             });
         }
+        *settled = (role != Role::Spectator).then_some(terms).or(*settled);
         self.counts.entered += 1;
         Ok((
             ticket,
             room.iter().map(|occupant| occupant.member).collect(),
+            terms,
         ))
     }
 
@@ -195,53 +315,75 @@ impl Rooms {
         let Some(room) = self.rooms.get_mut(key) else {
             return;
         };
-        let Some(place) = room.iter().position(|occupant| occupant.ticket == ticket) else {
+        let Some(left) = room
+            .occupants
+            .extract_if(.., |it| it.ticket == ticket)
+            .next()
+        else {
             return;
         };
-        let left = room.remove(place).member.id;
-        room.iter_mut()
-            .for_each(|occupant| occupant.tell(Notice::Left(left)));
-        if room.is_empty() {
+        (room.occupants.iter_mut())
+            .for_each(|occupant| occupant.tell(Notice::Left(left.member.id)));
+        if room.occupants.is_empty() {
             self.rooms.remove(key);
+        } else if room.count(Role::Spectator) == room.occupants.len() {
+            room.terms = None;
         }
     }
 
-    pub fn pass_on(&mut self, key: &RoomKey, to: MemberId, signal: Notice) {
-        if let Some(occupant) = self
+    /// Whether a member has another that it may be linked to directly.
+    pub fn may_call(&self, key: &RoomKey, id: MemberId) -> bool {
+        let occupants = self
             .rooms
-            .get_mut(key)
+            .get(key)
             .into_iter()
-            .flatten()
-            .find(|one| one.member.id == to)
+            .flat_map(|room| &room.occupants);
+        let mut direct = occupants.map(|it| it.member).filter(|it| !it.is_relayed);
+        direct.clone().any(|it| it.id == id) && direct.any(|it| it.id != id)
+    }
+
+    /// A signal holds addresses, so none goes to or from a relayed member.
+    pub fn pass_on(&mut self, key: &RoomKey, from: MemberId, to: MemberId, signal: Notice) {
+        if let Some(room) = self.rooms.get_mut(key)
+            && let Some([_, to]) = room.pair([from, to], false)
         {
-            occupant.tell(signal);
+            room.occupants[to].tell(signal);
             self.counts.signals += 1;
         }
     }
 
+    pub fn relay(
+        &mut self,
+        key: &RoomKey,
+        from: MemberId,
+        Relayed(to, bytes): Relayed,
+        now: Instant,
+    ) {
+        let charge = bytes.len().max(LEAST_CHARGE);
+        let has_space = |it: &Sender<_>| it.max_capacity() - it.capacity() < MOST_QUEUED;
+        if let Some(room) = self.rooms.get_mut(key)
+            && let Some([sender, to]) = room.pair([from, to], true)
+            && room.occupants[to].mailbox.as_ref().is_some_and(has_space)
+            && room.occupants[sender]
+                .quota
+                .allows(charge, self.limits.relayed_per_peer, now)
+            && self.quota.allows(charge, self.limits.relayed_in_all, now)
+        {
+            room.occupants[to].tell(Notice::Relayed(Relayed(from, bytes)));
+        }
+    }
+
     pub fn listings(&self) -> Vec<Listing> {
-        let public = self
-            .rooms
-            .iter()
-            .filter(|(key, _)| !key.room.starts_with(PRIVATE_PREFIX));
-        let mut listings: Vec<_> = public
-            .map(|(key, room)| {
-                let count = |role| {
-                    room.iter()
-                        .filter(|occupant| occupant.member.role == role)
-                        .count()
-                };
-                let [players, spectators, hosts] =
-                    [Role::Player, Role::Spectator, Role::Host].map(count);
-                Listing {
-                    game: key.game.clone(),
-                    room: key.room.clone(),
-                    players,
-                    spectators,
-                    hosts,
-                }
-            })
-            .collect();
+        let listed =
+            (self.rooms.iter()).filter(|(_, room)| room.terms.is_some_and(|it| it.is_listed));
+        let listing = |(key, room): (&RoomKey, &Room)| Listing {
+            game: key.game.clone(),
+            room: key.room.clone(),
+            players: room.count(Role::Player),
+            spectators: room.count(Role::Spectator),
+            hosts: room.count(Role::Host),
+        };
+        let mut listings = Vec::from_iter(listed.map(listing));
         listings.sort_unstable_by(|a, b| {
             (b.players, &a.game, &a.room).cmp(&(a.players, &b.game, &b.room))
         });
@@ -285,18 +427,118 @@ mod tests {
         room: &str,
         id: u64,
     ) -> Result<(Ticket, Receiver<Box<Notice>>), String> {
-        let (mailbox, mail) = channel(2);
-        let entered = rooms.enter(
-            &key(room),
-            Member {
-                id: MemberId(id),
-                role: Role::Player,
-            },
-            mailbox,
-        );
+        arrive(rooms, room, arrival(id, Role::Player, true, None), 2)
+    }
+
+    fn arrival(id: u64, role: Role, is_listed: bool, key: Option<u8>) -> Arrival {
+        let host = key.map(|key| [key; 16]);
+        Arrival {
+            id: MemberId(id),
+            role,
+            terms: Terms { is_listed, host },
+            host_key: host,
+            is_operators: false,
+        }
+    }
+
+    fn arrive(
+        rooms: &mut Rooms,
+        room: &str,
+        arrival: Arrival,
+        space: usize,
+    ) -> Result<(Ticket, Receiver<Box<Notice>>), String> {
+        let (mailbox, mail) = channel(space);
+        let entered = rooms.enter(&key(room), arrival, mailbox);
         entered
-            .map(|(ticket, _)| (ticket, mail))
+            .map(|(ticket, ..)| (ticket, mail))
             .map_err(|refusal| refusal.cause)
+    }
+
+    fn roomy() -> Rooms {
+        Rooms::new(vec!["maze".into()], Limits::default())
+    }
+
+    #[test]
+    fn a_room_is_listed_only_if_its_founder_asks_or_it_is_of_quick_match() {
+        let mut rooms = roomy();
+        for (id, (room, role, asks)) in (0..).zip([
+            ("typed", Role::Spectator, true),
+            ("typed", Role::Player, false),
+            ("typed", Role::Player, true),
+            ("quick-fix", Role::Player, false),
+            ("quick-1", Role::Player, false),
+            ("open", Role::Host, true),
+        ]) {
+            arrive(&mut rooms, room, arrival(id, role, asks, None), 9).unwrap();
+        }
+        let listed = Vec::from_iter(rooms.listings().into_iter().map(|listing| listing.room));
+        assert_eq!(listed, ["quick-1", "open"]);
+    }
+
+    #[test]
+    fn a_host_needs_the_word_of_the_founder_or_the_operator() {
+        let is_let_in = |room, is_listed, founders, own, is_operators| {
+            let mut rooms = roomy();
+            arrive(
+                &mut rooms,
+                room,
+                arrival(1, Role::Player, is_listed, founders),
+                9,
+            )
+            .unwrap();
+            arrive(
+                &mut rooms,
+                room,
+                Arrival {
+                    is_operators,
+                    ..arrival(2, Role::Host, false, own)
+                },
+                9,
+            )
+            .is_ok()
+        };
+        assert!(is_let_in("a", false, None, None, false));
+        assert!(!is_let_in("a", false, Some(1), None, false));
+        assert!(
+            !is_let_in("a", true, None, None, false) && !is_let_in("a", true, None, Some(1), false)
+        );
+        assert!(
+            is_let_in("a", true, Some(1), Some(1), false)
+                && !is_let_in("a", true, Some(1), Some(2), false)
+        );
+        assert!(
+            !is_let_in("quick-1", true, Some(1), Some(1), false)
+                && is_let_in("quick-1", true, None, Some(2), true)
+        );
+        let mut rooms = roomy();
+        assert!(arrive(&mut rooms, "quick-1", arrival(1, Role::Host, true, None), 9).is_err());
+        assert_eq!(rooms.counts().rooms, 0);
+    }
+
+    #[test]
+    fn only_spectators_are_relayed_and_only_within_the_quota() {
+        let (mut rooms, now) = (roomy(), Instant::now());
+        let [_ann, mut bob, mut fan] = [(1, Role::Player), (2, Role::Player), (3, Role::Spectator)]
+            .map(|(id, role)| {
+                arrive(&mut rooms, "a", arrival(id, role, id == 1, None), 1024)
+                    .unwrap()
+                    .1
+            });
+        bob.try_recv().unwrap();
+        let mut relayed = |to, bytes, mail: &mut Receiver<_>| {
+            (0..100).for_each(|_| {
+                rooms.relay(
+                    &key("a"),
+                    MemberId(1),
+                    Relayed(MemberId(to), vec![0; bytes]),
+                    now,
+                )
+            });
+            std::iter::from_fn(|| mail.try_recv().ok()).count()
+        };
+        assert_eq!(relayed(2, 64, &mut bob), 0);
+        assert_eq!(relayed(3, 64, &mut fan), 64, "no more wait for one peer");
+        assert_eq!(relayed(3, 1 << 15, &mut fan), 8, "256 KiB in a second");
     }
 
     #[test]
@@ -350,7 +592,14 @@ mod tests {
     fn a_peer_that_does_not_read_is_cut_off_and_not_buffered_for() {
         let mut rooms = server();
         let (_, mail) = enter(&mut rooms, "a", 1).unwrap();
-        (0..100).for_each(|_| rooms.pass_on(&key("a"), MemberId(1), Notice::Left(MemberId(9))));
+        (0..100).for_each(|_| {
+            rooms.pass_on(
+                &key("a"),
+                MemberId(1),
+                MemberId(1),
+                Notice::Left(MemberId(9)),
+            )
+        });
         assert!(mail.is_closed());
         assert_eq!(mail.len(), 2);
     }

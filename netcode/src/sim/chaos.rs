@@ -13,6 +13,15 @@ use crate::transport::Role;
 /// The most peers that run at once, unless more started.
 const CROWD: usize = 7;
 
+const PRESETS: [Link; 6] = [
+    Link::LAN,
+    Link::DSL,
+    Link::DSL,
+    Link::WIFI,
+    Link::OVERSEAS,
+    Link::ROUGH,
+];
+
 /// The moments at which a fault does most harm.
 const BAD_MOMENTS: [fn(Activity) -> bool; 5] = [
     |activity| activity.promised,
@@ -29,6 +38,8 @@ const BAD_MOMENTS: [fn(Activity) -> bool; 5] = [
 pub struct Chaos {
     length: Duration,
     players: Option<u8>,
+    /// One seed in this many has a modified client.
+    offenders_one_in: u8,
 }
 
 /// How a [`Chaos`] run went. Its `Display` tells the whole story.
@@ -54,6 +65,7 @@ impl Chaos {
         Self {
             length,
             players: None,
+            offenders_one_in: 8,
         }
     }
 
@@ -65,26 +77,40 @@ impl Chaos {
         }
     }
 
+    /// Has a modified client in every seed, and not only in one of eight.
+    pub fn with_offender(self) -> Self {
+        Self {
+            offenders_one_in: 1,
+            ..self
+        }
+    }
+
     /// Plays one run. The seed's link replaces that of `setup`.
     ///
     /// # Errors
     /// As [`Setup::start`].
     pub fn run(self, mut setup: Setup) -> Result<ChaosRun, ConfigError> {
         let mut rng = Rng::with_seed(setup.seed).fork().fork();
-        setup.link = pick_link(&mut rng);
-        let players =
-            [1, 2, 2, 3, 3, 3, 4, 4, 5][rng.usize(..9)].min(setup.rules.netplay().seats());
-        let sim = setup.start(self.players.unwrap_or(players))?;
+        let (draw, seats) = (
+            rng.u8(..self.offenders_one_in),
+            setup.rules.netplay().seats(),
+        );
+        let has_offender =
+            draw == 0 && self.players.unwrap_or(seats) > 1 && setup.topology != Topology::Manual;
+        // On the links that a seed makes up, an honest peer may be dropped with no help.
+        setup.link = pick_link(&mut rng, if has_offender { PRESETS.len() } else { 8 });
+        let players = [1, 2, 2, 3, 3, 3, 4, 4, 5][rng.usize(usize::from(has_offender)..9)];
+        let sim = setup.start(self.players.unwrap_or(players.min(seats)))?;
         let mut storm = Storm {
             sim,
             rng,
             events: Vec::new(),
             corrupted: false,
         };
-        while storm.sim.now < self.length && storm.sim.checker.problems().is_empty() {
-            storm.strike();
-        }
-        let problems = storm.calm();
+        let problems = match has_offender {
+            true => storm.intrigue(),
+            false => storm.rage(self.length),
+        };
         let Storm { sim, events, .. } = storm;
         Ok(ChaosRun {
             problems,
@@ -94,31 +120,33 @@ impl Chaos {
     }
 }
 
-fn pick_link(rng: &mut Rng) -> Link {
-    let presets = [
-        Link::LAN,
-        Link::DSL,
-        Link::DSL,
-        Link::WIFI,
-        Link::OVERSEAS,
-        Link::ROUGH,
-    ];
-    presets.get(rng.usize(..8)).copied().unwrap_or_else(|| {
-        let link =
-            Link::millis(rng.u64(5..120), rng.u64(..40)).with_duplicates(rng.u32(..10).into());
-        link.with_loss(rng.u32(..12).into())
-            .with_burst(rng.u32(1..4).into())
-    })
+fn pick_link(rng: &mut Rng, choices: usize) -> Link {
+    PRESETS
+        .get(rng.usize(..choices))
+        .copied()
+        .unwrap_or_else(|| {
+            let link =
+                Link::millis(rng.u64(5..120), rng.u64(..40)).with_duplicates(rng.u32(..10).into());
+            link.with_loss(rng.u32(..12).into())
+                .with_burst(rng.u32(1..4).into())
+        })
 }
 
-struct Storm {
-    sim: Sim,
-    rng: Rng,
+pub(super) struct Storm {
+    pub sim: Sim,
+    pub rng: Rng,
     events: Vec<(Duration, Event)>,
     corrupted: bool,
 }
 
 impl Storm {
+    fn rage(&mut self, length: Duration) -> Vec<Problem> {
+        while self.sim.now < length && self.sim.checker.problems().is_empty() {
+            self.strike();
+        }
+        self.calm()
+    }
+
     /// Waits for a bad moment or for any, and does harm.
     fn strike(&mut self) {
         let wait = millis(self.rng.u64(..1500));
@@ -299,12 +327,12 @@ impl Storm {
         }
     }
 
-    fn apply_drawn(&mut self, draw: impl FnOnce(&mut Rng) -> Event) {
+    pub(super) fn apply_drawn(&mut self, draw: impl FnOnce(&mut Rng) -> Event) {
         let event = draw(&mut self.rng);
         self.apply(event);
     }
 
-    fn apply(&mut self, event: Event) {
+    pub(super) fn apply(&mut self, event: Event) {
         self.events.push((self.sim.now, event));
         self.sim.apply(event);
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use instep_core::Lag;
 
-use super::PeerId;
+use super::{Offence, PeerId};
 use crate::Misconduct;
 
 /// Something that happens to a room. It reads and prints as in `--at`, such as `freeze:2:1.5`.
@@ -53,11 +53,15 @@ pub enum Event {
     Corrupt(PeerId),
     /// `garble:P`, `bloat:P` and `flood:P`: a peer breaks the protocol from now on.
     Misbehave(PeerId, Misconduct),
+    /// `impersonate:P:Q`, `usurp:P`, `accuse:P:Q`, `forge:P:Q` and `withhold:P:SECONDS`: a peer is a
+    /// modified client from now on.
+    Offend(PeerId, Offence),
 }
 
 const SPELLINGS: &str = "join, watch, tab:P, leave:P, crash:P, reload:P, resume:P, sleep:P:SECONDS, \
     freeze:P:SECONDS, slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal, connect:P-Q, \
-    disconnect:P-Q, lag:P:TICKS, corrupt:P, garble:P, bloat:P and flood:P";
+    disconnect:P-Q, lag:P:TICKS, corrupt:P, garble:P, bloat:P, flood:P, impersonate:P:Q, usurp:P, \
+    accuse:P:Q, forge:P:Q and withhold:P:SECONDS";
 
 impl Event {
     /// The peers that it names.
@@ -80,6 +84,7 @@ impl Event {
             | Self::Lag(peer, _)
             | Self::Corrupt(peer)
             | Self::Misbehave(peer, _) => [Some(peer), None],
+            Self::Offend(peer, offence) => [Some(peer), offence.victim()],
         };
         named.into_iter().flatten()
     }
@@ -107,6 +112,13 @@ fn pair(text: &str, event: fn(PeerId, PeerId) -> Event) -> Result<Event, String>
     }
 }
 
+fn against(peer: &str, victim: &str, offence: fn(PeerId) -> Offence) -> Result<Event, String> {
+    match (peer.parse()?, victim.parse()?) {
+        (peer, victim) if peer != victim => Ok(Event::Offend(peer, offence(victim))),
+        _ => Err(format!("peer {peer} cannot be its own victim")),
+    }
+}
+
 impl FromStr for Event {
     type Err = String;
 
@@ -127,6 +139,13 @@ impl FromStr for Event {
                 ["garble", peer] => Self::Misbehave(peer.parse()?, Misconduct::Malformed),
                 ["bloat", peer] => Self::Misbehave(peer.parse()?, Misconduct::Oversized),
                 ["flood", peer] => Self::Misbehave(peer.parse()?, Misconduct::Flooding),
+                ["impersonate", peer, victim] => against(peer, victim, Offence::Impersonate)?,
+                ["accuse", peer, victim] => against(peer, victim, Offence::Accuse)?,
+                ["forge", peer, victim] => against(peer, victim, Offence::Forge)?,
+                ["usurp", peer] => Self::Offend(peer.parse()?, Offence::Usurp),
+                ["withhold", peer, time] => {
+                    Self::Offend(peer.parse()?, Offence::Withhold(length(time)?))
+                }
                 ["cut", peers] => pair(peers, Self::Cut)?,
                 ["mute", peers] => pair(peers, Self::Mute)?,
                 ["connect", peers] => pair(peers, Self::Connect)?,
@@ -158,9 +177,18 @@ impl fmt::Display for Event {
             Self::Sleep(peer, length) => write!(f, "sleep:{peer}:{}", length.as_secs_f64()),
             Self::Isolate(peer) => write!(f, "isolate:{peer}"),
             Self::Corrupt(peer) => write!(f, "corrupt:{peer}"),
-            Self::Misbehave(peer, Misconduct::Malformed) => write!(f, "garble:{peer}"),
             Self::Misbehave(peer, Misconduct::Oversized) => write!(f, "bloat:{peer}"),
             Self::Misbehave(peer, Misconduct::Flooding) => write!(f, "flood:{peer}"),
+            Self::Misbehave(peer, _) => write!(f, "garble:{peer}"),
+            Self::Offend(peer, Offence::Impersonate(victim)) => {
+                write!(f, "impersonate:{peer}:{victim}")
+            }
+            Self::Offend(peer, Offence::Usurp) => write!(f, "usurp:{peer}"),
+            Self::Offend(peer, Offence::Accuse(victim)) => write!(f, "accuse:{peer}:{victim}"),
+            Self::Offend(peer, Offence::Forge(victim)) => write!(f, "forge:{peer}:{victim}"),
+            Self::Offend(peer, Offence::Withhold(time)) => {
+                write!(f, "withhold:{peer}:{}", time.as_secs_f64())
+            }
             Self::Cut(a, b) => write!(f, "cut:{a}-{b}"),
             Self::Mute(a, b) => write!(f, "mute:{a}-{b}"),
             Self::Connect(a, b) => write!(f, "connect:{a}-{b}"),

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use instep_core::{AnyWorld, Dump, Lag, Rules, TickInput, TickOutput};
 
+use super::offence::Plot;
 use super::peer::Running;
-use super::{Event, Link, PeerId, Sim, Trace};
+use super::{Event, Link, Offence, PeerId, Sim, Trace};
 use crate::transport::MAX_PACKET;
 use crate::{Controller, Misconduct, PeerState, Session};
 
@@ -38,6 +39,7 @@ impl Sim {
             Event::Lag(peer, lag) => self.set_lag(peer, lag),
             Event::Corrupt(peer) => _ = self.corrupt(peer),
             Event::Misbehave(peer, misconduct) => self.misbehave(peer, misconduct),
+            Event::Offend(peer, offence) => self.offend(peer, offence),
         }
     }
 
@@ -135,17 +137,25 @@ impl Sim {
         true
     }
 
-    /// A peer breaks the protocol from now on.
+    /// A peer turns into a modified client. Nothing happens if its victim is gone.
+    pub fn offend(&mut self, peer: PeerId, offence: Offence) {
+        let Some(victim) = self.peer(offence.victim().unwrap_or(peer)).room() else {
+            return;
+        };
+        let plot = Plot::new(offence, victim.application().clone(), self.rng.fork());
+        self.checker.any_forged |= matches!(offence, Offence::Forge(_));
+        self.peer_mut(peer).rogue = true;
+        self.while_running(peer, |running| running.plots.push(plot));
+    }
+
+    /// A peer's packets are too large, too many, or else garbled, from now on.
     pub fn misbehave(&mut self, peer: PeerId, misconduct: Misconduct) {
         let mut rng = self.rng.fork();
         self.rewrite_packets(peer, move |packet| {
             match misconduct {
-                Misconduct::Malformed => packet
-                    .iter_mut()
-                    .skip(1)
-                    .for_each(|byte| *byte = rng.u8(0x80..)),
                 Misconduct::Oversized => packet.resize(MAX_PACKET, 0),
                 Misconduct::Flooding => return FLOOD_COPIES,
+                _ => (packet.iter_mut().skip(1)).for_each(|byte| *byte = rng.u8(0x80..)),
             }
             1
         });

@@ -13,7 +13,7 @@ use super::watchdog::Watchdog;
 use super::{Peer, PeerId, Problem, Setup, Sim, Topology, millis, seconds};
 use crate::room::{ConfigError, Mark};
 use crate::transport::Role;
-use crate::{Ending, Refusal, Room, RoomConfig, Session};
+use crate::{Ending, LinkId, Refusal, Room, RoomConfig, Session};
 
 /// WebRTC takes this long to report that the other end has vanished.
 const SILENT_DEATH: Duration = seconds(30);
@@ -41,6 +41,7 @@ impl Sim {
             eldest: None,
             marks_of_the_gone: BTreeMap::new(),
             next_watch: Duration::ZERO,
+            keys: BTreeMap::new(),
             watchdog: Watchdog::default(),
             setup,
         };
@@ -111,6 +112,7 @@ impl Sim {
     /// A peer's machine sleeps. Its links end, and when it wakes it makes new ones.
     pub fn sleep(&mut self, peer: PeerId, length: Duration) {
         self.freeze(peer, length);
+        self.checker.sleep(peer, length);
         if let Some(running) = &mut self.peer_mut(peer).running {
             running.entered = None;
             for other in self.network.neighbours(peer) {
@@ -152,7 +154,8 @@ impl Sim {
             };
             self.network.unplug(peer, self.now + noticed);
         } else {
-            self.network.attach(peer, self.setup.link);
+            self.network
+                .attach(peer, self.peer(peer).role, self.setup.link);
         }
         let config = self.config(self.peer(peer).role);
         let known = self.peer(peer);
@@ -206,13 +209,15 @@ impl Sim {
             log: PeerLog::default(),
         };
         self.peers.insert(id, Box::new(peer));
-        self.network.attach(id, self.setup.link);
+        self.network.attach(id, config.role, self.setup.link);
     }
 
     fn launch(&mut self, id: PeerId, mut room: Room, handshake: bool) {
         if let Some(bug) = self.setup.bug {
             room.plant(bug);
         }
+        self.keys
+            .insert(format!("{:?}", room.application().peer), id);
         self.arrivals += 1;
         self.peer_mut(id).running = Some(Box::new(Running::new(room, self.arrivals, self.now)));
         let first_frame = self.now + self.frame_period().mul_f64(self.rng.f64());
@@ -226,6 +231,19 @@ impl Sim {
         let place = self.arrivals;
         self.while_running(id, |running| running.entered = Some(place));
         self.rewire(Some(id), handshake);
+    }
+
+    /// Does as the transport does for a peer that distrusts its host: calls the players.
+    pub(super) fn go_around(&mut self, id: PeerId, link: LinkId) {
+        let is_host = |peer| self.peer(peer).role == Role::Host;
+        if self.network.far_end(id, link).is_some_and(is_host) && !is_host(id) {
+            let players = self
+                .awake()
+                .filter(|it| it.role == Role::Player && it.id != id);
+            for other in Vec::from_iter(players.map(Peer::id)) {
+                self.connect(id, other);
+            }
+        }
     }
 
     fn awake(&self) -> impl Iterator<Item = &Peer> {

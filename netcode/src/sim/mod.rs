@@ -18,20 +18,22 @@
 //! | `setup` | [`Setup`] and [`Topology`] |
 //! | `link`, `network` | [`Link`] and [`Trace`], and the packets in flight |
 //! | `peer`, `lifecycle` | a [`Peer`]'s frames, and its coming and going |
-//! | `event`, `faults` | [`Event`], and what each does |
+//! | `event`, `faults`, `offence` | [`Event`], and what each does |
 //! | `checker`, `watchdog`, `verdict` | what is judged on every tick, as time passes, and at the end |
-//! | `chaos` | [`Chaos`]: faults that a seed picks |
+//! | `chaos`, `intrigue` | [`Chaos`]: faults, or a modified client, that a seed picks |
 //! | `model` | in tests only: every order of events, for a few peers |
 
 mod chaos;
 mod checker;
 mod event;
 mod faults;
+mod intrigue;
 mod lifecycle;
 mod link;
 #[cfg(test)]
 mod model;
 mod network;
+mod offence;
 mod peer;
 mod setup;
 mod verdict;
@@ -50,11 +52,12 @@ pub use self::checker::{Desync, Problem};
 pub use self::event::Event;
 pub use self::link::{Link, PACKET_OVERHEAD, Trace, TraceError};
 use self::network::Network;
+pub use self::offence::Offence;
 pub use self::peer::{Peer, PeerId};
 pub use self::setup::{Setup, Topology};
 use self::watchdog::Watchdog;
-use crate::PeerState;
 use crate::room::Mark;
+use crate::{PeerReport, PeerState, Session};
 
 /// How long [`Sim::run_until`] waits.
 const PATIENCE: Duration = seconds(60);
@@ -89,6 +92,8 @@ pub struct Sim {
     eldest: Option<PeerId>,
     marks_of_the_gone: BTreeMap<Mark, u64>,
     next_watch: Duration,
+    /// Whose each key is, as a report spells it.
+    keys: BTreeMap<String, PeerId>,
 }
 
 impl Sim {
@@ -119,6 +124,16 @@ impl Sim {
         self.peers
             .get(&peer)
             .expect("the room has had no such peer")
+    }
+
+    /// A peer's [report](Peer::report), with the offenders under the simulator's numbers too.
+    #[track_caller]
+    pub fn report(&self, peer: PeerId) -> PeerReport {
+        let mut report = self.peer(peer).report();
+        for offender in &mut report.offenders {
+            offender.peer = (offender.key.as_ref()).and_then(|key| Some(self.keys.get(key)?.get()));
+        }
+        report
     }
 
     /// Every peer that has been in the room, in order of number.
@@ -214,13 +229,17 @@ impl Sim {
         peer.frame(
             at,
             self.eldest == Some(id),
+            &self.setup.rules,
             &mut self.network,
             &mut self.checker,
         );
+        let distrusted = (peer.running.as_mut()).and_then(|it| it.room.poll_distrusted());
         if peer.state() == PeerState::Gone {
             self.exit(id);
         } else if wakes {
             self.enter(id, true);
+        } else if let Some(link) = distrusted {
+            self.go_around(id, link);
         }
         if at >= self.next_watch {
             self.next_watch = at + WATCH_PERIOD;
@@ -256,7 +275,7 @@ impl std::fmt::Display for Sim {
             self.setup.seed
         )?;
         for peer in self.peers() {
-            let crate::PeerReport {
+            let PeerReport {
                 state,
                 confirmed,
                 players,

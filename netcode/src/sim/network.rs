@@ -9,7 +9,7 @@ use fastrand::Rng;
 use super::link::{PACKET_OVERHEAD, TraceQueue};
 use super::{Link, PeerId, Trace};
 use crate::LinkId;
-use crate::transport::{Event, MAX_PACKET};
+use crate::transport::{Binding, Event, MAX_PACKET, Role};
 
 /// One peer's end of a link.
 struct Port {
@@ -38,6 +38,7 @@ enum Cargo {
 
 /// A running peer's connection to the network.
 struct Station {
+    role: Role,
     quality: Link,
     /// In order of link.
     ports: Vec<Port>,
@@ -72,8 +73,9 @@ impl Network {
         }
     }
 
-    pub fn attach(&mut self, peer: PeerId, quality: Link) {
+    pub fn attach(&mut self, peer: PeerId, role: Role, quality: Link) {
         let station = Station {
+            role,
             quality,
             ports: Vec::new(),
             open: Vec::new(),
@@ -120,6 +122,16 @@ impl Network {
             .into_iter()
             .flat_map(|station| &station.ports);
         ports.map(|port| port.to).collect()
+    }
+
+    pub fn far_end(&self, peer: PeerId, link: LinkId) -> Option<PeerId> {
+        let mut ports = self.stations.get(&peer)?.ports.iter();
+        Some(ports.find(|port| port.link == link)?.to)
+    }
+
+    pub fn binding(&self, peer: PeerId, link: LinkId) -> Option<Binding> {
+        let role = self.stations.get(&self.far_end(peer, link)?)?.role;
+        Some(Binding::new(&link.get().to_le_bytes(), role))
     }
 
     /// Links two peers from `now`. With `handshake`, each end opens a little later, by itself.

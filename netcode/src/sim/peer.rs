@@ -7,13 +7,14 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use instep_core::{
-    AnyWorld, Game, Journal, MatchId, Origin, Presence, Seat, SeatKey, Tick, TickInput, World,
-    WorldHash,
+    AnyWorld, Game, Journal, MatchId, Origin, Presence, Rules, Seat, SeatKey, Tick, TickInput,
+    World, WorldHash,
 };
 use serde::Serialize;
 
 use super::checker::{Checker, Ledger};
 use super::network::Network;
+use super::offence::Plot;
 use crate::room::{Activity, Mark};
 use crate::transport::{self, Role};
 use crate::{
@@ -103,6 +104,7 @@ pub(super) struct Running {
     pub room: Room,
     pub pace: Pace,
     pub rewrite: Option<Rewrite>,
+    pub plots: Vec<Plot>,
     /// Tells this program from the peer's earlier ones.
     pub arrival: u64,
     /// Its place in the order in which peers entered the room; nothing while it sleeps.
@@ -120,6 +122,7 @@ impl Running {
             room,
             pace: Pace::new(now),
             rewrite: None,
+            plots: Vec::new(),
             arrival,
             entered: None,
             state,
@@ -281,9 +284,11 @@ impl Peer {
 
     /// The keys of its players, while it runs.
     pub(super) fn keys(&self) -> impl Iterator<Item = SeatKey> {
-        let room = self.room().filter(|_| self.role == Role::Player);
-        let players = 0..self.local_players.len();
-        players.filter_map(move |player| Some(room?.seat_token().key(player)))
+        let players = self
+            .room()
+            .into_iter()
+            .flat_map(|room| &room.application().players);
+        players.map(|&(key, _)| key)
     }
 
     pub(super) fn is_in(&self) -> bool {
@@ -333,6 +338,7 @@ impl Peer {
         &mut self,
         now: Duration,
         is_eldest: bool,
+        rules: &Rules,
         network: &mut Network,
         checker: &mut Checker,
     ) {
@@ -342,12 +348,25 @@ impl Peer {
         let Some(clock) = running.pace.turn(now) else {
             return;
         };
-        let Running { room, ledger, .. } = &mut **running;
+        let Running {
+            room,
+            ledger,
+            plots,
+            ..
+        } = &mut **running;
         while let Some(event) = network.poll(self.id, now) {
             match event {
-                transport::Event::Opened(link) => room.link_opened(link, clock),
+                transport::Event::Opened(link) => {
+                    room.link_opened(link, clock);
+                    if let Some(binding) = network.binding(self.id, link) {
+                        room.link_bound(link, binding);
+                    }
+                }
                 transport::Event::Closed(link) => room.link_closed(link, clock),
                 transport::Event::Packet(link, bytes) => {
+                    plots
+                        .iter_mut()
+                        .for_each(|plot| plot.overhear(link, &bytes));
                     room.receive(link, &bytes, clock);
                     network.recycle(bytes);
                 }
@@ -371,7 +390,8 @@ impl Peer {
             role: self.role,
         };
         room.advance(clock, &mut controller, &mut witness);
-        running.send(self.id, now, network);
+        plots.iter_mut().for_each(|plot| plot.act(room, rules, now));
+        running.send(self.id, rules, now, network);
         running.observe(now, &mut self.log);
         if running.state != PeerState::Playing || self.rogue {
             checker.unseat(self.id);
@@ -380,14 +400,28 @@ impl Peer {
 }
 
 impl Running {
-    fn send(&mut self, from: PeerId, now: Duration, network: &mut Network) {
+    fn send(&mut self, from: PeerId, rules: &Rules, now: Duration, network: &mut Network) {
+        let joined = self
+            .room
+            .insides()
+            .0
+            .joined()
+            .filter(|_| !self.plots.is_empty());
+        let roster = joined.map(|joined| joined.roster().clone());
         while let Some((link, packet)) = self.room.poll_packet() {
-            let Some(rewrite) = &mut self.rewrite else {
+            if self.rewrite.is_none() && roster.is_none() {
                 network.send(from, link, packet, now);
                 continue;
-            };
+            }
             let mut packet = packet.to_vec();
-            (0..rewrite(&mut packet)).for_each(|_| network.send(from, link, &packet, now));
+            for (plot, roster) in self.plots.iter().zip(roster.iter().cycle()) {
+                plot.rewrite(&mut packet, roster, rules.tick_rate());
+            }
+            let copies = self
+                .rewrite
+                .as_mut()
+                .map_or(1, |rewrite| rewrite(&mut packet));
+            (0..copies).for_each(|_| network.send(from, link, &packet, now));
         }
     }
 

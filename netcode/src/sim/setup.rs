@@ -3,6 +3,7 @@
 use instep_core::{AnyWorld, Interest, Journal, Lag, Rules, State, state};
 
 use super::{Link, PeerId, Sim};
+use crate::keys::{self, SeatToken, Signer};
 use crate::room::{Bug, ConfigError};
 use crate::{Bots, Controller, RoomConfig};
 
@@ -149,11 +150,14 @@ impl Setup {
     }
 
     pub(super) fn config(&self, entropy: u64) -> RoomConfig {
-        let config = RoomConfig::new(self.rules.clone(), entropy)
+        let mut config = RoomConfig::new(self.rules.clone(), entropy)
+            .with_token(SeatToken::new(keys::digest("token", &entropy)))
             .with_seed(self.seed)
             .with_encoded_settings(self.settings.clone())
             .with_lag(self.lag)
             .with_interest(self.interest);
+        // A run must repeat, so nothing in it comes from the system.
+        config.signer = Signer::new(keys::digest("peer", &entropy));
         match &self.save {
             Some(world) => config.with_save(world.duplicate()),
             None => config,

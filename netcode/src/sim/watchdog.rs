@@ -186,6 +186,8 @@ impl Sim {
         let at_play = || {
             self.honest().filter(|peer| {
                 peer.state() == PeerState::Playing
+                    // With two tabs on one token, there is no telling whose the seat is.
+                    && !peer.log.has_twin
                     && peer.is_steady(woken_by)
                     && self.network.is_usable(peer.id)
                     && self.is_moving(peer)

@@ -101,6 +101,14 @@ impl<T: Transport> Transport for Impaired<T> {
     fn progress(&self) -> Progress {
         self.inner.progress()
     }
+
+    fn binding(&self, link: LinkId) -> Option<super::Binding> {
+        self.inner.binding(link)
+    }
+
+    fn distrust(&mut self, link: LinkId) {
+        self.inner.distrust(link);
+    }
 }
 
 #[cfg(test)]

@@ -4,12 +4,6 @@ use std::net::{Ipv4Addr, UdpSocket};
 
 use super::{Failure, no_network};
 
-pub fn random() -> [u8; 16] {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
-    bytes
-}
-
 /// Both transports join the mDNS group as they start, and matchbox panics if that fails, so try it first.
 pub fn check_network() -> Result<(), Failure> {
     let group = Ipv4Addr::new(224, 0, 0, 251);

@@ -1,4 +1,5 @@
-//! What a peer and the signalling server say to each other: one JSON value in each WebSocket text message.
+//! What a peer and the signalling server say to each other: one JSON value, or one [`Relayed`] packet,
+//! in each WebSocket message.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,37 @@ pub struct MemberId(pub u64);
 pub struct Member {
     pub id: MemberId,
     pub role: Role,
+    /// Whether all its links go through the server, so that it learns no address.
+    #[serde(default)]
+    pub is_relayed: bool,
+}
+
+/// What the first player or host of a room decides for all. The server keeps nothing over a restart,
+/// so each peer brings the terms back.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    pub is_listed: bool,
+    /// The digest of the key that a host must show.
+    pub host: Option<[u8; 16]>,
+}
+
+pub fn host_key_digest(key: &str) -> [u8; 16] {
+    crate::keys::digest("host key", &key)
+}
+
+/// A packet that the server passes on: a zero, the member that it is for or from, and its bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Relayed(pub MemberId, pub Vec<u8>);
+
+impl Relayed {
+    pub fn parse(message: &[u8]) -> Option<Self> {
+        let (member, bytes) = message.strip_prefix(&[0])?.split_first_chunk()?;
+        Some(Self(MemberId(u64::from_le_bytes(*member)), bytes.to_vec()))
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [&[0][..], &self.0.0.to_le_bytes(), &self.1].concat()
+    }
 }
 
 /// One attempt to link two members, numbered by the caller.
@@ -45,7 +77,12 @@ pub enum Request {
         version: u32,
         key: [u8; 16],
         role: Role,
+        #[serde(default)]
+        terms: Terms,
+        host_key: Option<String>,
     },
+    #[serde(skip)]
+    Relay(Relayed),
     Signal {
         to: MemberId,
         call: CallId,
@@ -64,7 +101,10 @@ pub enum Notice {
         you: MemberId,
         members: Vec<Member>,
         ice: Ice,
+        terms: Terms,
     },
+    #[serde(skip)]
+    Relayed(Relayed),
     Joined(Member),
     Left(MemberId),
     Signal {

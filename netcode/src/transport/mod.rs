@@ -13,6 +13,8 @@ pub(crate) mod messages;
 #[cfg(feature = "webrtc")]
 mod stopwatch;
 #[cfg(feature = "webrtc")]
+mod tunnel;
+#[cfg(feature = "webrtc")]
 mod webrtc;
 
 use std::{fmt, time::Duration};
@@ -21,7 +23,7 @@ pub use impaired::{Impaired, Impairment};
 #[cfg(all(feature = "lan", not(target_arch = "wasm32")))]
 pub use lan::Lan;
 #[cfg(feature = "webrtc")]
-pub use webrtc::WebRtc;
+pub use webrtc::{Access, WebRtc};
 
 /// The largest packet that a transport carries, in bytes. Larger ones are dropped.
 pub const MAX_PACKET: usize = 60_000;
@@ -60,6 +62,30 @@ pub trait Transport {
 
     /// How far connecting has got.
     fn progress(&self) -> Progress;
+
+    /// What sets an open link apart, if this transport keeps others from altering its packets.
+    fn binding(&self, _link: LinkId) -> Option<Binding> {
+        None
+    }
+
+    /// Says that the other end of `link` is not to be relied on, so that this peer gets other links.
+    fn distrust(&mut self, _link: LinkId) {}
+}
+
+/// What a transport vouches for about one link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Binding {
+    pub(crate) digest: [u8; 16],
+    pub(crate) role: Role,
+}
+
+impl Binding {
+    /// `handshake` is the same at both ends, and on no other link: a record of the exchange that
+    /// gave the link its keys. `role` is what the other end was let in as.
+    pub fn new(handshake: &[u8], role: Role) -> Self {
+        let digest = crate::keys::digest("binding", &handshake);
+        Self { digest, role }
+    }
 }
 
 impl<T: Transport + ?Sized> Transport for Box<T> {
@@ -73,6 +99,14 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
 
     fn progress(&self) -> Progress {
         (**self).progress()
+    }
+
+    fn binding(&self, link: LinkId) -> Option<Binding> {
+        (**self).binding(link)
+    }
+
+    fn distrust(&mut self, link: LinkId) {
+        (**self).distrust(link);
     }
 }
 

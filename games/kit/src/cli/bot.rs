@@ -78,7 +78,7 @@ pub fn run(args: BotArgs, app: &App) -> anyhow::Result<Verdict> {
         played: 0,
         last_row: None,
     };
-    let recording = Recording::new(&rules, args.record.clone(), &link.file_stem())?;
+    let recording = Recording::new(&rules, args.record.clone())?;
     let journals = Journals {
         recording: Some(recording),
         save: None,

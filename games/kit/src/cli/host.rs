@@ -52,7 +52,7 @@ impl HostArgs {
                         folder.display()
                     )
                 })?;
-                Ok(Some(folder.join(format!("{}.{ending}", link.file_stem()))))
+                Ok(Some(link.file_in(folder, ending)))
             }
             file => Ok(file.map(Path::to_owned)),
         }
@@ -60,6 +60,7 @@ impl HostArgs {
 }
 
 struct Hosted {
+    /// As it may be shown.
     link: Link,
     host: Headless,
 }
@@ -73,9 +74,10 @@ impl Hosted {
             save.is_none() || save != record,
             "--record and --save need a file each"
         );
-        let recording = Some(Recording::new(&rules, record, &link.file_stem())?);
+        let recording = Some(Recording::new(&rules, record)?);
         let mut save = save.map(|path| Save::open(&rules, &path)).transpose()?;
         let mut entrance = Entrance::new(rules, link.clone(), place.options);
+        let link = link.redacted();
         entrance.is_host = true;
         entrance.saves = save.is_some();
         entrance.resumed = save.as_mut().and_then(Save::take_resumed);
@@ -106,8 +108,10 @@ pub fn run(args: HostArgs, app: &App) -> anyhow::Result<Verdict> {
     let mut rooms: Vec<Hosted> = Vec::new();
     for link in &args.links {
         let place = Place::find(app, Some(link), args.options.clone())?;
-        let stem = place.room()?.file_stem();
-        let is_new = rooms.iter().all(|room| room.link.file_stem() != stem);
+        let link = place.room()?.redacted();
+        let is_new = rooms
+            .iter()
+            .all(|room| room.link.file_stem() != link.file_stem());
         ensure!(
             is_new,
             "{link} has the game and room name of an earlier link"

@@ -50,12 +50,9 @@ pub fn run(args: PlayArgs, app: &App) -> anyhow::Result<Verdict> {
             .is_some_and(|end| end.eq_ignore_ascii_case("png"));
         ensure!(is_png, "a screenshot is a PNG, so its name ends in .png");
     }
-    let stem = link
-        .as_ref()
-        .map_or(entry.name.to_owned(), |link| link.file_stem());
     let records = args.screenshot.is_none() || args.record.is_some();
     let tape = records
-        .then(|| Recording::new(&rules, args.record, &stem))
+        .then(|| Recording::new(&rules, args.record))
         .transpose()?;
     let tick_rate = rules.tick_rate();
     let game = match link {

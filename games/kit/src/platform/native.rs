@@ -9,6 +9,8 @@ use std::time::{Duration, Instant, SystemTime};
 use anyhow::{Context, ensure};
 use instep_netcode::SeatToken;
 
+use crate::Link;
+
 const KEPT_TOKENS: usize = 2000;
 
 /// The time since this was first asked.
@@ -54,14 +56,18 @@ fn prune(folder: &Path, ending: &str, keep: usize) {
     }
 }
 
-/// A new file name among the recent recordings.
-pub fn recent_recording(stem: &str) -> anyhow::Result<PathBuf> {
+/// A new file name among the recent recordings. It goes with the file, so it tells nothing of the room.
+pub fn recent_recording(game: &str) -> anyhow::Result<PathBuf> {
     let folder = folder("recent")?;
     let seconds = SystemTime::UNIX_EPOCH
         .elapsed()
         .unwrap_or_default()
         .as_secs();
-    Ok(folder.join(format!("{stem}-{seconds}-{}.replay", std::process::id())))
+    // One host may begin several at once.
+    Ok(folder.join(format!(
+        "{game}-{seconds}-{:08x}.replay",
+        super::entropy()? as u32
+    )))
 }
 
 /// A file's bytes, unless there are more than so many MiB.
@@ -112,21 +118,21 @@ pub struct KeptToken {
 
 impl KeptToken {
     /// The first token for this room that no running peer holds.
-    pub fn claim(room: &str) -> anyhow::Result<Self> {
+    pub fn claim(room: &Link) -> anyhow::Result<Self> {
         let folder = folder("seats")?;
         prune(&folder, "token", KEPT_TOKENS);
         Self::claim_in(&folder, room)
             .with_context(|| format!("cannot keep a seat token in {}", folder.display()))
     }
 
-    fn claim_in(folder: &Path, room: &str) -> anyhow::Result<Self> {
+    fn claim_in(folder: &Path, room: &Link) -> anyhow::Result<Self> {
         let mut options = File::options();
         options.read(true).write(true).create(true).truncate(false);
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut number = 1;
         let mut file = loop {
-            let file = options.open(folder.join(format!("{room}.{number}.token")))?;
+            let file = options.open(room.file_in(folder, &format!("{number}.token")))?;
             match file.try_lock() {
                 Ok(()) => break file,
                 Err(TryLockError::WouldBlock) => number += 1,
@@ -162,7 +168,8 @@ mod tests {
     #[test]
     fn running_peers_have_a_token_each_and_a_restarted_one_has_its_old_one() {
         let folder = tempfile::tempdir().unwrap();
-        let claim = || KeptToken::claim_in(folder.path(), "maze-a").unwrap();
+        let room = "lan://maze/a".parse().unwrap();
+        let claim = || KeptToken::claim_in(folder.path(), &room).unwrap();
         let (first, second) = (claim(), claim());
         let token = second.get();
         assert!(first.get() != token);

@@ -19,7 +19,7 @@ pub struct KeptToken(SeatToken);
 
 impl KeptToken {
     /// The page knows its room.
-    pub fn claim(_room: &str) -> anyhow::Result<Self> {
+    pub fn claim(_room: &crate::Link) -> anyhow::Result<Self> {
         Ok(Self(SeatToken::new(page::seat_token())))
     }
 

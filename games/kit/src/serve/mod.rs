@@ -19,11 +19,12 @@ use std::{
 
 use anyhow::{Context, Result, anyhow, ensure};
 use axum::serve::ListenerExt;
-use instep_netcode::signalling::{IceServers, Limits, Signalling};
+use instep_netcode::signalling::{IceServers, Limits, Signalling, Trust};
 
 use self::files::{Files, Hosting};
 use crate::App;
 use crate::cli::{Verdict, say};
+use crate::options::check_host_key;
 
 #[derive(Debug, clap::Args)]
 pub struct ServeArgs {
@@ -42,6 +43,17 @@ pub struct ServeArgs {
     /// Serve no page, only signalling and the list of rooms: for native peers and exported sites
     #[arg(long, conflicts_with = "page")]
     no_page: bool,
+    /// A host that shows this key is let into any room
+    #[arg(
+        long,
+        env = "INSTEP_HOST_KEY",
+        hide_env_values = true,
+        value_name = "KEY"
+    )]
+    host_key: Option<String>,
+    /// A reverse proxy on another machine, whose X-Forwarded-For is believed; repeatable
+    #[arg(long, value_name = "ADDR")]
+    proxy: Vec<IpAddr>,
     #[command(flatten)]
     ice: IceArgs,
     #[command(flatten)]
@@ -88,6 +100,12 @@ struct LimitArgs {
     /// Signalling messages a second from one peer
     #[arg(long, default_value_t = Limits::default().messages_per_second, value_name = "N")]
     max_rate: u32,
+    /// Bytes a second relayed from one peer, between the players and spectators of listed rooms
+    #[arg(long, default_value_t = Limits::default().relayed_per_peer, value_name = "BYTES")]
+    max_peer_relay: u32,
+    /// Bytes a second relayed in all
+    #[arg(long, default_value_t = Limits::default().relayed_in_all, value_name = "BYTES")]
+    max_relay: u32,
 }
 
 #[derive(Debug, clap::Args)]
@@ -122,14 +140,23 @@ impl LimitArgs {
         limits.peers_per_room = self.max_room_peers;
         limits.message_bytes = self.max_message;
         limits.messages_per_second = self.max_rate;
+        (limits.relayed_per_peer, limits.relayed_in_all) = (self.max_peer_relay, self.max_relay);
         limits
     }
 }
 
 /// Serves until the process is stopped.
 pub fn run(args: ServeArgs, app: &App) -> Result<Verdict> {
+    check_host_key(args.host_key.as_deref())?;
     let names = app.names();
-    let signalling = Signalling::new(names.clone(), args.ice.servers()?, args.limits.limits());
+    let mut trust = Trust::default();
+    (trust.host_key, trust.proxies) = (args.host_key.clone(), args.proxy.clone());
+    let signalling = Signalling::new(
+        names.clone(),
+        args.ice.servers()?,
+        args.limits.limits(),
+        trust,
+    );
     // Before the build, so that a port in use is not found minutes later.
     let listener = listen(SocketAddr::new(args.bind, args.port))?;
     let files = match &args.page {
@@ -161,7 +188,11 @@ pub fn run(args: ServeArgs, app: &App) -> Result<Verdict> {
         {
             eprintln!("Open that address in a browser.");
         }
-        axum::serve(listener, router).await?;
+        axum::serve(
+            listener,
+            router.into_make_service_with_connect_info::<SocketAddr>(),
+        )
+        .await?;
         Ok(Verdict::Passed)
     })
 }

@@ -62,7 +62,7 @@ fn a_ghost_whose_file_is_recorded_to_races_on_and_is_kept() {
     std::fs::write(&path, best.as_ref().unwrap()).unwrap();
 
     let mut ghost = Ghost::new(&Replay::open(&path).unwrap(), &rules).unwrap();
-    let mut recording = crate::recording::Recording::new(&rules, Some(path.clone()), "").unwrap();
+    let mut recording = crate::recording::Recording::new(&rules, Some(path.clone())).unwrap();
     recording.begin(&*ghost.start().unwrap(), Origin::Founded);
     assert!(ghost.picture(Tick::new(200), 0.0).is_some());
     assert_eq!(

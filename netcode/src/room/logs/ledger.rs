@@ -6,11 +6,14 @@ use instep_core::{Pacing, Rules, Seat, SeatChange, Tick, TickInput};
 
 use super::entry;
 use super::track::Track;
+use crate::LinkId;
 use crate::rollback::Feed;
 use crate::room::roster::{Change, Roster, Stay};
 
 /// How long confirmed entries are kept, for peers that are behind.
 const KEPT_FOR: Duration = Duration::from_secs(20);
+/// How far a forwarded log may run past its signed head.
+const MOST_UNSIGNED: Duration = Duration::from_secs(10);
 /// In a turn-based game a peer can be behind by hours, so moves are kept by count.
 const KEPT_MOVES: usize = 2048;
 
@@ -112,6 +115,39 @@ impl Ledger {
         self.revised_from = self.revised_from.min(end.next());
         track.grew_at = now;
         true
+    }
+
+    /// The last tick of a log that this peer has its owner's word for, or does without.
+    pub fn signed_through(&self, track: &Track) -> Tick {
+        track.proof.signed_through().max(self.optional_through)
+    }
+
+    /// The last tick of `stay`'s log to take from `link`, which is not its owner's. A forger could
+    /// otherwise hide by passing no heads on.
+    pub fn forwardable_through(&self, stay: Stay, link: LinkId) -> Option<Tick> {
+        let track = self
+            .track(stay)
+            .filter(|track| track.route.relay.is_some())?;
+        match track.sealed_at().is_some() || !track.member.is_player() {
+            true => Some(Tick::MAX),
+            false if track.proof.is_forger(link) => None,
+            false => Some(self.signed_through(track) + self.rules.ticks_in(MOST_UNSIGNED)),
+        }
+    }
+
+    /// The last tick whose inputs have all come from their owners, or are proven.
+    pub fn trusted_through(&self) -> Tick {
+        let open = self.players().filter(|track| track.sealed_at().is_none());
+        (open.map(|track| track.proof.trusted_through())).fold(Tick::MAX, Tick::min)
+    }
+
+    /// Takes back the entries after `tick`, to fetch them again.
+    pub fn retract(&mut self, stay: Stay, tick: Tick, now: Duration) {
+        if let Some(track) = self.track_mut(stay) {
+            track.log.truncate(tick);
+            (track.retracted_at, track.held) = (Some(now), track.neutral.clone());
+            self.revised_from = self.revised_from.min(tick.next());
+        }
     }
 
     /// The last tick for which every player's log is here. A host's log only shows the way to it.

@@ -46,6 +46,7 @@ pub struct Feeding {
     /// The counts of changes in this peer's log and in all logs, when it last sent.
     pub sent_changes: (usize, u64),
     pub lively_until: Duration,
+    pub heads_sent_at: Option<Duration>,
 }
 
 impl Feeding {

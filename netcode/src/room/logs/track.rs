@@ -5,6 +5,7 @@ use std::time::Duration;
 use instep_core::{Encoded, Rules, Tick};
 
 use super::entry;
+use super::head::Proof;
 use super::log::InputLog;
 use super::route::Route;
 use crate::room::roster::Member;
@@ -17,6 +18,11 @@ const MOST_RUNS: usize = 16_384;
 pub struct Track {
     pub member: Member,
     pub route: Route,
+    pub proof: Proof,
+    /// When entries were last taken back, as they were forged.
+    pub retracted_at: Option<Duration>,
+    /// Whether it trails the clock by more than the game allows.
+    pub is_late: bool,
     /// When the log last grew, by any route.
     pub grew_at: Duration,
     /// When a relay last heard of its owner.
@@ -39,6 +45,9 @@ impl Track {
         let neutral = entry::neutral(rules, member.seats.len());
         Self {
             log: InputLog::after(base.max(member.log_from - 1)),
+            proof: Proof::new(&member),
+            retracted_at: None,
+            is_late: false,
             member,
             route: Route::default(),
             grew_at: now,

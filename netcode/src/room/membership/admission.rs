@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use instep_core::Seat;
 
-use super::context::Context;
-use super::message::{Denial, Request};
-use crate::room::roster::{Application, Cause, MAX_MEMBERS, Member, Roster, Stay};
+use super::context::{Context, Effect};
+use super::message::{Denial, Motion, Request};
+use crate::Misconduct;
+use crate::room::roster::{Application, Cause, MAX_MEMBERS, MOST_ADMITTED, Member, Roster, Stay};
 
 /// What can be told of an application from the roster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,35 +38,55 @@ impl Admission {
 
     /// Takes up a request, and tells whether it is news.
     pub fn add(&mut self, request: Request, now: Duration) -> bool {
-        let is_news = self.requests().all(|known| *known != request);
-        self.requests.retain(|(old, _)| match (old, &request) {
-            (Request::Join(old), Request::Join(new)) => {
-                old.peer != new.peer || old.attempt > new.attempt
-            }
-            (Request::End(old, _), Request::End(new, _)) => old != new,
-            _ => true,
-        });
-        if self.requests.len() < 2 * MAX_MEMBERS {
-            self.requests.push((request, now));
+        let is_news = !self.has(&request);
+        // An application lasts while it is repeated, and an accusation no longer for that.
+        if is_news || matches!(request, Request::Join(_)) {
+            self.requests.retain(|(old, _)| match (old, &request) {
+                (Request::Join(old), Request::Join(new)) => {
+                    old.peer != new.peer || old.attempt > new.attempt
+                }
+                (Request::End(old), Request::End(new)) => (old.stay, old.by) != (new.stay, new.by),
+                _ => true,
+            });
+            let has_room = self.requests.len() < 2 * MAX_MEMBERS;
+            self.requests.extend(has_room.then_some((request, now)));
         }
         is_news
     }
 
+    pub fn has(&self, request: &Request) -> bool {
+        self.requests().any(|known| known == request)
+    }
+
     /// Drops what has been granted, cannot be, or is no longer asked for.
-    pub fn update(&mut self, roster: &Roster, cx: &Context<'_>) {
+    pub fn update(&mut self, roster: &Roster, cx: &mut Context<'_>) {
         if roster.away_seats().next().is_none() {
             self.attended_at = cx.facts.now;
         }
         if roster.player_count() == 0 {
             self.empty_at = cx.facts.now;
         }
-        let mut requests = std::mem::take(&mut self.requests);
+        let mut requests = self.requests.clone();
         requests.retain(|(request, heard_at)| match request {
             Request::Join(application) => {
                 cx.facts.since(*heard_at) < cx.policy.quiet
                     && self.answer(application, roster, cx) == Answer::Admissible
             }
-            Request::End(stay, _) => roster.member(*stay).is_some(),
+            Request::End(motion) => {
+                let Some((accused, by)) = roster.member(motion.stay).zip(roster.member(motion.by))
+                else {
+                    return false;
+                };
+                let is_heard = cx.is_me(accused) || cx.facts.unheard_for(accused) < cx.policy.quiet;
+                let has_answered = motion.cause != Cause::Left
+                    && is_heard
+                    && cx.facts.since(*heard_at) > cx.policy.unheard;
+                if has_answered && !cx.is_me(by) && self.accusers(motion.stay).count() == 1 {
+                    cx.effects
+                        .push(Effect::Name(by.peer, Misconduct::Accusation));
+                }
+                !has_answered
+            }
         });
         self.requests = requests;
     }
@@ -92,26 +113,86 @@ impl Admission {
         self.requests.iter().map(|(request, _)| request)
     }
 
+    /// Those that the next change can admit.
     pub fn applications(&self) -> impl Iterator<Item = &Application> {
-        self.requests().filter_map(|request| match request {
+        let all = self.requests().filter_map(|request| match request {
             Request::Join(application) => Some(application),
-            Request::End(..) => None,
+            Request::End(_) => None,
+        });
+        all.take(MOST_ADMITTED)
+    }
+
+    fn motions(&self, stay: Stay) -> impl Iterator<Item = Motion> {
+        self.requests().filter_map(move |request| match *request {
+            Request::End(motion) => Some(motion).filter(|motion| motion.stay == stay),
+            Request::Join(_) => None,
         })
     }
 
-    /// The stays that the requests would end, and why.
-    pub fn endings(&self, roster: &Roster) -> Vec<(Stay, Cause)> {
-        let mut endings = Vec::new();
-        for request in self.requests() {
-            match request {
-                Request::End(stay, cause) => endings.insert(0, (*stay, *cause)),
-                Request::Join(application) => {
-                    let rivals = roster.rivals_of(application);
-                    endings.extend(rivals.map(|rival| (rival.stay, Cause::Replaced)));
-                }
+    fn accusers(&self, stay: Stay) -> impl Iterator<Item = Motion> {
+        self.motions(stay)
+            .filter(|motion| motion.cause != Cause::Left)
+    }
+
+    /// The requests that would end `member`'s stay for a cause of this kind; none if they fall short.
+    ///
+    /// One accuser is not enough, unless it is the only other member, or a host, which could as well
+    /// stop forwarding.
+    pub fn grounds(&self, member: &Member, cause: Cause, roster: &Roster) -> Vec<Request> {
+        let motions: Vec<_> = match cause {
+            Cause::Left => self
+                .motions(member.stay)
+                .filter(|it| it.cause == cause)
+                .collect(),
+            Cause::Expelled(_) => {
+                let by_host = self
+                    .accusers(member.stay)
+                    .find(|it| roster.player(it.by).is_none());
+                let all = Vec::from_iter(self.accusers(member.stay).take(2));
+                let are_enough = all.len() == 2 || roster.members.len() == 2;
+                by_host
+                    .map(|it| vec![it])
+                    .or(are_enough.then_some(all))
+                    .unwrap_or_default()
             }
-        }
-        endings
+            Cause::Replaced => {
+                let replaces = |request: &&Request| {
+                    matches!(request, Request::Join(it)
+                    if (it.peer != member.peer || it.attempt > member.attempt)
+                        && roster.rivals_of(it).any(|rival| rival == member))
+                };
+                return self
+                    .requests()
+                    .find(replaces)
+                    .into_iter()
+                    .cloned()
+                    .collect();
+            }
+            Cause::Silent | Cause::Unresponsive => Vec::new(),
+        };
+        motions.into_iter().map(Request::End).collect()
+    }
+
+    /// Why the requests end `member`'s stay, if they do.
+    pub fn ending(&self, member: &Member, roster: &Roster, cx: &Context<'_>) -> Option<Cause> {
+        let is_replaced = |it| roster.rivals_of(it).any(|rival| rival == member);
+        let is_upheld = |&cause: &Cause| {
+            cx.facts.unheard_for(member) > cx.policy.quiet
+                && !self.grounds(member, cause, roster).is_empty()
+        };
+        let left = self.motions(member.stay).find(|it| it.cause == Cause::Left);
+        (left.map(|it| it.cause))
+            .or_else(|| {
+                self.accusers(member.stay)
+                    .next()
+                    .map(|it| it.cause)
+                    .filter(is_upheld)
+            })
+            .or_else(|| {
+                self.applications()
+                    .any(is_replaced)
+                    .then_some(Cause::Replaced)
+            })
     }
 
     /// The seats whose players have been away for longer than the game holds them.

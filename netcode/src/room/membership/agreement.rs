@@ -10,10 +10,11 @@ use super::context::{Context, Effect, MOST_HOPS};
 use super::liveness::{Liveness, pause_for};
 use super::message::{Body, Prepare, Request, RosterMessage, Vote};
 use super::round::Round;
+use super::summons::Summons;
 use super::voter::{Voter, held_through};
-use crate::LinkId;
 use crate::room::probe::{Bug, Mark};
-use crate::room::roster::{Ballot, Cause, Change, MOST_ADMITTED, Member, Roster, Stay};
+use crate::room::roster::{Application, Ballot, Cause, Change, Member, Roster, Stay};
+use crate::{LinkId, Misconduct};
 
 /// What an agreement is about, and what it goes by.
 pub struct Agenda<'a> {
@@ -50,6 +51,7 @@ pub struct Agreement {
     /// Whether somebody is bound to a ballot that may never finish.
     is_unfinished: bool,
     unresponsive: Vec<Stay>,
+    summons: Summons,
 }
 
 impl Agreement {
@@ -79,6 +81,11 @@ impl Agreement {
                 agenda.liveness.listen(cx.facts.now);
                 None
             }
+            (Vote::Summon, _) => Some(Vote::Answer),
+            (Vote::Answer, _) => {
+                self.summons.take_answer(from, cx.facts.now);
+                None
+            }
             (Vote::Bound(ballot), _) => {
                 (self.highest, self.is_unfinished) = (self.highest.max(ballot), true);
                 None
@@ -86,15 +93,21 @@ impl Agreement {
             _ => None,
         };
         if let Some(answer) = answer {
-            self.vote(from, answer, agenda, cx);
+            self.vote(&[from], answer, agenda, cx);
         }
     }
 
-    fn vote(&mut self, to: Stay, vote: Vote, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) {
-        match agenda.me {
-            Some(me) if me == to => self.take(me, vote, None, agenda, cx),
-            Some(me) => agenda.post(to, Body::Vote(me, vote), cx),
-            None => {}
+    fn vote(&mut self, to: &[Stay], vote: Vote, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) {
+        let (Some(me), mut signed) = (agenda.me, None) else {
+            return;
+        };
+        for &stay in to {
+            if stay == me {
+                self.take(me, vote.clone(), None, agenda, cx);
+            } else {
+                let sign = || vote.clone().signed(me, agenda.roster.id(), cx.facts.keys);
+                agenda.post(stay, signed.get_or_insert_with(sign).clone(), cx);
+            }
         }
     }
 
@@ -105,21 +118,19 @@ impl Agreement {
         agenda: &Agenda<'_>,
         cx: &mut Context<'_>,
     ) -> Option<Vote> {
-        let is_wronged = |&(stay, cause): &(Stay, Cause)| {
-            agenda.roster.member(stay).is_none_or(|member| {
-                Some(stay) == agenda.me
-                    || cause == Cause::Silent && !agenda.liveness.is_doubtful(member, cx)
-            })
-        };
         // Behind a host, this member may be the only one that heard a farewell. The caller calls anew.
-        let is_news = |request: &&Request| matches!(request, Request::End(stay, _) if call.ending.contains(&(*stay, Cause::Silent)));
+        let is_news = |request: &&Request| matches!(request, Request::End(it) if it.cause == Cause::Left && call.ending.contains(&(it.stay, Cause::Silent)));
         let promised = self.voter.promised;
-        if promised != Some(call.ballot) {
+        if promised != Some(call.ballot) || self.voter.ending != call.ending {
             if let Some(news) = agenda.admission.requests().find(is_news) {
                 agenda.post(from, Body::Request(news.clone()), cx);
                 return None;
             }
-            if call.ending.iter().any(is_wronged) {
+            let wronged = call
+                .ending
+                .iter()
+                .filter(|&&it| !self.may_end(it, from, agenda, cx));
+            if wronged.count() > 0 {
                 cx.mark(Mark::DropRefused);
                 return Some(Vote::Object(call.ballot));
             }
@@ -134,6 +145,43 @@ impl Agreement {
         Some(Vote::Promise(promise))
     }
 
+    /// Whether this member has grounds of its own to end a stay, as `caller` asks. An accused member
+    /// answers by being heard.
+    fn may_end(
+        &mut self,
+        (stay, cause): (Stay, Cause),
+        caller: Stay,
+        agenda: &Agenda<'_>,
+        cx: &mut Context<'_>,
+    ) -> bool {
+        let roster = agenda.roster;
+        let Some((member, caller)) = roster.member(stay).zip(roster.member(caller)) else {
+            return false;
+        };
+        let grounds = agenda.admission.grounds(member, cause, roster);
+        let is_own_wish = |it: &Request| matches!(it, Request::Join(it) if it.peer == member.peer);
+        match cause {
+            // Its own round has weighed that already.
+            _ if cx.is_me(caller) && cause != Cause::Silent => true,
+            _ if cx.policy.has(Bug::BelieveAccusers) => !cx.is_me(member),
+            Cause::Left | Cause::Replaced | Cause::Expelled(_) if grounds.is_empty() => {
+                cx.effects
+                    .push(Effect::Name(caller.peer, Misconduct::Accusation));
+                false
+            }
+            _ if cx.is_me(member) => false,
+            Cause::Left => true,
+            Cause::Replaced if grounds.iter().any(is_own_wish) => true,
+            Cause::Replaced | Cause::Expelled(_) => {
+                cx.facts.unheard_for(member) > cx.policy.quiet / 2
+            }
+            Cause::Silent => agenda.liveness.is_doubtful(member, cx),
+            Cause::Unresponsive => {
+                agenda.liveness.is_doubtful(member, cx) || self.summons.has_failed(member, cx)
+            }
+        }
+    }
+
     /// A seal is accepted only with its log in hand, so that no member depends on another for it later.
     fn answer_proposal(
         &mut self,
@@ -145,19 +193,31 @@ impl Agreement {
         if self.voter.promised != Some(change.ballot) {
             return self.voter.promised.map(Vote::Bound);
         }
+        let ending = change.seals.iter().map(|seal| (seal.stay, seal.cause));
+        let is_proven = |it: &Application| link.is_none() || it.is_authentic(cx.facts.keys);
+        let id = change.id();
+        let is_known = self.voter.accepted_ids.contains(&id);
+        if !ending.eq(self.voter.ending.iter().copied())
+            || !is_known && !change.admitted.iter().all(is_proven)
+        {
+            return None;
+        }
         self.voter.promised_at = cx.facts.now;
         let ends = change.seals.iter().map(|it| (it.stay, it.written_through));
         if fetch_missing(ends, link, agenda, cx) && !cx.policy.has(Bug::AcceptWithoutTail) {
             cx.mark(Mark::TailFetched);
             return None;
         }
-        let (ballot, id) = (change.ballot, change.id());
+        let ballot = change.ballot;
+        self.voter.accepted_ids.extend((!is_known).then_some(id));
         self.voter.accepted = Some((change, id));
         Some(Vote::Accept(ballot))
     }
 
     /// Does a frame's work. Returns a change that every member it keeps has accepted.
     pub fn update(&mut self, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) -> Option<Change> {
+        let summoned = self.summons.due(cx);
+        self.vote(&summoned, Vote::Summon, agenda, cx);
         let ending = self.stays_to_end(agenda, cx);
         let is_fit = |member: &&Member| {
             ending.iter().all(|&(stay, _)| stay != member.stay)
@@ -179,19 +239,18 @@ impl Agreement {
             if let Some(ballot) = self.voter.promised
                 && cx.facts.since(self.voter.promised_at) > cx.policy.defer
             {
-                self.vote(coordinator, Vote::Bound(ballot), agenda, cx);
+                self.vote(&[coordinator], Vote::Bound(ballot), agenda, cx);
             }
         }
         None
     }
 
     fn stays_to_end(&self, agenda: &Agenda<'_>, cx: &Context<'_>) -> Vec<(Stay, Cause)> {
-        let requested = agenda.admission.endings(agenda.roster);
         let ending = |member: &Member| {
             let stay = member.stay;
-            match requested.iter().find(|&&(ending, _)| ending == stay) {
+            match agenda.admission.ending(member, agenda.roster, cx) {
                 _ if Some(stay) == agenda.me => None,
-                Some(&requested) => Some(requested),
+                Some(cause) => Some((stay, cause)),
                 None if agenda.liveness.is_silent(member, cx) => Some((stay, Cause::Silent)),
                 None => (self.unresponsive.contains(&stay)).then_some((stay, Cause::Unresponsive)),
             }
@@ -233,7 +292,11 @@ impl Agreement {
                 round: self.highest.round.saturating_add(1),
                 proposer: me,
             };
-            let round = Round::new(self.highest, ending, agenda.roster, cx);
+            let grounds = ending.iter().filter_map(|&(stay, cause)| {
+                Some((agenda.admission).grounds(agenda.roster.member(stay)?, cause, agenda.roster))
+            });
+            let grounds = grounds.flatten().collect();
+            let round = Round::new(self.highest, (ending, grounds), agenda.roster, cx);
             if self.round.replace(round).is_some() {
                 cx.mark(Mark::RoundRestarted);
             }
@@ -251,7 +314,7 @@ impl Agreement {
             if round.change.is_some() {
                 return self.round.take()?.change;
             }
-            let admitted = agenda.admission.applications().take(MOST_ADMITTED).cloned();
+            let admitted = agenda.admission.applications().cloned();
             let released = agenda.seats_to_release(cx);
             round.propose(admitted.collect(), released, agenda.roster, cx);
         }
@@ -265,8 +328,8 @@ impl Agreement {
         if !cx.is_due(&mut round.called_at, period) {
             return;
         }
-        let step = round.step();
-        for stay in round.awaited.clone() {
+        let (step, awaited) = (round.step(), round.awaited.clone());
+        for &stay in &awaited {
             let pause = agenda.roster.member(stay).and_then(|it| pause_for(it, cx));
             let patience = pause.unwrap_or_default().max(cx.policy.answer);
             if waited > patience
@@ -275,8 +338,8 @@ impl Agreement {
             {
                 self.unresponsive.push(stay);
             }
-            self.vote(stay, step.clone(), agenda, cx);
         }
+        self.vote(&awaited, step, agenda, cx);
     }
 }
 

@@ -6,6 +6,7 @@ use instep_core::Tick;
 use serde::{Deserialize, Serialize};
 
 use super::message::{Message, RosterMessage};
+use crate::keys::Keys;
 use crate::room::policy::Policy;
 use crate::room::probe::Mark;
 use crate::room::roster::{Ancestry, Application, Change, Member, PeerId, RosterId, Stay};
@@ -54,6 +55,8 @@ pub struct Progress {
     pub written: Option<Tick>,
     /// When it last showed any sign of life, by any route.
     pub heard_at: Duration,
+    /// When this peer last had to take back entries of its log, which were forged.
+    pub retracted_at: Option<Duration>,
 }
 
 /// What the rest of the peer knows at one moment.
@@ -70,6 +73,7 @@ pub struct Facts<'a> {
     /// Whether it has a world from before to go on from.
     pub has_fallback: bool,
     pub neighbours: &'a [Neighbour],
+    pub keys: &'a dyn Keys,
     pub progress: &'a dyn Fn(Stay) -> Progress,
     /// How long the slowest member takes to answer.
     pub round_trip: &'a dyn Fn() -> Duration,
@@ -116,6 +120,10 @@ pub enum Effect {
     Rejoin(Option<Winner>),
     /// Another peer plays with this one's token, so it must apply with a new one.
     NewToken,
+    /// Stop listening to that neighbour.
+    Ban(LinkId, Misconduct),
+    /// Report this peer, whose attempt has failed.
+    Name(PeerId, Misconduct),
     End(End),
     Mark(Mark),
 }
@@ -125,7 +133,6 @@ pub enum Effect {
 pub enum End {
     Left,
     Full,
-    Expelled(Misconduct),
 }
 
 /// What every part works with, for one event.

@@ -10,12 +10,13 @@ use super::context::{Context, Effect, End, Facts, MOST_HOPS, Neighbour, Standing
 use super::joiner::Door;
 use super::lineage::{FEW_LINKS, Lineage, Relation};
 use super::liveness::Liveness;
-use super::message::{Body, Message, Request, RosterMessage};
+use super::message::{Body, Message, Motion, Request, RosterMessage, Vote};
 use super::verdict::Meeting;
-use crate::LinkId;
+use crate::room::policy::Policy;
 use crate::room::probe::{Activity, Mark};
 use crate::room::roster::{Application, Cause, Change, Member, Roster, Stay};
 use crate::transport::Role;
+use crate::{LinkId, Misconduct};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Joined {
@@ -66,6 +67,11 @@ impl Joined {
         self.agreement.voter.fence.unwrap_or(Tick::MAX)
     }
 
+    /// Whether this peer holds back its judgement of others, as it has been frozen or has heard nobody.
+    pub fn is_listening(&self, now: Duration, policy: &Policy) -> bool {
+        now - self.liveness.listening_since < policy.listen
+    }
+
     pub fn is_leaving(&self) -> bool {
         self.leaving_since.is_some()
     }
@@ -107,9 +113,16 @@ impl Joined {
         self.agreement.passed_on_at = None;
     }
 
-    pub(super) fn request(&mut self, request: Request, now: Duration) {
+    fn request(&mut self, request: Request, now: Duration) {
         if self.admission.add(request, now) {
             self.agreement.passed_on_at = None;
+        }
+    }
+
+    pub(super) fn accuse(&mut self, stay: Stay, misconduct: Misconduct, cx: &Context<'_>) {
+        if let Some((me, member)) = self.me.zip(self.roster().member(stay)) {
+            let motion = Motion::new(member, Cause::Expelled(misconduct), me, cx.facts.keys);
+            self.request(Request::End(motion), cx.facts.now);
         }
     }
 
@@ -130,13 +143,17 @@ impl Joined {
             Message::Knock {
                 application,
                 has_roster,
-            } if is_active => {
-                self.knocking.extend((!has_roster).then_some(link));
-                if let Some(application) = application {
-                    self.consider(application, link, cx);
+            } => {
+                self.knocking
+                    .extend((is_active && !has_roster).then_some(link));
+                if let Some(application) = application.filter(|_| is_active) {
+                    self.consider(application, has_roster, link, cx);
                 }
             }
-            _ if from.role == Role::Spectator => {}
+            Message::Recall(_) if from.role == Role::Spectator => {}
+            _ if from.role == Role::Spectator => cx
+                .effects
+                .push(Effect::Ban(link, Misconduct::Impersonation)),
             Message::Denied { attempt, denial }
                 if self.me.is_none() && attempt == cx.application.attempt && is_relay =>
             {
@@ -156,7 +173,7 @@ impl Joined {
                 let theirs = claim.ancestry.roster;
                 let is_rival =
                     theirs != roster.id() && (claim.refuses || !self.lineage.contains(theirs));
-                if is_rival && let Some(why) = self.meeting.take_claim(link, &claim, answers, cx) {
+                if is_rival && let Some(why) = self.meeting.take_claim(from, &claim, answers, cx) {
                     cx.mark(Mark::Merged);
                     self.rejoin(Some(link), Some((why, claim.ancestry)), cx);
                 }
@@ -168,8 +185,20 @@ impl Joined {
         }
     }
 
-    fn consider(&mut self, application: Application, link: LinkId, cx: &mut Context<'_>) {
-        let attempt = application.attempt;
+    fn consider(
+        &mut self,
+        application: Application,
+        has_roster: bool,
+        link: LinkId,
+        cx: &mut Context<'_>,
+    ) {
+        let (attempt, roster) = (application.attempt, self.roster());
+        // It may find in the roster that an away seat is its own, under a spent token.
+        let may_be_away = roster.away_seats().next().is_some()
+            && roster.seats_of(&application).any(|it| it.is_none());
+        if may_be_away && !has_roster {
+            return;
+        }
         match self.admission.answer(&application, self.roster(), cx) {
             Answer::Admissible => self.request(Request::Join(application), cx.facts.now),
             Answer::Denied(denial) => cx.send(link, Message::Denied { attempt, denial }),
@@ -178,9 +207,24 @@ impl Joined {
     }
 
     fn take_routed(&mut self, message: RosterMessage, link: LinkId, cx: &mut Context<'_>) {
+        let (roster, keys) = (self.roster(), cx.facts.keys);
+        // Each peer checks what it passes on, so a false message is the fault of its last sender.
+        let is_authentic = match &message.body {
+            Body::Request(request) => {
+                self.admission.has(request) || request.is_authentic(roster, keys)
+            }
+            Body::Vote(from, vote, signature) => (roster.member(*from)).is_some_and(|from| {
+                keys.verify(from.peer, &vote.statement(roster.id()), *signature)
+            }),
+        };
+        if !is_authentic {
+            return cx
+                .effects
+                .push(Effect::Ban(link, Misconduct::Impersonation));
+        }
         if Some(message.to) != self.me {
             // A farewell is for whoever hears it, as its receiver may be gone.
-            if let Body::Request(request @ Request::End(..)) = &message.body {
+            if let Body::Request(request @ Request::End(_)) = &message.body {
                 self.request(request.clone(), cx.facts.now);
             }
             let hops = message.hops.min(MOST_HOPS).checked_sub(1);
@@ -189,13 +233,19 @@ impl Joined {
         }
         match message.body {
             Body::Request(request) => self.request(request, cx.facts.now),
-            Body::Vote(from, vote)
-                if !self.is_leaving() && self.lineage.roster.member(from).is_some() =>
-            {
+            Body::Vote(..) if self.is_leaving() => {}
+            Body::Vote(from, vote, _) => {
+                if let Vote::Prepare(call) = &vote {
+                    for request in &call.grounds {
+                        if self.admission.has(request) || request.is_authentic(self.roster(), keys)
+                        {
+                            self.admission.add(request.clone(), cx.facts.now);
+                        }
+                    }
+                }
                 let (agreement, mut agenda) = self.agenda();
                 agreement.take(from, vote, Some(link), &mut agenda, cx);
             }
-            Body::Vote(..) => {}
         }
     }
 
@@ -207,27 +257,57 @@ impl Joined {
         };
         let own_end = self.me.and_then(|me| Some(change.seal_of(me)?.cause));
         let witness = roster.member_of_peer(from.peer).map(|member| member.stay);
-        let is_kept = own_end.is_none() && self.agreement.voter.may_follow(&change, witness);
+        let voter = &self.agreement.voter;
+        let is_kept = own_end.is_none() && voter.may_follow(&change, witness);
         // One that has slept would come in with logs so old that it took the others for silent.
         let reached = cx.facts.clock.max(roster.since);
         let is_stale =
             self.me.is_none() && change.at.since(reached) > cx.policy.ticks(cx.policy.stranded);
-        if self.me.is_none() && witness.is_none() && !from.is_door() {
-            // Followers would otherwise keep alive, among themselves, a history that no world is on.
-        } else if is_stale && !self.is_leaving() {
+        if !self.is_credible(&change, from, cx) {
+            return;
+        }
+        if is_stale && !self.is_leaving() {
             self.rejoin(Some(from.link), None, cx);
-        } else if let Some(Cause::Expelled(misconduct)) = own_end {
-            cx.effects.push(Effect::End(End::Expelled(misconduct)));
         } else if own_end.is_some() && self.is_leaving() {
             cx.effects.push(Effect::End(End::Left));
         } else if is_kept && (self.me.is_some() || !self.leaves_most_behind(&change, &next, cx)) {
             self.enact(change, next, false, cx);
         } else if is_kept || cx.facts.is_whole {
             cx.mark(Mark::ChangeRefused);
-            let moved_on = |&stay: &Stay| Some(stay) != self.me && change.seal_of(stay).is_none();
+            let is_here = |stay| {
+                cx.facts.neighbours.iter().any(|it| {
+                    it.standing
+                        .is_some_and(|it| (it.roster, it.stay) == (roster.id(), Some(stay)))
+                })
+            };
+            let moved_on = |&stay: &Stay| {
+                Some(stay) != self.me && change.seal_of(stay).is_none() && !is_here(stay)
+            };
             self.meeting.departed = roster.stays().filter(moved_on).collect();
         } else {
             self.rejoin(Some(from.link), None, cx);
+        }
+    }
+
+    /// Whether `change` can have taken effect, for all that this peer knows.
+    fn is_credible(&self, change: &Change, from: &Neighbour, cx: &Context<'_>) -> bool {
+        let Some(proposer) = self.roster().member(change.ballot.proposer) else {
+            return false;
+        };
+        let is_signed =
+            || (cx.facts.keys).verify(proposer.peer, &change.statement(), change.signature);
+        let has_moved_on = from.standing.is_some_and(|it| it.roster != change.parent);
+        match self.me {
+            // No change takes effect until all whom it keeps have accepted it.
+            Some(me) if change.seal_of(me).is_none() => {
+                self.agreement.voter.accepted_ids.contains(&change.id())
+            }
+            Some(_) => is_signed(),
+            // Followers would otherwise keep alive, among themselves, a history that no world is on.
+            None if self.roster().member_of_peer(from.peer).is_none() && !from.is_door() => false,
+            // One who says that it has dropped others must at least have left them itself.
+            None if !change.seals.is_empty() && !has_moved_on => false,
+            None => is_signed(),
         }
     }
 
@@ -361,18 +441,23 @@ impl Joined {
             return cx.effects.push(Effect::End(End::Left));
         }
         let is_due = cx.is_due(&mut self.agreement.passed_on_at, cx.policy.repeat / 4);
-        let Some(me) = self.me.filter(|_| is_due) else {
+        let Some(me) = self
+            .me
+            .filter(|_| is_due)
+            .and_then(|me| self.roster().member(me))
+        else {
             return;
         };
+        let farewell = Motion::new(me, Cause::Left, me.stay, facts.keys);
         for relay in relays {
             let message = RosterMessage {
                 roster: self.lineage.roster.id(),
                 to: match self.lineage.relation(relay) {
                     Relation::Member(stay) => stay,
-                    _ => me,
+                    _ => me.stay,
                 },
                 hops: 0,
-                body: Body::Request(Request::End(me, Cause::Left)),
+                body: Body::Request(Request::End(farewell)),
             };
             cx.send(relay.link, Message::Roster(message));
         }

@@ -15,6 +15,7 @@ pub struct Door {
     link: Option<LinkId>,
     since: Duration,
     knocked_at: Option<Duration>,
+    has_knocked_with_roster: bool,
     /// When the first such denial came.
     seat_in_use: Option<Duration>,
 }
@@ -44,11 +45,17 @@ impl Door {
             (self.link, self.since, self.knocked_at) = (next.or(doors.min()), facts.now, None);
         }
         let Policy { quiet, repeat, .. } = *cx.policy;
-        let period = if has_roster { quiet / 4 } else { repeat };
+        let period = if has_roster && self.has_knocked_with_roster {
+            quiet / 4
+        } else {
+            repeat
+        };
         if let Some(link) = self.link
             && cx.is_due(&mut self.knocked_at, period)
         {
-            let application = (!cx.is_spectator()).then(|| cx.application.clone());
+            self.has_knocked_with_roster = has_roster;
+            let application =
+                (!cx.is_spectator()).then(|| cx.application.clone().signed(facts.keys));
             cx.send(
                 link,
                 Message::Knock {

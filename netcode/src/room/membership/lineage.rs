@@ -99,6 +99,13 @@ impl Lineage {
         }
     }
 
+    /// Whether `neighbour` says that it has the stay of another peer.
+    pub fn is_impostor(&self, neighbour: &Neighbour) -> bool {
+        let standing = neighbour.standing.filter(|it| self.contains(it.roster));
+        let member = standing.and_then(|it| self.roster.member(it.stay?));
+        member.is_some_and(|member| member.peer != neighbour.peer)
+    }
+
     /// Whether `neighbour` takes part in this match, and forwards for others.
     pub fn is_relay(&self, neighbour: &Neighbour) -> bool {
         neighbour.role != Role::Spectator && self.relation(neighbour) != Relation::Outsider

@@ -12,7 +12,7 @@ use crate::room::roster::{Member, Roster};
 pub struct Liveness {
     /// The time that this peer was frozen, or not yet here, counts against nobody.
     woke_at: Duration,
-    listening_since: Duration,
+    pub listening_since: Duration,
     accompanied_at: Duration,
     known: Tick,
     moved_at: Duration,
@@ -89,6 +89,11 @@ impl Liveness {
     fn is_overdue(&self, member: &Member, strictness: u32, cx: &Context<'_>) -> bool {
         let (facts, policy) = (&cx.facts, cx.policy);
         let (unheard, end) = (self.unheard_for(member, cx), facts.log_end(member));
+        let retracted_at = (facts.progress)(member.stay).retracted_at;
+        if retracted_at.is_some_and(|at| facts.since(at) < policy.unheard) {
+            // Its log has to come again, by a way that is not forged.
+            return false;
+        }
         if let Some(limit) = pause_for(member, cx) {
             let is_excused =
                 unheard < policy.quiet && facts.since(self.excused_at) < limit / strictness;

@@ -4,7 +4,10 @@ use instep_core::Tick;
 use serde::{Deserialize, Serialize};
 
 use super::verdict::Claim;
-use crate::room::roster::{Application, Ballot, Cause, Change, MAX_MEMBERS, RosterId, Stay};
+use crate::keys::{Keys, Signature, Statement};
+use crate::room::roster::{
+    Application, Ballot, Cause, Change, MAX_MEMBERS, MOST_ADMITTED, Member, Roster, RosterId, Stay,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Message {
@@ -50,7 +53,7 @@ pub struct RosterMessage {
 pub enum Body {
     Request(Request),
     /// A step of a ballot, from this member.
-    Vote(Stay, Vote),
+    Vote(Stay, Vote, Signature),
 }
 
 /// A wish to change the roster, which any peer may hear and passes to the coordinator.
@@ -58,7 +61,59 @@ pub enum Body {
 pub enum Request {
     Join(Application),
     /// A member leaves, or has broken the protocol.
-    End(Stay, Cause),
+    End(Motion),
+}
+
+impl Request {
+    fn is_well_formed(&self) -> bool {
+        !matches!(self, Self::Join(application) if !application.is_well_formed())
+    }
+
+    /// Whether it is by the peer that it names, and nothing in it is for another to ask.
+    pub fn is_authentic(&self, roster: &Roster, keys: &dyn Keys) -> bool {
+        match *self {
+            Self::Join(ref application) => application.is_authentic(keys),
+            Self::End(Motion {
+                stay,
+                cause,
+                by,
+                signature,
+            }) => {
+                let Some((member, mover)) = roster.member(stay).zip(roster.member(by)) else {
+                    return false;
+                };
+                matches!(
+                    (cause, by == stay),
+                    (Cause::Left, true) | (Cause::Expelled(_), false)
+                ) && keys.verify(mover.peer, &Motion::statement(member, cause), signature)
+            }
+        }
+    }
+}
+
+/// A member's own farewell, or its accusation of another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Motion {
+    pub stay: Stay,
+    pub cause: Cause,
+    pub by: Stay,
+    pub signature: Signature,
+}
+
+impl Motion {
+    pub fn new(member: &Member, cause: Cause, by: Stay, keys: &dyn Keys) -> Self {
+        let (stay, signature) = (member.stay, keys.sign(&Self::statement(member, cause)));
+        Self {
+            stay,
+            cause,
+            by,
+            signature,
+        }
+    }
+
+    fn statement(member: &Member, cause: Cause) -> Statement {
+        Statement::new("motion", &(member.peer, member.attempt, cause))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -71,6 +126,20 @@ pub enum Vote {
     Bound(Ballot),
     Propose(Change),
     Accept(Ballot),
+    /// The receiver is said not to answer ballots, and is asked to answer this.
+    Summon,
+    Answer,
+}
+
+impl Vote {
+    pub fn statement(&self, roster: RosterId) -> Statement {
+        Statement::new("vote", &(roster, self))
+    }
+
+    pub fn signed(self, me: Stay, roster: RosterId, keys: &dyn Keys) -> Body {
+        let signature = keys.sign(&self.statement(roster));
+        Body::Vote(me, self, signature)
+    }
 }
 
 /// A coordinator's call to get ready for a change.
@@ -80,6 +149,8 @@ pub struct Prepare {
     /// Members may go on confirming through this tick.
     pub through: Tick,
     pub ending: Vec<(Stay, Cause)>,
+    /// The requests that are the grounds for those.
+    pub grounds: Vec<Request>,
 }
 
 impl Prepare {
@@ -106,12 +177,21 @@ impl Message {
             Self::Claim { claim, .. } => claim.ancestry.is_well_formed(),
             Self::Denied { .. } | Self::Recall(_) => true,
             Self::Roster(message) => match &message.body {
-                Body::Request(Request::Join(application)) => application.is_well_formed(),
-                Body::Vote(_, Vote::Prepare(Prepare { ending, .. })) => {
-                    ending.len() <= MAX_MEMBERS && ending.is_sorted_by(|a, b| a.0 < b.0)
+                Body::Request(request) => request.is_well_formed(),
+                Body::Vote(
+                    _,
+                    Vote::Prepare(Prepare {
+                        ending, grounds, ..
+                    }),
+                    _,
+                ) => {
+                    ending.len() <= MAX_MEMBERS
+                        && ending.is_sorted_by(|a, b| a.0 < b.0)
+                        && grounds.len() <= MAX_MEMBERS + MOST_ADMITTED
+                        && grounds.iter().all(Request::is_well_formed)
                 }
-                Body::Vote(_, Vote::Promise(promise)) => promise.ends.len() <= MAX_MEMBERS,
-                Body::Vote(_, Vote::Propose(change)) => change.is_well_formed(),
+                Body::Vote(_, Vote::Promise(promise), _) => promise.ends.len() <= MAX_MEMBERS,
+                Body::Vote(_, Vote::Propose(change), _) => change.is_well_formed(),
                 _ => true,
             },
         }

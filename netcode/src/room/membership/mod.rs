@@ -9,7 +9,7 @@
 //! | `message`, `context` | what goes in and out |
 //! | `liveness` | who has fallen silent |
 //! | `admission` | who may come in, and which seats are freed |
-//! | `voter`, `round`, `agreement` | the next roster |
+//! | `voter`, `summons`, `round`, `agreement` | the next roster |
 //! | `lineage` | what each neighbour is, and which changes it lacks |
 //! | `verdict` | which of two histories goes on |
 //! | `joiner`, `joined` | the two states of a peer |
@@ -23,6 +23,7 @@ mod lineage;
 mod liveness;
 mod message;
 mod round;
+mod summons;
 mod verdict;
 mod voter;
 
@@ -34,10 +35,11 @@ pub use self::joined::Joined;
 use self::joiner::Joiner;
 pub use self::lineage::{FEW_LINKS, Lineage, Relation};
 #[cfg(test)]
-pub use self::message::{Body, Prepare, Promise, Vote};
-pub use self::message::{Message, Request, RosterMessage};
+pub use self::message::Promise;
+pub use self::message::{Body, Message, Motion, Prepare, Request, RosterMessage, Vote};
+pub use self::verdict::{Claim, Strength};
 use super::policy::Policy;
-use super::roster::{Application, Cause, Roster, Start, Stay};
+use super::roster::{Application, Roster, Start, Stay};
 use crate::Misconduct;
 use crate::transport::Role;
 
@@ -118,7 +120,17 @@ impl Membership {
     /// Starts a match with those who wait for it, in answer to [`Effect::Found`].
     pub fn found(&mut self, start: &Start, now: Duration) {
         if let State::Joining(joiner) = &self.state {
-            let gathered = joiner.gathered.iter().map(|(other, _)| other.clone());
+            // The others must see the roster first, as a seat of the save may be theirs.
+            let is_known = |it: &&Application| {
+                let has_seat = |(key, _): &(_, _)| start.seats.iter().any(|seat| seat.1 == *key);
+                start.seats.is_empty() || it.players.iter().all(has_seat)
+            };
+            let gathered = joiner
+                .gathered
+                .iter()
+                .map(|(other, _)| other)
+                .filter(is_known)
+                .cloned();
             let founders = Vec::from_iter([self.application.clone()].into_iter().chain(gathered));
             self.enter(Roster::found(start, &founders, &self.policy), now);
         }
@@ -142,10 +154,12 @@ impl Membership {
     }
 
     /// Asks the room to go on without a member that broke the protocol.
-    pub fn expel(&mut self, stay: Stay, misconduct: Misconduct, now: Duration) {
-        if let State::Joined(joined) = &mut self.state {
-            joined.request(Request::End(stay, Cause::Expelled(misconduct)), now);
-        }
+    pub fn accuse(&mut self, stay: Stay, misconduct: Misconduct, facts: Facts<'_>) {
+        self.act(facts, |state, cx| {
+            if let State::Joined(joined) = state {
+                joined.accuse(stay, misconduct, cx);
+            }
+        });
     }
 
     /// Gives up this peer's seats. It is gone at once, or after [`End::Left`].
@@ -162,6 +176,14 @@ impl Membership {
     }
 
     pub fn handle(&mut self, from: &Neighbour, message: Message, facts: Facts<'_>) -> Vec<Effect> {
+        if let Message::Knock {
+            application: Some(application),
+            ..
+        } = &message
+            && !(application.peer == from.peer && application.is_authentic(facts.keys))
+        {
+            return vec![Effect::Ban(from.link, Misconduct::Impersonation)];
+        }
         self.act(facts, |state, cx| match (state, message) {
             (State::Joined(joined), message) => joined.handle(from, message, cx),
             (

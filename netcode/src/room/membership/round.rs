@@ -6,7 +6,7 @@ use std::time::Duration;
 use instep_core::{Seat, Tick};
 
 use super::context::Context;
-use super::message::{Prepare, Promise, Vote};
+use super::message::{Prepare, Promise, Request, Vote};
 use crate::room::probe::Bug;
 use crate::room::roster::{Application, Ballot, Cause, Change, Roster, Seal, Stay};
 
@@ -27,7 +27,7 @@ pub struct Round {
 impl Round {
     pub fn new(
         ballot: Ballot,
-        ending: Vec<(Stay, Cause)>,
+        (ending, grounds): (Vec<(Stay, Cause)>, Vec<Request>),
         roster: &Roster,
         cx: &Context<'_>,
     ) -> Self {
@@ -48,6 +48,7 @@ impl Round {
                 ballot,
                 through: through.max(roster.since),
                 ending,
+                grounds,
             },
             ..Self::default()
         };
@@ -106,14 +107,17 @@ impl Round {
             cause,
             written_through: end.min(through),
         };
-        self.change = Some(Change {
+        let mut change = Change {
             parent: roster.id(),
             ballot: self.call.ballot,
             at: through.next(),
             seals: self.call.ending.iter().zip(ends).map(seal).collect(),
             released,
             admitted,
-        });
+            ..Change::default()
+        };
+        change.signature = cx.facts.keys.sign(&change.statement());
+        self.change = Some(change);
         self.begin_step(roster, cx.facts.now);
     }
 }

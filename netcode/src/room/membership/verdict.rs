@@ -2,40 +2,43 @@
 //!
 //! Each side counts who is with it, and states that in a numbered [`Claim`]. A peer gives way only to
 //! a claim that answers its own newest one, so both ends of a link judge the same pair of claims, and
-//! at most one of them gives way.
+//! at most one of them gives way. Keys cost nothing, so a claim counts only for as many players as
+//! have made it over links of their own, unless it is a host's.
 
 use std::time::Duration;
 
 use instep_core::Tick;
 use serde::{Deserialize, Serialize};
 
-use super::context::Context;
+use super::context::{Context, Effect, Neighbour};
 use super::message::Message;
 use crate::room::policy::Policy;
 use crate::room::probe::Bug;
-use crate::room::roster::{Ancestry, Roster, Stay};
-use crate::{LinkId, Precedence};
+use crate::room::roster::{Ancestry, Roster, RosterId, Stay};
+use crate::transport::Role;
+use crate::{LinkId, Misconduct, Precedence};
 
 /// Who is with one side.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Strength {
-    players: u8,
+pub struct Strength {
+    /// Peers with a seat: one could bring any number of players.
+    pub players: u8,
     /// Whether a host among them keeps the match saved.
-    is_saved: bool,
+    pub is_saved: bool,
 }
 
 /// One side's account of itself.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Claim {
     /// Higher than any that its sender made before, in this match or another.
-    serial: u64,
+    pub serial: u64,
     pub ancestry: Ancestry,
     /// Whether its sender will not follow a change that it has heard of.
     pub refuses: bool,
     /// Those who have been heard since the sides met, and those who still may be.
-    sure: Strength,
-    possible: Strength,
-    confirmed: Tick,
+    pub sure: Strength,
+    pub possible: Strength,
+    pub confirmed: Tick,
 }
 
 impl Claim {
@@ -63,11 +66,15 @@ impl Claim {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 struct Rival {
     link: LinkId,
     /// Its newest claim.
     serial: Option<u64>,
+    /// The roster that it has claimed to play in.
+    plays_in: Option<RosterId>,
+    /// Since when its claim would have won, had its players shown.
+    doubted_since: Option<Duration>,
     seen_at: Duration,
     told_at: Option<Duration>,
 }
@@ -95,9 +102,8 @@ impl Meeting {
                 self.own = None;
                 self.rivals.push(Rival {
                     link,
-                    serial: None,
                     seen_at: now,
-                    told_at: None,
+                    ..Rival::default()
                 });
             }
         }
@@ -106,25 +112,46 @@ impl Meeting {
     /// Takes a rival's claim, and tells whether this peer gives way to it.
     pub fn take_claim(
         &mut self,
-        link: LinkId,
+        from: &Neighbour,
         theirs: &Claim,
         answers: Option<u64>,
-        cx: &Context<'_>,
+        cx: &mut Context<'_>,
     ) -> Option<Precedence> {
-        self.meet(link, cx.facts.now);
-        let rival = self.rivals.iter_mut().find(|rival| rival.link == link)?;
+        self.meet(from.link, cx.facts.now);
+        let at = self.rivals.iter().position(|it| it.link == from.link)?;
+        let rival = &mut self.rivals[at];
         if rival.serial > Some(theirs.serial) {
             return None;
         }
         if rival.serial.replace(theirs.serial) != Some(theirs.serial) {
             rival.told_at = None;
         }
+        rival.plays_in = (from.role == Role::Player).then_some(theirs.ancestry.roster);
         let own = (self.own.as_ref()).filter(|own| answers == Some(own.serial))?;
-        match cx.policy.bug {
-            Some(Bug::FewerPlayersWin) => theirs.gives_way_to(own, cx.policy),
+        let verdict = match cx.policy.bug {
+            Some(Bug::FewerPlayersWin) => return theirs.gives_way_to(own, cx.policy),
             Some(Bug::NeverGiveWay) => None,
             _ => own.gives_way_to(theirs, cx.policy),
+        };
+        // One who plays alone has nobody to lose, and may have no link but this one.
+        let is_alone = own.possible.players <= 1 && !own.possible.is_saved;
+        let backers = self
+            .rivals
+            .iter()
+            .filter(|it| it.plays_in == Some(theirs.ancestry.roster));
+        let mut shown = theirs.clone();
+        shown.sure.players = backers.count().min(theirs.sure.players.into()) as u8;
+        let is_believed = is_alone || from.role == Role::Host || cx.policy.has(Bug::BelieveClaims);
+        let doubted_since = &mut self.rivals[at].doubted_since;
+        if verdict.is_none() || is_believed || own.gives_way_to(&shown, cx.policy).is_some() {
+            *doubted_since = None;
+            return verdict;
         }
+        if cx.facts.since(*doubted_since.get_or_insert(cx.facts.now)) > cx.policy.unheard {
+            cx.effects
+                .push(Effect::Name(from.peer, Misconduct::Usurpation));
+        }
+        None
     }
 
     /// Keeps this peer's claim true, and tells it to the rivals. Only one with a whole world has a claim.
@@ -179,7 +206,7 @@ impl Meeting {
             let may_be_here = is_here || facts.since(self.began_at) < unheard;
             for (side, counts) in [(&mut sure, is_here), (&mut possible, may_be_here)] {
                 if counts {
-                    side.players = side.players.saturating_add(member.seats.len() as u8);
+                    side.players = side.players.saturating_add(member.is_player().into());
                     side.is_saved |= member.saves && roster.is_played;
                 }
             }
@@ -194,7 +221,6 @@ mod tests {
 
     use super::*;
     use crate::room::roster::PeerId;
-    use crate::transport::Role;
 
     fn policy() -> Policy {
         Policy::new(&Netplay::new(), 60, Role::Player)

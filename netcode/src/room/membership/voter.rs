@@ -7,7 +7,7 @@ use instep_core::Tick;
 use super::context::{Context, Facts};
 use super::message::{Prepare, Promise};
 use crate::room::probe::Bug;
-use crate::room::roster::{Ballot, Change, Roster, RosterId, Stay};
+use crate::room::roster::{Ballot, Cause, Change, Roster, RosterId, Stay};
 
 /// What this member has bound itself to, until the roster changes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -17,6 +17,10 @@ pub struct Voter {
     /// The last tick that may be confirmed.
     pub fence: Option<Tick>,
     pub is_sealing: bool,
+    /// The stays that its newest promise lets end.
+    pub ending: Vec<(Stay, Cause)>,
+    /// The rosters that the changes which it has accepted would make.
+    pub accepted_ids: Vec<RosterId>,
     /// The newest change that it has accepted, and the roster which that would make.
     pub accepted: Option<(Change, RosterId)>,
 }
@@ -44,6 +48,7 @@ impl Voter {
         self.fence =
             Some(fence.fold(call.through, Tick::min)).filter(|_| !cx.policy.has(Bug::NoFence));
         (self.promised, self.promised_at) = (Some(call.ballot), cx.facts.now);
+        self.ending.clone_from(&call.ending);
         self.is_sealing |= !ends.is_empty();
         Some(Promise {
             ballot: call.ballot,

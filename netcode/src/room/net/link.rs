@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use instep_core::Tick;
 
+use super::hello::Nonce;
 use super::round_trip::RoundTrip;
 use super::wire::{Report, Status};
 use crate::room::clock::ClockEstimate;
@@ -11,7 +12,7 @@ use crate::room::logs::{Feeding, Reach};
 use crate::room::membership::{Neighbour, Relation};
 use crate::room::roster::{PeerId, Stay};
 use crate::session::limits::PacketRate;
-use crate::transport::Role;
+use crate::transport::{Binding, Role};
 use crate::{LinkId, Misconduct, Refusal};
 
 /// After a change, a status is repeated this many times at short intervals, in case of loss.
@@ -24,7 +25,7 @@ const ANSWER_PERIOD: Duration = Duration::from_millis(50);
 pub enum Greeting {
     #[default]
     Awaited,
-    /// Its hello has come, but it may not have this peer's.
+    /// Its proof has come, but it may not have this peer's.
     Heard,
     Done,
     Refused {
@@ -40,6 +41,11 @@ pub struct Link {
     pub greeting: Greeting,
     pub peer: Option<PeerId>,
     pub role: Role,
+    pub binding: Option<Binding>,
+    /// The nonce of its hello.
+    pub(super) nonce: Option<Nonce>,
+    /// Whether it has said that it ignores this peer.
+    pub has_hung_up: bool,
     pub heard_at: Duration,
     pub is_alive: bool,
     /// What it said last.
@@ -52,7 +58,7 @@ pub struct Link {
     pub(super) greeted_at: Option<Duration>,
     pub(super) owes_hello: bool,
     answered_at: Option<Duration>,
-    status_sent_at: Option<Duration>,
+    pub status_sent_at: Option<Duration>,
     hasty_statuses: u8,
     /// The stamp of its newest status, and when that came.
     echo: Option<(u32, Duration)>,

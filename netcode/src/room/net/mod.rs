@@ -1,5 +1,6 @@
 //! This peer's links: who is at the other end of each, and the packets that pass.
 
+mod hello;
 mod link;
 mod outbox;
 mod round_trip;
@@ -9,13 +10,14 @@ use std::time::Duration;
 
 use instep_core::Identity;
 
+pub use self::hello::Hello;
+use self::hello::Shown;
 pub use self::link::{Greeting, Link, Links};
-use self::outbox::Outbox;
-use self::wire::Hello;
-pub use self::wire::{Message, PACKET_BUDGET, Packet, Report, Status, Welcome};
+pub use self::outbox::Outbox;
+pub use self::wire::{LOGS, MOST_HEADS, Message, PACKET_BUDGET, Packet, Report, Status, Welcome};
 use super::membership::FEW_LINKS;
 use super::policy::Policy;
-use super::roster::PeerId;
+use crate::keys::{Signature, Signer};
 use crate::transport::Role;
 use crate::{LinkId, Misconduct, Refusal};
 
@@ -23,18 +25,21 @@ const HELLO_PERIOD: Duration = Duration::from_millis(100);
 
 pub struct Net {
     pub now: Duration,
-    pub me: PeerId,
+    pub signer: Signer,
     pub links: Links,
     pub outbox: Outbox,
+    /// The links that the transport has yet to be warned of.
+    pub distrusted: Vec<LinkId>,
     identity: Identity,
     role: Role,
 }
 
 impl Net {
-    pub fn new(identity: Identity, me: PeerId, role: Role) -> Self {
+    pub fn new(identity: Identity, signer: Signer, role: Role) -> Self {
         Self {
             now: Duration::ZERO,
-            me,
+            signer,
+            distrusted: Vec::new(),
             links: Links::default(),
             outbox: Outbox::default(),
             identity,
@@ -51,6 +56,7 @@ impl Net {
         if let Some(link) = self.links.get_mut(id) {
             link.greeting = Greeting::Banned(misconduct);
             (link.is_alive, link.greeted_at) = (false, None);
+            self.distrusted.push(id);
         }
     }
 
@@ -60,22 +66,43 @@ impl Net {
         id: LinkId,
         hello: Result<Hello, Refusal>,
         is_settled: bool,
-    ) -> Option<Refusal> {
-        let link = self.links.get_mut(id)?;
+    ) -> Result<Option<Refusal>, Misconduct> {
+        let Some(link) = self.links.get_mut(id) else {
+            return Ok(None);
+        };
         let checked = hello.and_then(|hello| {
             self.identity.check(&hello.identity)?;
             Ok(hello)
         });
         match (checked, &link.greeting) {
             (Ok(hello), Greeting::Awaited | Greeting::Heard | Greeting::Done) => {
-                link.peer.get_or_insert(hello.peer);
-                link.role = hello.role;
+                let is_news = link.nonce.replace(hello.nonce).is_none();
+                link.owes_hello |= !hello.heard_yours && (is_news || link.is_greeted());
+                let shown = match link.peer {
+                    Some(proved) if proved == hello.peer => Shown::Key,
+                    Some(_) => Shown::Impostor,
+                    None if hello.peer == self.signer.public() => Shown::Impostor,
+                    None if link.binding.is_some_and(|it| it.role != hello.role) => Shown::Impostor,
+                    None => hello.check(
+                        link.binding.map(|it| it.digest),
+                        self.signer.nonce(id),
+                        &self.signer,
+                    ),
+                };
+                match shown {
+                    Shown::Impostor => return Err(Misconduct::Impersonation),
+                    Shown::Nothing => return Ok(None),
+                    Shown::Key if link.peer.is_none() => {
+                        (link.peer, link.role) = (Some(hello.peer), hello.role);
+                        link.owes_hello |= !hello.heard_yours;
+                    }
+                    Shown::Key => {}
+                }
                 link.greeting = if hello.heard_yours {
                     Greeting::Done
                 } else {
                     Greeting::Heard
                 };
-                link.owes_hello |= !hello.heard_yours;
             }
             (Err(refusal), Greeting::Awaited | Greeting::Refused { .. }) => {
                 let news = (link.greeting == Greeting::Awaited).then(|| refusal.clone());
@@ -83,11 +110,11 @@ impl Net {
                     refusal,
                     is_settled,
                 };
-                return news;
+                return Ok(news);
             }
             _ => {}
         }
-        None
+        Ok(None)
     }
 
     /// Notes which links still carry packets.
@@ -114,11 +141,16 @@ impl Net {
                 continue;
             }
             let hello = Hello {
-                peer: self.me,
+                peer: self.signer.public(),
                 identity: self.identity.clone(),
                 role: self.role,
+                binding: link.binding.map(|it| it.digest),
+                nonce: self.signer.nonce(link.id),
+                answers: link.nonce,
                 heard_yours: link.is_greeted(),
+                signature: Signature::default(),
             };
+            let hello = hello.signed(&self.signer);
             self.outbox.send_hello(link.id, &hello, is_settled);
         }
     }

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::wire::{self, Hello, Message};
+use super::hello::Hello;
+use super::wire::{self, Message};
 use crate::LinkId;
 use crate::session::limits::MAX_MESSAGE_BYTES;
 
@@ -28,7 +29,7 @@ impl Outbox {
         });
     }
 
-    pub(super) fn send_hello(&mut self, link: LinkId, hello: &Hello, is_settled: bool) {
+    pub fn send_hello(&mut self, link: LinkId, hello: &Hello, is_settled: bool) {
         self.push(link, |out| hello.write(is_settled, out));
     }
 

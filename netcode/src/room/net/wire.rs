@@ -1,24 +1,27 @@
 //! The kinds of packet. The first byte tells which; all but logs are in `postcard`.
 
-use instep_core::{Identity, Tick};
+use instep_core::Tick;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::hello::Hello;
 use crate::room::audit::Testimony;
 use crate::room::clock::Reading;
+use crate::room::logs::Head;
 use crate::room::membership::{self, FEW_LINKS, Standing};
-use crate::room::roster::{MAX_MEMBERS, PeerId, Roster, Stay};
+use crate::room::roster::{MAX_MEMBERS, Roster, Stay};
 use crate::room::snapshot::{Chunk, Request};
 use crate::session::DUEL_TAG;
 use crate::session::limits::MAX_MESSAGE_BYTES;
-use crate::transport::Role;
 use crate::{Misconduct, Refusal};
 
 /// The version of everything in this file and in the packet of logs.
-const VERSION: u16 = 2;
+const VERSION: u16 = 3;
 /// Ordinary packets stay under this, so that the network need not split them.
 pub const PACKET_BUDGET: usize = 1100;
+/// How many heads fit in that.
+pub const MOST_HEADS: usize = 12;
 /// Room for the budget, the longest list of wants and the longest entry.
 const MAX_LOGS_BYTES: usize = 8192;
 
@@ -26,15 +29,7 @@ const MAX_LOGS_BYTES: usize = 8192;
 const HELLO: &[u8] = b"instep room";
 
 pub(super) const MESSAGE: u8 = 1;
-pub(super) const LOGS: u8 = 2;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Hello {
-    pub peer: PeerId,
-    pub identity: Identity,
-    pub role: Role,
-    pub heard_yours: bool,
-}
+pub const LOGS: u8 = 2;
 
 impl Hello {
     pub(super) fn write(&self, is_settled: bool, out: &mut Vec<u8>) {
@@ -64,6 +59,8 @@ pub struct Status {
     /// The members that it has links to, unless those are many.
     pub few_neighbours: SmallVec<[Stay; FEW_LINKS]>,
     pub reports: Vec<Report>,
+    /// Whether it has missed so many heads that it wants the newest again.
+    pub lacks_heads: bool,
 }
 
 /// Word of a member whose log the receiver gets from the sender.
@@ -92,6 +89,7 @@ pub enum Message {
     Request(Request),
     Chunk(Chunk),
     Banned(Misconduct),
+    Heads(Vec<Head>),
 }
 
 impl Message {
@@ -107,6 +105,7 @@ impl Message {
             Self::Request(request) => request.is_well_formed(),
             Self::Chunk(chunk) => chunk.is_well_formed(),
             Self::Banned(_) => true,
+            Self::Heads(heads) => heads.len() <= MOST_HEADS,
         }
     }
 }
@@ -175,9 +174,13 @@ mod tests {
     use instep_core::{Netplay, SeatKey};
 
     use super::*;
+    use crate::keys::{SeatToken, SpentToken};
+    use crate::room::membership::Motion;
     use crate::room::membership::{Body, Message as Said, Prepare, Promise, RosterMessage, Vote};
     use crate::room::policy::Policy;
+    use crate::room::roster::PeerId;
     use crate::room::roster::{Ancestry, Application, Ballot, Cause, Change, Seal, Start};
+    use crate::transport::Role;
 
     #[test]
     fn a_hello_of_another_version_is_refused_without_reading_on() {
@@ -187,7 +190,7 @@ mod tests {
         };
         assert_eq!(
             hello.unwrap_err().to_string(),
-            "it speaks protocol version 7, and this build speaks 2"
+            "it speaks protocol version 7, and this build speaks 3"
         );
     }
 
@@ -215,7 +218,7 @@ mod tests {
     }
 
     fn vote(vote: Vote) -> Message {
-        routed(Body::Vote(Stay::default(), vote))
+        routed(Body::Vote(Stay::default(), vote, Default::default()))
     }
 
     fn application(peer: u64, players: usize, bytes: usize) -> Application {
@@ -223,18 +226,17 @@ mod tests {
         Application {
             peer: PeerId::new(peer),
             attempt: u32::MAX,
-            saves: false,
+            spent: Some(SpentToken::new(SeatToken::new([7; 16]))),
             players: (0..players as u64).map(player).collect(),
+            ..Application::default()
         }
     }
 
     fn prepare(stays: impl Iterator<Item = u32>) -> Message {
         let ending = stays.map(|stay| (Stay::new(stay), Cause::Silent)).collect();
-        let (ballot, through) = Default::default();
         vote(Vote::Prepare(Prepare {
-            ballot,
-            through,
             ending,
+            ..Prepare::default()
         }))
     }
 
@@ -284,19 +286,28 @@ mod tests {
         assert_limit(128, |bytes| {
             vote(Vote::Propose(admit(vec![application(0, 1, bytes)])))
         });
-        assert_limit(32, |count| {
+        assert_limit(16, |count| {
             Message::Membership(Said::Change(admit(vec![application(0, 1, 0); count])))
         });
     }
 
     #[test]
     fn every_other_list_has_its_limit() {
-        let status =
-            |neighbours, reports| ([0_u8; 8], vec![0_u8; neighbours], vec![[0_u8; 3]; reports]);
+        let status = |neighbours, reports| {
+            (
+                [0_u8; 8],
+                vec![0_u8; neighbours],
+                vec![[0_u8; 3]; reports],
+                false,
+            )
+        };
         assert_limit(4, |neighbours| status(neighbours, 0));
         assert_limit(288, |reports| status(0, reports));
         assert_limit(288, |count| prepare(0..count as u32));
         assert_limit(288, promise);
+        assert_limit(12, |heads| {
+            (6_u8, vec![([0_u8; 18], [[0_u8; 32]; 2]); heads])
+        });
         assert_limit(8, |seats| ([3_u8, 0, 0], vec![0_u8; seats], [0_u8; 2]));
         assert_limit(256, |later| ([3_u8, 0, 0, 0, 0], vec![0_u8; later]));
         assert_limit(1080, |bytes| ([4_u8, 0, 0], vec![0_u8; bytes]));
@@ -316,7 +327,7 @@ mod tests {
         let change = Change {
             seals: (0..288).map(seal).collect(),
             released: vec![Default::default(); 255],
-            admitted: (0..32).map(|peer| application(peer, 8, 128)).collect(),
+            admitted: (0..16).map(|peer| application(peer, 8, 128)).collect(),
             ..Change::default()
         };
         let late = Tick::MAX - 2;
@@ -337,9 +348,30 @@ mod tests {
         );
         assert_eq!((roster.members.len(), roster.player_count()), (288, 255));
         let welcome = (2_u8, roster, late, u64::MAX);
-        assert_eq!(
-            [fault(vote(Vote::Propose(change))), fault(welcome)],
-            [None; 2]
+        let (stay, cause, signature) = (
+            Stay::new(u32::MAX),
+            Cause::Expelled(Misconduct::Flooding),
+            Default::default(),
         );
+        let motion = membership::Request::End(Motion {
+            stay,
+            cause,
+            by: stay,
+            signature,
+        });
+        let joins = change
+            .admitted
+            .iter()
+            .cloned()
+            .map(membership::Request::Join);
+        let call = Prepare {
+            ending: (0..288)
+                .map(|at| (Stay::new(u32::MAX - 288 + at), cause))
+                .collect(),
+            grounds: joins.chain(vec![motion; 288]).collect(),
+            ..Prepare::default()
+        };
+        let faults = [Vote::Propose(change), Vote::Prepare(call)].map(|it| fault(vote(it)));
+        assert_eq!((faults, fault(welcome)), ([None; 2], None));
     }
 }

@@ -1,13 +1,14 @@
 //! One step from a roster to the next.
 
-use instep_core::{Seat, SeatKey, Tick};
+use instep_core::{Seat, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_LOCAL_PLAYERS, MAX_MEMBERS, MAX_PLAYER_BYTES, PeerId, RosterId, Stay};
+use super::{Application, MAX_MEMBERS, RosterId, Stay};
 use crate::Misconduct;
+use crate::keys::{Signature, Statement};
 
 /// How many are admitted by one change, which must fit in a packet.
-pub const MOST_ADMITTED: usize = 32;
+pub const MOST_ADMITTED: usize = 16;
 
 /// Orders the attempts to change one roster. A member heeds only the highest that it has seen.
 #[derive(
@@ -16,32 +17,6 @@ pub const MOST_ADMITTED: usize = 32;
 pub struct Ballot {
     pub round: u32,
     pub proposer: Stay,
-}
-
-/// A peer's request to become a member.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Application {
-    pub peer: PeerId,
-    /// Counts the peer's tries, so that a late copy of an old request is known for one.
-    pub attempt: u32,
-    /// Whether it is a host that keeps the match saved.
-    pub saves: bool,
-    /// For each local player, the key of their seat and their encoded `Game::Player`.
-    pub players: Vec<(SeatKey, Vec<u8>)>,
-}
-
-impl Application {
-    pub fn is_well_formed(&self) -> bool {
-        let is_first_with_key = |(at, (key, _)): (usize, &(SeatKey, _))| {
-            self.players[..at].iter().all(|(other, _)| other != key)
-        };
-        self.players.len() <= MAX_LOCAL_PLAYERS
-            && self
-                .players
-                .iter()
-                .all(|(_, player)| player.len() <= MAX_PLAYER_BYTES)
-            && self.players.iter().enumerate().all(is_first_with_key)
-    }
 }
 
 /// Why a stay ends.
@@ -77,12 +52,19 @@ pub struct Change {
     /// Seats whose players have been away too long.
     pub released: Vec<Seat>,
     pub admitted: Vec<Application>,
+    /// By its proposer.
+    pub signature: Signature,
 }
 
 impl Change {
     /// The id of the roster that it makes.
     pub fn id(&self) -> RosterId {
         RosterId::of(self)
+    }
+
+    pub fn statement(&self) -> Statement {
+        let members = (&self.seals, &self.released, &self.admitted);
+        Statement::new("change", &(self.parent, self.ballot, self.at, members))
     }
 
     pub fn is_well_formed(&self) -> bool {

@@ -3,7 +3,8 @@
 use instep_core::Seat;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-use xxhash_rust::xxh3::xxh3_64;
+
+use crate::keys;
 
 /// The most members of a room: players' peers and hosts.
 pub const MAX_MEMBERS: usize = 288;
@@ -12,17 +13,8 @@ pub const MAX_LOCAL_PLAYERS: usize = 8;
 /// The most bytes that a game's `Player` value may encode to.
 pub const MAX_PLAYER_BYTES: usize = 128;
 
-/// One run of a program, whatever links it comes in by.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-pub struct PeerId([u8; 8]);
-
-impl PeerId {
-    pub fn new(entropy: u64) -> Self {
-        Self(xxh3_64(&entropy.to_le_bytes()).to_le_bytes())
-    }
-}
+/// One run of a program, whatever links it comes in by: its public key.
+pub type PeerId = keys::PublicKey;
 
 /// One unbroken membership of a peer, numbered in order of admission.
 #[derive(
@@ -51,7 +43,7 @@ pub type RosterTag = [u8; 2];
 
 impl RosterId {
     pub fn of(value: &impl Serialize) -> Self {
-        Self(xxh3_64(&postcard::to_stdvec(value).expect("a roster serialises")).to_le_bytes())
+        Self(keys::digest("roster", value))
     }
 
     pub fn tag(self) -> RosterTag {

@@ -115,9 +115,18 @@ impl Roster {
     }
 
     /// The seat that each player of `application` has already.
-    fn seats_of(&self, application: &Application) -> impl Iterator<Item = Option<Seat>> {
-        let place = |key| self.places.iter().find(|place| place.key == key);
-        (application.players.iter()).map(move |(key, _)| Some(place(*key)?.seat))
+    pub fn seats_of(&self, application: &Application) -> impl Iterator<Item = Option<Seat>> {
+        let seat = |player| {
+            application
+                .keys_of(player)
+                .into_iter()
+                .find_map(|key| self.seat_of(key?))
+        };
+        (0..application.players.len()).map(seat)
+    }
+
+    pub fn seat_of(&self, key: SeatKey) -> Option<Seat> {
+        Some(self.places.iter().find(|place| place.key == key)?.seat)
     }
 
     /// The seats whose players are away, and since when.
@@ -209,8 +218,10 @@ impl Roster {
         }
         // A newcomer's first tick is neutral, so that its entity is in the snapshot that it waits for.
         let log_from = self.since + u32::from(self.seats_of(application).any(|own| own.is_none()));
-        let players = application.players.iter();
-        let seats = players.map(|(key, it)| self.occupy(*key, it)).collect();
+        let players = (application.players.iter()).zip(Vec::from_iter(self.seats_of(application)));
+        let seats = players
+            .map(|((key, it), own)| self.occupy(own, *key, it))
+            .collect();
         let (peer, attempt) = (application.peer, application.attempt);
         self.members.push(Member {
             stay: self.next_stay,
@@ -224,9 +235,13 @@ impl Roster {
         self.is_played |= !application.players.is_empty();
     }
 
-    fn occupy(&mut self, key: SeatKey, player: &[u8]) -> Seat {
-        if let Some(place) = self.places.iter_mut().find(|place| place.key == key) {
+    fn occupy(&mut self, own: Option<Seat>, key: SeatKey, player: &[u8]) -> Seat {
+        if let Some(place) = self.places.iter_mut().find(|place| Some(place.seat) == own) {
             place.away_since = None;
+            if std::mem::replace(&mut place.key, key) != key {
+                self.seat_changes
+                    .push((place.seat, SeatChange::Rekeyed(key)));
+            }
             // A player who is back within one change was never away, as the rules see it.
             let away = (place.seat, SeatChange::Away);
             match self.seat_changes.iter().position(|change| *change == away) {
@@ -260,9 +275,8 @@ mod tests {
     fn application(peer: u64, key: u64) -> Application {
         Application {
             peer: PeerId::new(peer),
-            attempt: 0,
-            saves: false,
             players: vec![(SeatKey::new(key), Vec::new())],
+            ..Application::default()
         }
     }
 

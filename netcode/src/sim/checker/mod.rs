@@ -18,6 +18,7 @@ use crate::transport::Role;
 
 /// Past this many, further findings are echoes of the first.
 const MAX_FINDINGS: usize = 64;
+const LONG_SLEEP: Duration = Duration::from_secs(20);
 
 /// How two peers' confirmed histories stand to each other, at the last tick that both have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,6 +59,8 @@ pub(super) struct Checker {
     problems: Vec<Problem>,
     desyncs: Vec<Desync>,
     any_corrupted: bool,
+    /// Peers confirm forged inputs until they find out, and must then take them back.
+    pub any_forged: bool,
 }
 
 impl Checker {
@@ -70,6 +73,7 @@ impl Checker {
             problems: Vec::new(),
             desyncs: Vec::new(),
             any_corrupted: false,
+            any_forged: false,
         }
     }
 
@@ -210,6 +214,9 @@ impl Checker {
         };
         cursor.vouched = cursor.vouched.min(last_shared);
         let tick = last_shared.next();
+        if self.any_forged {
+            return;
+        }
         if cursor.has_stayed {
             self.report(Problem::TakenBack { peer, tick });
         } else if cursor.protected {
@@ -256,6 +263,14 @@ impl Checker {
             .for_each(|cursor| cursor.protected = false);
     }
 
+    /// One that sleeps for long can no longer speak for its world: the others may all have agreed on
+    /// another since.
+    pub fn sleep(&mut self, peer: PeerId, length: Duration) {
+        if let Some(cursor) = self.cursors.get_mut(&peer).filter(|_| length > LONG_SLEEP) {
+            cursor.began_on = Tick::MAX;
+        }
+    }
+
     /// Notes that a peer has no seat at this moment.
     pub fn unseat(&mut self, peer: PeerId) {
         if let Some(cursor) = self.cursors.get_mut(&peer) {
@@ -265,7 +280,7 @@ impl Checker {
 
     /// A peer says that another's hash of `tick` differs from its own.
     pub fn alarm(&mut self, peer: PeerId, tick: Tick) {
-        if !self.desyncs.is_empty() || self.any_corrupted {
+        if !self.desyncs.is_empty() || self.any_corrupted || self.any_forged {
             return;
         }
         let forked = |&other: &PeerId| match self.relation(peer, other) {

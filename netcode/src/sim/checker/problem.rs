@@ -6,7 +6,7 @@ use instep_core::{Seat, Tick};
 use serde::Serialize;
 
 use crate::sim::PeerId;
-use crate::{Ending, PeerState};
+use crate::{Ending, Misconduct, PeerState};
 
 /// A peer's confirmed world is not what its inputs give.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -99,6 +99,16 @@ pub enum Problem {
     RepairedToCorrupt { peer: PeerId, tick: Tick },
     #[error("peer {peer} ended though it did nothing wrong: {ending}")]
     Ended { peer: PeerId, ending: Ending },
+    #[error("peer {peer} was dropped or gave way, though only a modified client wanted that")]
+    Ousted { peer: PeerId },
+    #[error("nobody named peer {offender}, which is a modified client")]
+    Unnamed { offender: PeerId },
+    #[error("peer {peer} is honest, and peer {by} says that it {misconduct}")]
+    Framed {
+        peer: PeerId,
+        by: PeerId,
+        misconduct: Misconduct,
+    },
     #[error("peer {peer} is still {state:?}, though the links are whole")]
     Stuck { peer: PeerId, state: PeerState },
     #[error("peer {peer} is frozen at tick {tick}, though the links are whole")]

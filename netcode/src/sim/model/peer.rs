@@ -4,11 +4,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use instep_core::{MatchId, SeatKey, Tick};
+use instep_core::{MatchId, Tick};
 
 use crate::LinkId;
 use crate::room::membership::{Effect, Facts, Joined, Membership, Neighbour, Progress, Relation};
 use crate::room::policy::Policy;
+use crate::room::probe::Credulous;
 use crate::room::roster::{Ancestry, Application, Change, PeerId, Roster, Start, Stay};
 use crate::transport::Role;
 
@@ -42,11 +43,13 @@ impl Peer {
     /// The program at the end of `link`, started at `now`. A host has a save.
     pub fn new(link: LinkId, policy: Policy, now: Duration) -> Self {
         let (number, is_host) = (link.get(), policy.role == Role::Host);
+        let holder = PeerId::new(number.into());
         let application = Application {
+            holder: (holder, Default::default()),
             peer: PeerId::new(now.as_millis() as u64 * 8 + u64::from(number)),
-            attempt: 0,
             saves: is_host,
-            players: Vec::from_iter((!is_host).then(|| (SeatKey::new(number.into()), Vec::new()))),
+            players: Vec::from_iter((!is_host).then(|| (holder.seat_key(0), Vec::new()))),
+            ..Application::default()
         };
         Self {
             membership: Membership::new(policy, application, 0, is_host),
@@ -100,7 +103,9 @@ impl Peer {
             is_whole: self.confirmed.is_some(),
             has_fallback: self.confirmed.is_none() && self.fallback.is_some(),
             neighbours: &Vec::from_iter(live.map(|(neighbour, _)| *neighbour)),
+            keys: &Credulous,
             progress: &|stay| Progress {
+                retracted_at: None,
                 written: self.logs.get(&stay).map(|log| log.end),
                 heard_at: self
                     .logs

@@ -1,4 +1,4 @@
-//! Links made of bare datagrams, and the choice of who starts a match when no server says who came first.
+//! Links made of encrypted datagrams, and the choice of who starts a match when no server says who came first.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::transport::{Event, LinkId, MAX_PACKET, Progress, Role};
+use crate::transport::tunnel::{Received, Secret, Tunnel};
+use crate::transport::{Binding, Event, LinkId, MAX_PACKET, Progress, Role};
 
-const VERSION: u8 = 1;
 const GREET_EVERY: Duration = Duration::from_millis(500);
 const DEAD_AFTER: Duration = Duration::from_secs(5);
 /// How long a peer looks for a match before it starts one. mDNS asks again after one second.
@@ -19,12 +19,10 @@ const MAX_CONTACTS: usize = 256;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Name(pub u64);
 
+/// What goes through a tunnel.
 #[derive(Serialize, Deserialize)]
-enum Datagram<'a> {
+enum Message<'a> {
     Greeting {
-        version: u8,
-        room: u64,
-        from: Name,
         role: Role,
         is_settled: bool,
         wants_answer: bool,
@@ -33,16 +31,20 @@ enum Datagram<'a> {
 }
 
 struct Contact {
-    link: LinkId,
+    tunnel: Tunnel,
+    /// Nothing until it has greeted.
+    link: Option<(LinkId, Role)>,
     address: SocketAddr,
     heard: Duration,
     /// Whether this peer should join the contact's match, rather than start its own.
     came_first: bool,
 }
 
+/// A datagram is its sender's name, and then a tunnel's bytes. The lower name calls; with no bytes, the
+/// higher asks it to.
 pub struct Contacts {
     name: Name,
-    room: u64,
+    secret: Secret,
     role: Role,
     contacts: BTreeMap<Name, Contact>,
     links_made: u32,
@@ -53,15 +55,11 @@ pub struct Contacts {
 
 type Sender<'a> = dyn FnMut(&[u8], SocketAddr) + 'a;
 
-fn encode(datagram: &Datagram<'_>) -> Vec<u8> {
-    postcard::to_stdvec(datagram).expect("a datagram holds nothing that postcard cannot write")
-}
-
 impl Contacts {
-    pub fn new(name: Name, room: u64, role: Role) -> Self {
+    pub fn new(name: Name, secret: Secret, role: Role) -> Self {
         Self {
             name,
-            room,
+            secret,
             role,
             contacts: BTreeMap::new(),
             links_made: 0,
@@ -70,22 +68,44 @@ impl Contacts {
         }
     }
 
-    fn greeting(&self, wants_answer: bool) -> Vec<u8> {
-        let Self {
-            room,
-            name: from,
-            role,
-            is_settled,
-            ..
-        } = *self;
-        encode(&Datagram::Greeting {
-            version: VERSION,
-            room,
-            from,
-            role,
-            is_settled,
-            wants_answer,
+    fn datagram(&self, bytes: &[u8]) -> Vec<u8> {
+        [&self.name.0.to_le_bytes(), bytes].concat()
+    }
+
+    fn sealed(&mut self, to: Name, message: &Message<'_>) -> Option<Vec<u8>> {
+        let message = postcard::to_stdvec(message).expect("a message serialises");
+        let sealed = self.contacts.get_mut(&to)?.tunnel.seal(&message)?;
+        Some(self.datagram(&sealed))
+    }
+
+    /// The next step toward a link with `to`, or a sign of life on one.
+    fn greeting(&mut self, to: Name, wants_answer: bool) -> Vec<u8> {
+        let (role, is_settled) = (self.role, self.is_settled);
+        self.sealed(
+            to,
+            &Message::Greeting {
+                role,
+                is_settled,
+                wants_answer,
+            },
+        )
+        .unwrap_or_else(|| {
+            let offer = self.contacts.get(&to).and_then(|it| it.tunnel.offer());
+            self.datagram(offer.unwrap_or_default())
         })
+    }
+
+    fn contact(&mut self, name: Name, address: SocketAddr, now: Duration) -> Option<&mut Contact> {
+        if name != self.name && self.contacts.len() < MAX_CONTACTS {
+            self.contacts.entry(name).or_insert_with(|| Contact {
+                tunnel: Tunnel::new(self.secret, self.name < name),
+                link: None,
+                address,
+                heard: now,
+                came_first: false,
+            });
+        }
+        self.contacts.get_mut(&name)
     }
 
     pub fn receive(
@@ -96,47 +116,48 @@ impl Contacts {
         events: &mut VecDeque<Event>,
         send: &mut Sender<'_>,
     ) {
-        match postcard::from_bytes(bytes) {
-            Ok(Datagram::Packet(packet)) => {
-                if let Some(contact) = self
-                    .contacts
-                    .values_mut()
-                    .find(|contact| contact.address == address)
-                {
-                    contact.heard = now;
-                    events.push_back(Event::Packet(contact.link, packet.to_vec()));
-                }
+        let Some((from, bytes)) = bytes.split_first_chunk() else {
+            return;
+        };
+        let (from, is_early) = (Name(u64::from_le_bytes(*from)), !self.is_settled);
+        let (is_lower, link) = (from < self.name, LinkId::new(self.links_made + 1));
+        let Some(contact) = self.contact(from, address, now) else {
+            return;
+        };
+        let message = match contact.tunnel.receive(bytes) {
+            Received::Packet(message) => message,
+            Received::Reply(answer) => return send(&self.datagram(&answer), address),
+            Received::Answered => {
+                contact.address = address;
+                return send(&self.greeting(from, true), address);
             }
-            Ok(Datagram::Greeting {
-                version: VERSION,
-                room,
-                from,
-                role,
-                is_settled,
-                wants_answer,
-            }) if room == self.room && from != self.name => {
-                if wants_answer {
-                    send(&self.greeting(false), address);
-                }
-                let has_space = self.contacts.len() < MAX_CONTACTS;
-                if let Some(contact) = self.contacts.get_mut(&from) {
-                    (contact.heard, contact.address) = (now, address);
-                } else if has_space {
+            Received::Nothing if bytes.is_empty() && contact.tunnel.offer().is_some() => {
+                return send(&self.greeting(from, true), address);
+            }
+            Received::Nothing => return,
+        };
+        (contact.heard, contact.address) = (now, address);
+        match (postcard::from_bytes(&message), contact.link) {
+            (Ok(Message::Packet(packet)), Some((link, _))) => {
+                events.push_back(Event::Packet(link, packet.to_vec()))
+            }
+            (
+                Ok(Message::Greeting {
+                    role,
+                    is_settled,
+                    wants_answer,
+                }),
+                known,
+            ) => {
+                if known.is_none() {
+                    contact.link = Some((link, role));
+                    contact.came_first =
+                        role != Role::Spectator && is_early && (is_settled || is_lower);
                     self.links_made += 1;
-                    let link = LinkId::new(self.links_made);
-                    let came_first = role != Role::Spectator
-                        && !self.is_settled
-                        && (is_settled || from < self.name);
-                    self.contacts.insert(
-                        from,
-                        Contact {
-                            link,
-                            address,
-                            heard: now,
-                            came_first,
-                        },
-                    );
                     events.push_back(Event::Opened(link));
+                }
+                if wants_answer {
+                    send(&self.greeting(from, false), address);
                 }
             }
             _ => {}
@@ -152,36 +173,48 @@ impl Contacts {
         send: &mut Sender<'_>,
     ) {
         self.is_settled |= now >= LOOK_FOR;
-        let silent = self
-            .contacts
-            .extract_if(.., |_, contact| now - contact.heard >= DEAD_AFTER);
-        events.extend(silent.map(|(_, contact)| Event::Closed(contact.link)));
+        let silent = (self.contacts).extract_if(.., |_, contact| now - contact.heard >= DEAD_AFTER);
+        events.extend(silent.filter_map(|(_, contact)| Some(Event::Closed(contact.link?.0))));
         if now < self.greet_at {
             return;
         }
         self.greet_at = now + GREET_EVERY;
-        let strangers =
-            adverts.filter(|(name, _)| *name != self.name && !self.contacts.contains_key(name));
-        let quiet = self
-            .contacts
-            .values()
-            .filter(|contact| now - contact.heard >= DEAD_AFTER / 2);
-        let greeting = self.greeting(true);
-        for address in strangers
-            .flat_map(|(_, addresses)| addresses)
-            .chain(quiet.map(|contact| &contact.address))
-        {
-            send(&greeting, *address);
+        let is_due = |it: &Contact| match it.link {
+            Some(_) => now - it.heard >= DEAD_AFTER / 2,
+            None => it.tunnel.handshake().is_some(),
+        };
+        let due = self.contacts.iter().filter(|(_, contact)| is_due(contact));
+        let mut due = Vec::from_iter(due.map(|(&name, contact)| (name, contact.address)));
+        for (name, addresses) in adverts {
+            for &address in addresses {
+                let contact = self.contact(*name, address, now);
+                due.extend(
+                    contact
+                        .filter(|it| it.tunnel.handshake().is_none())
+                        .map(|_| (*name, address)),
+                );
+            }
+        }
+        for (name, address) in due {
+            send(&self.greeting(name, true), address);
         }
     }
 
+    fn of_link(&self, link: LinkId) -> Option<(Name, &Contact)> {
+        let mut contacts = self.contacts.iter().map(|(&name, contact)| (name, contact));
+        contacts.find(|(_, contact)| contact.link.is_some_and(|(own, _)| own == link))
+    }
+
     /// The datagram that carries a packet, and where to send it.
-    pub fn wrap(&self, link: LinkId, packet: &[u8]) -> Option<(Vec<u8>, SocketAddr)> {
-        let contact = self
-            .contacts
-            .values()
-            .find(|contact| contact.link == link)?;
-        (packet.len() <= MAX_PACKET).then(|| (encode(&Datagram::Packet(packet)), contact.address))
+    pub fn wrap(&mut self, link: LinkId, packet: &[u8]) -> Option<(Vec<u8>, SocketAddr)> {
+        let (name, contact) = self.of_link(link).filter(|_| packet.len() <= MAX_PACKET)?;
+        let address = contact.address;
+        Some((self.sealed(name, &Message::Packet(packet))?, address))
+    }
+
+    pub fn binding(&self, link: LinkId) -> Option<Binding> {
+        let (_, contact) = self.of_link(link)?;
+        Some(Binding::new(contact.tunnel.handshake()?, contact.link?.1))
     }
 
     pub fn progress(&self) -> Progress {
@@ -193,7 +226,11 @@ impl Contacts {
         Progress {
             earlier: (self.is_settled || earlier > 0).then_some(earlier),
             connecting: 0,
-            open: self.contacts.len(),
+            open: self
+                .contacts
+                .values()
+                .filter(|it| it.link.is_some())
+                .count(),
         }
     }
 }
@@ -202,8 +239,8 @@ impl Contacts {
 mod tests {
     use super::*;
 
-    fn peer(name: u64, room: u64, age: u64) -> Contacts {
-        let mut peer = Contacts::new(Name(name), room, Role::Player);
+    fn peer(name: u64, room: u8, age: u64) -> Contacts {
+        let mut peer = Contacts::new(Name(name), [room; 32], Role::Player);
         pass_time(&mut peer, age);
         peer
     }
@@ -221,21 +258,13 @@ mod tests {
 
     /// Returns what each says of those before it, once both have settled.
     fn meet(a: &mut Contacts, b: &mut Contacts) -> [Option<usize>; 2] {
-        let (address, now, mut answer) = (
-            SocketAddr::from(([10, 0, 0, 1], 1)),
-            Duration::ZERO,
-            Vec::new(),
-        );
-        b.receive(
-            &a.greeting(true),
-            address,
-            now,
-            &mut VecDeque::new(),
-            &mut |bytes, _| answer = bytes.to_vec(),
-        );
-        a.receive(&answer, address, now, &mut VecDeque::new(), &mut |_, _| {
-            panic!("an answer is not answered")
-        });
+        let (address, mut events) = (SocketAddr::from(([10, 0, 0, 1], 1)), VecDeque::new());
+        let (mut datagram, mut ends) = (Some(b.greeting(a.name, true)), [&mut *a, &mut *b]);
+        while let Some(bytes) = datagram.take() {
+            let mut send = |bytes: &[u8], _| datagram = Some(bytes.to_vec());
+            ends[0].receive(&bytes, address, Duration::ZERO, &mut events, &mut send);
+            ends.reverse();
+        }
         [a, b].map(|peer| {
             pass_time(peer, 3);
             peer.progress().earlier
@@ -259,6 +288,24 @@ mod tests {
         let (mut a, mut b) = (peer(1, 7, 0), peer(2, 8, 0));
         meet(&mut a, &mut b);
         assert_eq!((a.progress().open, b.progress().open), (0, 0));
+    }
+
+    #[test]
+    fn a_packet_cannot_be_read_on_its_way() {
+        let (mut a, mut b, link) = (peer(1, 7, 0), peer(2, 7, 0), LinkId::new(1));
+        meet(&mut a, &mut b);
+        assert_eq!(a.binding(link).unwrap(), b.binding(link).unwrap());
+        let ((datagram, address), mut events) =
+            (a.wrap(link, b"instep room").unwrap(), VecDeque::new());
+        assert!(!datagram.windows(6).any(|bytes| bytes == b"instep"));
+        b.receive(
+            &datagram,
+            address,
+            Duration::from_secs(3),
+            &mut events,
+            &mut |_, _| {},
+        );
+        assert_eq!(events, [Event::Packet(link, b"instep room".to_vec())]);
     }
 
     #[test]

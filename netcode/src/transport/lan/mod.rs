@@ -7,12 +7,12 @@ use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::time::Duration;
 
 use mdns_sd::{IfKind, Receiver, ServiceDaemon, ServiceEvent, ServiceInfo};
-use sha2::{Digest, Sha256};
 
 use self::contacts::{Contacts, Name};
-use super::machine::{check_network, random};
+use super::machine::check_network;
 use super::stopwatch::Stopwatch;
-use super::{Event, Failure, LinkId, Progress, Role, Step, Transport};
+use super::{Binding, Event, Failure, LinkId, Progress, Role, Step, Transport};
+use crate::keys;
 
 const SERVICE: &str = "_instep._udp.local.";
 /// So that a flood cannot hold the caller in its loop.
@@ -21,8 +21,8 @@ const MAX_ADVERTS: usize = 256;
 
 /// UDP links to every peer on the local network that asks for the same game and room.
 ///
-/// Peers may come into reach and go out of it at any time. Packets are not encrypted, and anyone on the network who
-/// can read them can join.
+/// Peers may come into reach and go out of it at any time. Packets are encrypted with a key that takes the
+/// room's name to get, so a name that can be guessed keeps nobody out.
 pub struct Lan {
     open: Option<Sockets>,
     /// A hash of the game and the room, which is all that the network is told of them.
@@ -78,13 +78,12 @@ impl Drop for Sockets {
 impl Lan {
     /// Begins to look for the room. It returns at once; whatever goes wrong arrives as [`Event::Failed`].
     pub fn join(game: &str, room: &str, role: Role) -> Self {
-        let first_eight =
-            |bytes: &[u8]| u64::from_le_bytes(std::array::from_fn(|index| bytes[index]));
-        let hash = Sha256::digest(format!("{game}/{room}"));
-        let (room, name) = (
-            format!("{:016x}", first_eight(&hash)),
-            Name(first_eight(&random())),
+        let secret = keys::digest("lan secret", &(game, room));
+        let room = format!(
+            "{:016x}",
+            u64::from_le_bytes(keys::digest("lan advert", &(game, room)))
         );
+        let name = Name(u64::from_le_bytes(keys::random()));
         let open = check_network().and_then(|()| {
             let advice = "Check that this program may use UDP and multicast.";
             Sockets::open(&room, name)
@@ -101,7 +100,7 @@ impl Lan {
             open: open.ok(),
             room,
             adverts: BTreeMap::new(),
-            contacts: Contacts::new(name, first_eight(&hash[8..]), role),
+            contacts: Contacts::new(name, secret, role),
             stopwatch: Stopwatch::default(),
             draining: false,
             buffer: vec![0; 1 << 16],
@@ -174,5 +173,9 @@ impl Transport for Lan {
 
     fn progress(&self) -> Progress {
         self.contacts.progress()
+    }
+
+    fn binding(&self, link: LinkId) -> Option<Binding> {
+        self.contacts.binding(link)
     }
 }

@@ -77,12 +77,13 @@ export class Line {
       cause = "it hung up";
       this.#socket.send(greeting);
     };
-    this.#socket.onmessage = ({ data }) => this.#received.push(String(data));
+    this.#socket.binaryType = "arraybuffer";
+    this.#socket.onmessage = ({ data }) => this.#received.push(typeof data === "string" ? new TextEncoder().encode(data) : new Uint8Array(data));
     this.#socket.onclose = () => (this.ended = cause);
   }
 
-  send(text) {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(text);
+  send(bytes) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(bytes);
   }
 
   receive() {

@@ -31,25 +31,13 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     fn new(url: &str, greeting: &str) -> Line;
     #[wasm_bindgen(method)]
-    fn send(this: &Line, text: &str);
+    fn send(this: &Line, bytes: &[u8]);
     #[wasm_bindgen(method)]
-    fn receive(this: &Line) -> Option<String>;
+    fn receive(this: &Line) -> Option<Vec<u8>>;
     #[wasm_bindgen(method)]
     fn close(this: &Line);
     #[wasm_bindgen(method, getter)]
     fn ended(this: &Line) -> Option<String>;
-}
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = crypto, js_name = getRandomValues)]
-    fn fill_random(bytes: &mut [u8]);
-}
-
-pub fn random() -> [u8; 16] {
-    let mut bytes = [0; 16];
-    fill_random(&mut bytes);
-    bytes
 }
 
 /// A page cannot see the machine's interfaces: a missing network shows later, as a call that finds no address.
@@ -117,12 +105,12 @@ impl Socket {
         Self(Line::new(url, &greeting))
     }
 
-    pub fn send(&mut self, text: String) {
-        self.0.send(&text);
+    pub fn send(&mut self, bytes: Vec<u8>) {
+        self.0.send(&bytes);
     }
 
     /// The next message, or why the socket closed.
-    pub fn receive(&mut self) -> Option<Result<String, String>> {
+    pub fn receive(&mut self) -> Option<Result<Vec<u8>, String>> {
         self.0.receive().map(Ok).or_else(|| self.0.ended().map(Err))
     }
 }

@@ -3,10 +3,7 @@
 use std::time::Duration;
 
 use super::platform::Socket;
-use crate::transport::{
-    Role,
-    messages::{Notice, Request, VERSION, to_json},
-};
+use crate::transport::messages::{MemberId, Notice, Relayed, Request, Terms, to_json};
 
 const PING_EVERY: Duration = Duration::from_secs(5);
 const DEAD_AFTER: Duration = Duration::from_secs(15);
@@ -19,7 +16,7 @@ pub enum Heard {
 
 pub struct Line {
     url: String,
-    hello: String,
+    hello: Request,
     socket: Option<Socket>,
     /// When the server last spoke, or the line was last dialled or dropped.
     changed: Duration,
@@ -27,42 +24,53 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn dial(url: &str, key: [u8; 16], role: Role) -> Self {
-        let hello = to_json(&Request::Hello {
-            version: VERSION,
-            key,
-            role,
-        });
-        let socket = Some(Socket::open(url, hello.clone()));
+    pub fn dial(url: &str, hello: Request) -> Self {
         Self {
             url: url.to_owned(),
+            socket: Some(Socket::open(url, to_json(&hello))),
             hello,
-            socket,
             changed: Duration::ZERO,
             pinged: Duration::ZERO,
         }
     }
 
-    pub fn url(&self) -> &str {
-        &self.url
+    /// The address without its game and room, as a room's name is all that keeps it private.
+    pub fn server(&self) -> &str {
+        self.url.rsplitn(4, '/').last().unwrap_or_default()
+    }
+
+    /// Has the room's terms brought along when the line is dialled again.
+    pub fn keep_terms(&mut self, kept: Terms) {
+        if let Request::Hello { terms, .. } = &mut self.hello {
+            *terms = kept;
+        }
     }
 
     pub fn send(&mut self, request: &Request) {
         if let Some(socket) = &mut self.socket {
-            socket.send(to_json(request));
+            socket.send(to_json(request).into());
+        }
+    }
+
+    pub fn relay(&mut self, to: MemberId, datagram: &[u8]) {
+        if let Some(socket) = &mut self.socket {
+            socket.send(Relayed(to, datagram.to_vec()).to_bytes());
         }
     }
 
     pub fn poll(&mut self, now: Duration) -> Option<Heard> {
         let Some(socket) = &mut self.socket else {
             if now - self.changed >= REDIAL_AFTER {
-                self.socket = Some(Socket::open(&self.url, self.hello.clone()));
+                self.socket = Some(Socket::open(&self.url, to_json(&self.hello)));
                 self.changed = now;
             }
             return None;
         };
         let cause = match socket.receive() {
-            Some(Ok(text)) => match serde_json::from_str(&text) {
+            Some(Ok(bytes)) => match Relayed::parse(&bytes).map_or_else(
+                || serde_json::from_slice(&bytes),
+                |it| Ok(Notice::Relayed(it)),
+            ) {
                 Ok(notice) => {
                     self.changed = now;
                     return Some(Heard::Notice(notice));

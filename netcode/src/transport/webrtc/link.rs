@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use super::call::{Call, CallState, Channel};
 use crate::transport::{
-    Event, Failure, LinkId, MAX_PACKET, Role, Step,
+    Binding, Event, Failure, LinkId, MAX_PACKET, Role, Step,
     messages::{CallId, Ice, Signal},
     no_network,
 };
@@ -43,7 +43,8 @@ pub struct Link {
     pub is_caller: bool,
     pub is_open: bool,
     call: Call,
-    answered: bool,
+    /// The offer and the answer. They hold both ends' DTLS fingerprints, and so bind the link.
+    descriptions: [Option<String>; 2],
     /// When the other end was last heard, or the call began.
     heard: Duration,
     probed: Duration,
@@ -61,7 +62,7 @@ impl Link {
         now: Duration,
     ) -> Self {
         let is_caller = offer.is_none();
-        let call = Call::new(ice, offer);
+        let call = Call::new(ice, offer.clone());
         let (heard, probed) = (now, now);
         Self {
             id,
@@ -70,7 +71,7 @@ impl Link {
             is_caller,
             is_open: false,
             call,
-            answered: !is_caller,
+            descriptions: [offer, None],
             heard,
             probed,
             found: [false; 3],
@@ -78,8 +79,20 @@ impl Link {
     }
 
     pub fn hear(&mut self, signal: Signal) {
-        self.answered |= matches!(signal, Signal::Answer(_));
+        // Any further description could change the certificate that is taken.
+        match (&signal, &mut self.descriptions) {
+            (Signal::Answer(sdp), [_, answer @ None]) if self.is_caller => {
+                *answer = Some(sdp.clone())
+            }
+            (Signal::Candidate(_), _) => {}
+            _ => return,
+        }
         self.call.hear(signal);
+    }
+
+    pub fn binding(&self) -> Binding {
+        let handshake = postcard::to_stdvec(&self.descriptions).expect("text serialises");
+        Binding::new(&handshake, self.role)
     }
 
     pub fn next_signal(&mut self) -> Option<Signal> {
@@ -91,6 +104,9 @@ impl Link {
             .zip([" typ ", " typ srflx", " typ relay"])
         {
             *found |= text.contains(mark);
+        }
+        if !matches!(signal, Signal::Candidate(_)) {
+            self.descriptions[usize::from(!self.is_caller)] = Some(text.clone());
         }
         Some(signal)
     }
@@ -152,7 +168,7 @@ impl Link {
 
     /// Why this link never opened.
     pub fn failure(&self, ice: &Ice) -> Failure {
-        if !self.answered {
+        if self.is_caller && self.descriptions[1].is_none() {
             let advice = "Its page or program may be frozen. Reload it, then try again.";
             return Failure::new(Step::Handshake, "the other peer did not answer", advice);
         }

@@ -7,6 +7,7 @@ mod plan;
 #[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
 mod platform;
+mod relay;
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -16,15 +17,48 @@ use std::{
 use self::{
     line::{Heard, Line},
     link::{Link, Standing},
+    relay::Relay,
 };
 use super::{
-    Event, Failure, LinkId, Progress, Role, Step, Transport,
-    messages::{CallId, Ice, Member, MemberId, Notice, Request, Signal},
+    Binding, Event, Failure, LinkId, Progress, Role, Step, Transport,
+    messages::{
+        CallId, Ice, Member, MemberId, Notice, Relayed, Request, Signal, Terms, VERSION,
+        host_key_digest,
+    },
     stopwatch::Stopwatch,
 };
 
 /// Long enough for two rounds of calls, and for the server to notice a peer that vanished.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(28);
+
+/// Who gets into a room. The first player or host decides that, and by default it is whoever has the
+/// link.
+#[derive(Clone, Default)]
+pub struct Access {
+    is_listed: bool,
+    host_key: Option<String>,
+}
+
+impl Access {
+    /// Shows the room in the server's lobby. Its spectators then watch through the server, and a host
+    /// needs a [key](Self::with_host_key).
+    #[must_use]
+    pub fn listed(self) -> Self {
+        Self {
+            is_listed: true,
+            ..self
+        }
+    }
+
+    /// Lets in only hosts with this key, or the server's. For a host, it is the key that it shows.
+    #[must_use]
+    pub fn with_host_key(self, key: impl Into<String>) -> Self {
+        Self {
+            host_key: Some(key.into()),
+            ..self
+        }
+    }
+}
 
 /// The calls to one member that failed in a row.
 #[derive(Default)]
@@ -48,7 +82,10 @@ pub struct WebRtc {
     earlier: Vec<MemberId>,
     ice: Ice,
     links: BTreeMap<MemberId, Link>,
+    relay: Relay,
     links_made: u32,
+    /// Whether a host has turned out not to be relied on.
+    distrusts_hosts: bool,
     misses: BTreeMap<MemberId, Misses>,
     /// Since when others have been there to link to, until the first link opens.
     trying_since: Option<Duration>,
@@ -64,22 +101,43 @@ impl WebRtc {
     ///
     /// It returns at once; whatever goes wrong arrives as [`Event::Failed`].
     pub fn connect(url: &str, role: Role) -> Self {
-        let key = platform::check_network().map(|()| platform::random());
+        Self::connect_with(url, role, Access::default())
+    }
+
+    /// [`connect`](Self::connect), with a say in who else gets in.
+    pub fn connect_with(url: &str, role: Role, access: Access) -> Self {
+        let Access {
+            is_listed,
+            host_key,
+        } = access;
+        let hello = Request::Hello {
+            version: VERSION,
+            key: crate::keys::random(),
+            role,
+            terms: Terms {
+                is_listed,
+                host: host_key.as_deref().map(host_key_digest),
+            },
+            host_key: host_key.filter(|_| role == Role::Host),
+        };
+        let network = platform::check_network();
         Self {
-            line: key.as_ref().ok().map(|&key| Line::dial(url, key, role)),
+            line: network.is_ok().then(|| Line::dial(url, hello)),
             online: false,
             me: None,
             members: Vec::new(),
             earlier: Vec::new(),
             ice: Ice::default(),
             links: BTreeMap::new(),
+            relay: Relay::default(),
             links_made: 0,
+            distrusts_hosts: false,
             misses: BTreeMap::new(),
             trying_since: None,
             ever_linked: false,
             last_failure: None,
             stopwatch: Stopwatch::default(),
-            events: key.err().map(Event::Failed).into_iter().collect(),
+            events: network.err().map(Event::Failed).into_iter().collect(),
             draining: false,
         }
     }
@@ -92,7 +150,7 @@ impl WebRtc {
                 Some(Heard::Dropped(cause)) if self.me.is_none() => {
                     let advice = "Check the link, that `serve` is running, and that any proxy passes WebSockets on.";
                     let failure =
-                        Failure::new(Step::Server, format!("{}: {cause}", line.url()), advice);
+                        Failure::new(Step::Server, format!("{}: {cause}", line.server()), advice);
                     self.fail(failure);
                 }
                 Some(Heard::Dropped(_)) => {
@@ -106,7 +164,13 @@ impl WebRtc {
 
     fn handle(&mut self, notice: Notice, now: Duration) {
         match notice {
-            Notice::Welcome { you, members, ice } => {
+            Notice::Welcome {
+                you,
+                members,
+                ice,
+                terms,
+            } => {
+                self.line.iter_mut().for_each(|line| line.keep_terms(terms));
                 if self.me.is_some() {
                     self.events.push_back(Event::SignallingRestored);
                 } else {
@@ -126,6 +190,20 @@ impl WebRtc {
                 self.misses.remove(&id);
             }
             Notice::Signal { from, call, signal } => self.hear(from, call, signal, now),
+            Notice::Relayed(Relayed(from, datagram)) => {
+                if let Some((from, line)) =
+                    (self.members.iter().find(|it| it.id == from)).zip(self.line.as_mut())
+                {
+                    (self.relay).receive(
+                        from,
+                        &datagram,
+                        &mut self.links_made,
+                        line,
+                        now,
+                        &mut self.events,
+                    );
+                }
+            }
             Notice::Ice(ice) => self.ice = ice,
             Notice::Refused { cause, advice } if self.me.is_none() => {
                 self.fail(Failure::new(Step::Room, cause, advice))
@@ -221,12 +299,27 @@ impl WebRtc {
             self.misses.get(&id).map_or(0, |misses| misses.count)
                 + u32::from(self.links.get(&id).is_some_and(in_doubt))
         };
-        for id in plan::callees(
+        let mut callees = plan::callees(
             me,
             &self.members,
             self.links.iter().any(is_sound_host),
             misses,
-        ) {
+        );
+        // The player whose log a host forges does not know of it, so the others call.
+        let players = self
+            .members
+            .iter()
+            .filter(|it| it.role == Role::Player && it.id != me.id);
+        callees.extend(
+            players
+                .filter(|_| self.distrusts_hosts)
+                .map(|player| player.id),
+        );
+        if let Some(line) = &mut self.line {
+            self.relay
+                .tend(me, &self.members, line, now, &mut self.events);
+        }
+        for id in callees {
             if !self.links.contains_key(&id)
                 && self
                     .misses
@@ -280,7 +373,19 @@ impl Transport for WebRtc {
             .find(|candidate| candidate.id == link)
         {
             link.send(packet);
+        } else if let Some(line) = &mut self.line {
+            self.relay.send(link, packet, line);
         }
+    }
+
+    fn binding(&self, id: LinkId) -> Option<Binding> {
+        let link = self.links.values().find(|link| link.id == id);
+        link.map(Link::binding).or_else(|| self.relay.binding(id))
+    }
+
+    fn distrust(&mut self, id: LinkId) {
+        self.distrusts_hosts |=
+            (self.links.values()).any(|link| link.id == id && link.role == Role::Host);
     }
 
     fn progress(&self) -> Progress {
@@ -293,7 +398,7 @@ impl Transport for WebRtc {
         Progress {
             earlier,
             connecting: self.links.len() - open,
-            open,
+            open: open + self.relay.open_links(),
         }
     }
 }

@@ -11,7 +11,7 @@ use futures::{
 use matchbox_socket::MessageLoopFuture;
 
 use super::link::Link;
-pub use crate::transport::machine::{check_network, random};
+pub use crate::transport::machine::check_network;
 use crate::transport::messages::MemberId;
 
 const MAX_NOTICE: usize = 1 << 20;
@@ -58,8 +58,8 @@ impl Task {
 
 /// A WebSocket that is polled.
 pub struct Socket {
-    outgoing: UnboundedSender<String>,
-    incoming: UnboundedReceiver<Result<String, String>>,
+    outgoing: UnboundedSender<Vec<u8>>,
+    incoming: UnboundedReceiver<Result<Vec<u8>, String>>,
     _task: smol::Task<()>,
 }
 
@@ -67,7 +67,7 @@ impl Socket {
     pub fn open(url: &str, greeting: String) -> Self {
         let (outgoing, to_send) = unbounded();
         let (received, incoming) = unbounded();
-        outgoing.unbounded_send(greeting).ok();
+        outgoing.unbounded_send(greeting.into()).ok();
         let url = url.to_owned();
         let _task = smol::spawn(async move {
             let cause = match converse(&url, to_send, &received).await {
@@ -84,20 +84,20 @@ impl Socket {
         }
     }
 
-    pub fn send(&mut self, text: String) {
-        self.outgoing.unbounded_send(text).ok();
+    pub fn send(&mut self, bytes: Vec<u8>) {
+        self.outgoing.unbounded_send(bytes).ok();
     }
 
     /// The next message, or why the socket closed.
-    pub fn receive(&mut self) -> Option<Result<String, String>> {
+    pub fn receive(&mut self) -> Option<Result<Vec<u8>, String>> {
         self.incoming.try_recv().ok()
     }
 }
 
 async fn converse(
     url: &str,
-    mut to_send: UnboundedReceiver<String>,
-    received: &UnboundedSender<Result<String, String>>,
+    mut to_send: UnboundedReceiver<Vec<u8>>,
+    received: &UnboundedSender<Result<Vec<u8>, String>>,
 ) -> Result<(), Error> {
     let config = WebSocketConfig::default()
         .max_message_size(Some(MAX_NOTICE))
@@ -106,10 +106,10 @@ async fn converse(
         async_tungstenite::smol::connect_async_with_config(url, Some(config)).await?;
     loop {
         match select(to_send.next(), socket.next()).await {
-            Either::Left((Some(text), _)) => socket.send(Message::text(text)).await?,
+            Either::Left((Some(bytes), _)) => socket.send(Message::binary(bytes)).await?,
             Either::Right((Some(message), _)) => {
-                if let Message::Text(text) = message? {
-                    received.unbounded_send(Ok(text.to_string())).ok();
+                if let message @ (Message::Text(_) | Message::Binary(_)) = message? {
+                    received.unbounded_send(Ok(message.into_data().into())).ok();
                 }
             }
             _ => return Ok(()),

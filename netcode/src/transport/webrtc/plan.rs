@@ -18,13 +18,14 @@ pub fn callees(
     misses: impl Fn(MemberId) -> u32,
 ) -> Vec<MemberId> {
     let earlier = members.iter().take_while(|member| member.id != me.id);
+    let earlier = earlier.filter(|member| !member.is_relayed);
     if me.role == Role::Host {
         return earlier
             .filter(|member| member.role == Role::Host)
             .map(|member| member.id)
             .collect();
     }
-    if has_host {
+    if has_host || me.is_relayed {
         return Vec::new();
     }
     // Each peer ranks the others differently, which spreads the load.
@@ -60,6 +61,7 @@ mod tests {
             .map(|(id, &role)| Member {
                 id: MemberId(id),
                 role,
+                is_relayed: false,
             })
             .collect();
         let misses = |id: MemberId| u32::from(unreachable.contains(&id.0));

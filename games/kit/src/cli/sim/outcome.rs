@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use instep_core::Rules;
-use instep_netcode::PeerReport;
 use instep_netcode::room::Mark;
 use instep_netcode::sim::{ChaosRun, Desync, Peer, Problem, Sim};
+use instep_netcode::{Lateness, Offender, PeerReport};
 use serde::Serialize;
 
 use crate::cli::headless::state_of;
@@ -66,7 +66,7 @@ struct Story {
 impl Outcome {
     pub fn of(sim: &Sim, problems: &[Problem]) -> Self {
         let peer = |peer: &Peer| PeerOutcome {
-            report: peer.report(),
+            report: sim.report(peer.id()),
             ending: peer.ending().map(ToString::to_string),
         };
         Self {
@@ -135,9 +135,23 @@ impl Outcome {
                 kbit(report.received_bytes),
             )?;
         }
+        let mut late = BTreeMap::new();
+        for Lateness { seat, times, .. } in self.peers.iter().flat_map(|peer| &peer.report.late) {
+            late.insert(seat, late.get(seat).map_or(times, |&most| times.max(most)));
+        }
+        for (seat, times) in late {
+            writeln!(f, "the inputs of seat {seat} came too late: {times}×")?;
+        }
         for PeerOutcome { report, ending } in &self.peers {
             if let Some(ending) = ending {
                 writeln!(f, "peer {} was told: {ending}", report.peer)?;
+            }
+            for Offender {
+                peer, misconduct, ..
+            } in &report.offenders
+            {
+                let who = peer.map_or("a stranger".to_owned(), |peer| format!("peer {peer}"));
+                writeln!(f, "peer {} says that {who} {misconduct}", report.peer)?;
             }
         }
         Ok(())

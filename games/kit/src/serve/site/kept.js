@@ -11,7 +11,7 @@ const finished = (request) =>
     request.onerror = () => reject(request.error);
   });
 
-// A database of { id, time, game, room, name, bytes }. If the browser blocks it, it is empty and refuses writes.
+// A database of { id, time, game, bytes }, or { id, name, bytes } for files. If the browser blocks it, it is empty and refuses writes.
 async function openStore(name) {
   let database;
   try {
@@ -113,7 +113,9 @@ export async function watchFiles(files, go = (address) => location.assign(addres
   go(new URL(viewerFor(replays.map(({ id }) => id)), document.baseURI));
 }
 
-export function download({ name, bytes }) {
+// The name goes with the file, so it tells nothing of the room.
+export function download({ game, time, bytes }) {
+  const name = `${game}-${new Date(time).toISOString().slice(0, 19)}`.replace(/[^\p{L}\p{N}-]/gu, "_") + ".replay";
   const href = URL.createObjectURL(new Blob([bytes]));
   Object.assign(document.createElement("a"), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);

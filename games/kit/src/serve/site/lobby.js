@@ -4,6 +4,7 @@ import { drawCover, hueOf } from "./covers.js";
 import { download, find, forget, listKept, viewerFor, watchFiles } from "./kept.js";
 import { $, gameNamed, onDrop, pageFor, randomHex, server, settings, site } from "./site.js";
 
+const LISTED = ["listed", "true"];
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const isFull = (room) => room.players >= gameNamed(room.game).max_players;
 
@@ -20,9 +21,10 @@ async function openRooms() {
   return rooms.filter((room) => gameNamed(room.game));
 }
 
-// With no room to join, the name is one that another player who clicks at the same moment picks too.
+// Quick match fills only rooms of its own. With none to join, the name is one that another player who clicks at the same
+// moment picks too.
 async function quickMatch(game) {
-  const rooms = (await openRooms().catch(() => [])).filter((room) => room.game === game.name);
+  const rooms = (await openRooms().catch(() => [])).filter((room) => room.game === game.name && /^quick-\d+$/.test(room.room));
   let number = 1;
   while (rooms.some(({ room }) => room === `quick-${number}`)) number++;
   location.href = pageFor(game.name, rooms.find((room) => !isFull(room))?.room ?? `quick-${number}`);
@@ -30,12 +32,15 @@ async function quickMatch(game) {
 
 function createRoom(game) {
   const form = $("#create form");
-  const { room, secret } = form.elements;
+  const { room, listed } = form.elements;
   $("h3", form).textContent = `New ${game.title} room`;
   room.value = `${$("#name").value.trim() || "room"}-${randomHex(2)}`;
-  secret.onchange = () => (room.disabled = secret.checked);
+  listed.onchange = () => (room.hidden = room.disabled = !listed.checked);
+  listed.checked = false;
+  listed.onchange();
   form.onsubmit = ({ submitter }) => {
-    if (submitter.value) location.href = pageFor(game.name, secret.checked ? `private-${randomHex(16)}` : room.value.trim());
+    if (!submitter.value) return;
+    location.href = listed.checked ? pageFor(game.name, room.value.trim(), [LISTED]) : pageFor(game.name, `private-${randomHex(16)}`);
   };
   $("#create").showModal();
 }
@@ -57,15 +62,15 @@ function roomRow(room) {
   if (room.spectators) facts.push(`${room.spectators} watching`);
   if (room.hosts) facts.push("hosted");
   const row = fill("#room", game, room.room, facts.join(" · "));
-  $(".watch", row).href = pageFor(room.game, room.room, [["watch", "true"]]);
-  $(".join", row).href = pageFor(room.game, room.room);
+  $(".watch", row).href = pageFor(room.game, room.room, [LISTED, ["watch", "true"]]);
+  $(".join", row).href = pageFor(room.game, room.room, [LISTED]);
   $(".join", row).hidden = isFull(room);
   return row;
 }
 
 function replayRow(replay) {
   const game = gameNamed(replay.game);
-  const title = game ? [game.title, replay.room].filter(Boolean).join(" · ") : replay.name;
+  const title = game?.title ?? replay.game;
   const row = fill("#replay", game, title, `${new Date(replay.time).toLocaleString()} · ${Math.ceil(replay.size / 1000)} KB`);
   $(".watch", row).href = viewerFor([replay.id]);
   $(".save", row).onclick = async () => download(await find(replay.id));

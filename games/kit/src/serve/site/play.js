@@ -13,8 +13,6 @@ const recording = {
   id: randomHex(8),
   time: Date.now(),
   game,
-  room,
-  name: `${game}-${room ?? "solo"}-${new Date().toISOString().slice(0, 19)}`.replace(/[^\p{L}\p{N}-]/gu, "_") + ".replay",
   bytes: new Uint8Array(),
 };
 const dropped = [];
@@ -116,7 +114,7 @@ function furnish() {
   each(".copy", (button) => (button.onclick = copyLink));
   each(".choose", (button) => (button.onclick = () => $("#files").click()));
   $("#files").onchange = ({ target }) => openFiles([...target.files]);
-  each(".save", (button) => (button.onclick = () => download({ name: recording.name, bytes: recorded() })));
+  each(".save", (button) => (button.onclick = () => download({ ...recording, bytes: recorded() })));
   $("#gave-way .close").onclick = () => ($("#gave-way").hidden = true);
   $("#retry").onclick = () => location.reload();
   $("#fullscreen").hidden = !document.fullscreenEnabled;
