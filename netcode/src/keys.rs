@@ -9,6 +9,7 @@ use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
 use instep_core::SeatKey;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use smallvec::SmallVec;
 
 use crate::LinkId;
 
@@ -106,11 +107,12 @@ impl PublicKey {
 pub struct Signature([[u8; 32]; 2]);
 
 /// What is signed. Its purpose keeps a signature from serving for anything else.
-pub struct Statement(Vec<u8>);
+pub struct Statement(SmallVec<[u8; 64]>);
 
 impl Statement {
     pub fn new(purpose: &str, value: &impl Serialize) -> Self {
-        Self(postcard::to_stdvec(&("instep", purpose, value)).expect("a statement serialises"))
+        let bytes = postcard::to_extend(&("instep", purpose, value), SmallVec::new());
+        Self(bytes.expect("a statement serialises"))
     }
 }
 

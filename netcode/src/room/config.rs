@@ -71,6 +71,17 @@ impl RoomConfig {
         Self { token, ..self }
     }
 
+    /// Makes the keys from the entropy, so that a simulated run repeats. They are then no secret.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_known_keys(self) -> Self {
+        Self {
+            signer: Signer::new(keys::digest("peer", &self.entropy)),
+            token: SeatToken::new(keys::digest("token", &self.entropy)),
+            ..self
+        }
+    }
+
     /// Makes this peer a player, a spectator or a host.
     #[must_use]
     pub fn with_role(self, role: Role) -> Self {

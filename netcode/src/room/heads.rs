@@ -26,11 +26,12 @@ pub fn take(heads: &[Head], link: &Link, ledger: &mut Ledger, keys: &dyn Keys) {
     }
 }
 
-/// Whether a log has run so far past its head that some were lost.
+/// Whether a forwarded log has run so far past its head that some were lost.
 pub fn are_overdue(ledger: &Ledger, me: Option<Stay>) -> bool {
     let is_overdue =
         |it: &Track| it.log.end() > ledger.signed_through(it) + ledger.rules.ticks_in(OVERDUE);
-    (ledger.open_tracks_but(me)).any(|track| track.member.is_player() && is_overdue(track))
+    (ledger.open_tracks_but(me))
+        .any(|track| track.member.is_player() && track.route.relay.is_some() && is_overdue(track))
 }
 
 /// What [`check`] has found.
@@ -49,7 +50,10 @@ pub fn check(ledger: &mut Ledger, me: Option<Stay>, net: &mut Net) -> Findings {
         if track.sealed_at().is_some() || !track.member.is_player() {
             continue;
         } else if Some(track.member.stay) == me {
-            (track.proof).sign(&track.member, &track.log, period, &net.signer, net.now);
+            // A link proves its own packets, so a log that nobody can forward needs no signature.
+            let may_be_forwarded = net.links.all.iter().any(|link| link.status.has_other_links);
+            let keys = may_be_forwarded.then_some(&net.signer as &dyn Keys);
+            (track.proof).advance(&track.member, &track.log, period, keys, net.now);
         }
         match track.proof.check(&track.member, &track.log, net.now) {
             Some(Mismatch::Owner) => findings.forgers.push(track.member.peer),

@@ -475,8 +475,9 @@ impl Room {
         self.local.tally.marks(mark)
     }
 
-    /// Makes this peer faulty, to test a checker.
-    pub(crate) fn plant(&mut self, bug: Bug) {
+    /// Makes this peer faulty, to test a checker or to measure what a check costs.
+    #[doc(hidden)]
+    pub fn plant(&mut self, bug: Bug) {
         (self.local.policy.bug, self.membership.policy.bug) = (Some(bug), Some(bug));
     }
 

@@ -233,10 +233,10 @@ impl Sim {
         self.rewire(Some(id), handshake);
     }
 
-    /// Does as the transport does for a peer that distrusts its host: calls the players.
+    /// Does as the transport does for a peer that distrusts a host: calls the players.
     pub(super) fn go_around(&mut self, id: PeerId, link: LinkId) {
         let is_host = |peer| self.peer(peer).role == Role::Host;
-        if self.network.far_end(id, link).is_some_and(is_host) && !is_host(id) {
+        if self.network.far_end(id, link).is_some_and(is_host) {
             let players = self
                 .awake()
                 .filter(|it| it.role == Role::Player && it.id != id);

@@ -3,7 +3,6 @@
 use instep_core::{AnyWorld, Interest, Journal, Lag, Rules, State, state};
 
 use super::{Link, PeerId, Sim};
-use crate::keys::{self, SeatToken, Signer};
 use crate::room::{Bug, ConfigError};
 use crate::{Bots, Controller, RoomConfig};
 
@@ -150,14 +149,12 @@ impl Setup {
     }
 
     pub(super) fn config(&self, entropy: u64) -> RoomConfig {
-        let mut config = RoomConfig::new(self.rules.clone(), entropy)
-            .with_token(SeatToken::new(keys::digest("token", &entropy)))
+        let config = RoomConfig::new(self.rules.clone(), entropy)
+            .with_known_keys()
             .with_seed(self.seed)
             .with_encoded_settings(self.settings.clone())
             .with_lag(self.lag)
             .with_interest(self.interest);
-        // A run must repeat, so nothing in it comes from the system.
-        config.signer = Signer::new(keys::digest("peer", &entropy));
         match &self.save {
             Some(world) => config.with_save(world.duplicate()),
             None => config,

@@ -83,6 +83,18 @@ fn chaos_catches_a_lost_input_and_a_tick_that_is_final_too_soon() {
 }
 
 #[test]
+fn chaos_catches_a_room_that_a_modified_client_has_its_way_with() {
+    for bug in [Bug::NoSignatures, Bug::BelieveClaims, Bug::BelieveAccusers] {
+        assert_chaos_catches::<Counter>(bug, Mesh, |problem| {
+            matches!(problem, Problem::Ousted { .. })
+        });
+    }
+    assert_chaos_catches::<Counter>(Bug::NoHeads, Hosts(1), |problem| {
+        matches!(problem, Problem::Unnamed { .. })
+    });
+}
+
+#[test]
 fn rules_that_read_a_static_are_named_by_tick_entity_and_field() {
     let mut room = Sim::of::<Leaky>(Link::DSL).with_players(2);
     room.run(seconds(2));

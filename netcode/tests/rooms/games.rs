@@ -66,6 +66,7 @@ pub const LOCKSTEP: u8 = 2;
 pub const TURNS: u8 = 3;
 const NEXT_VERSION: u8 = 4;
 const LEAKY: u8 = 5;
+const STRICT: u8 = 6;
 
 /// Each seat adds up its inputs. `MODE` picks how it meets the network.
 pub struct Counting<const MODE: u8>;
@@ -78,6 +79,8 @@ pub type Turns = Counting<TURNS>;
 pub type NextVersion = Counting<NEXT_VERSION>;
 /// Reads a `static` from tick 100 on.
 pub type Leaky = Counting<LEAKY>;
+/// Takes no input that is over 300 ms late.
+pub type Strict = Counting<STRICT>;
 
 impl<const MODE: u8> Game for Counting<MODE> {
     const NAME: &'static str = "counter";
@@ -87,6 +90,7 @@ impl<const MODE: u8> Game for Counting<MODE> {
             .with_seats(2)
             .with_outage(Outage::Pause(Some(Duration::from_secs(5))))
             .with_lag(Lag::Fixed(2)),
+        STRICT => Netplay::new().with_late_after(Duration::from_millis(300)),
         LOCKSTEP => Netplay::new().with_pacing(Pacing::Lockstep),
         TURNS => Netplay::new()
             .with_pacing(Pacing::Turns)

@@ -12,4 +12,5 @@ mod memory;
 mod outages;
 mod pauses;
 mod playing;
+mod strangers;
 mod topologies;

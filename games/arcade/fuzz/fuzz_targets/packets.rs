@@ -1,10 +1,13 @@
 //! Three peers start a match, join it and leave it, while their packets are damaged, forged,
-//! repeated and lost.
+//! repeated and lost. The first byte picks how links prove their keys, and whether signatures are
+//! checked: if not, damage gets through as if a member had signed it.
 #![no_main]
 
 use std::time::Duration;
 
 use instep_fuzz::{RULES, damage};
+use instep_netcode::room::Bug;
+use instep_netcode::transport::{Binding, Role};
 use instep_netcode::{Bots, LinkId, Room, RoomConfig, Session};
 use instep_replay::{Recorder, Replay, ReplayError};
 
@@ -25,14 +28,20 @@ fn link(peer: usize) -> LinkId {
 }
 
 impl Table {
-    fn new() -> Self {
-        let config = |entropy| RoomConfig::new(RULES.clone(), entropy);
+    fn new(mode: u8) -> Self {
+        let config = |entropy| RoomConfig::new(RULES.clone(), entropy).with_known_keys();
         let mut rooms = Room::start_together(vec![config(1), config(2)], Duration::ZERO).unwrap();
         rooms.push(Room::new(config(3)).unwrap());
         for (own, room) in rooms.iter_mut().enumerate() {
-            (0..3)
-                .filter(|other| *other != own)
-                .for_each(|other| room.link_opened(link(other), Duration::ZERO));
+            for other in (0..3).filter(|other| *other != own) {
+                room.link_opened(link(other), Duration::ZERO);
+                if mode >> own & 1 == 1 {
+                    room.link_bound(link(other), Binding::new(&[(own + other) as u8], Role::Player));
+                }
+            }
+            if mode & 8 == 8 {
+                room.plant(Bug::NoSignatures);
+            }
         }
         let peers = rooms
             .into_iter()
@@ -93,13 +102,18 @@ impl Table {
             (9, _) if edit[0] < 16 => self.peers[peer].0.leave(),
             (9, _) => self.flying.retain(|packet| packet.from != peer),
             (10, _) => self.frame(u64::from(which)),
+            // Long enough for the logs to be signed.
+            (11, _) if edit[0] < 64 => (0..8).for_each(|_| self.frame(150)),
             _ => (0..=which % 8).for_each(|_| self.frame(17)),
         }
     }
 }
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let mut table = Table::new();
+    let Some((&mode, data)) = data.split_first() else {
+        return;
+    };
+    let mut table = Table::new(mode);
     for [kind, which, edit @ ..] in data.as_chunks::<6>().0 {
         table.act(*kind, *which, edit);
     }

@@ -48,7 +48,8 @@ fn peers_behind_two_nats_meet_through_coturn_and_are_told_why_not_without_it() {
     isolated(Needs(&["chromium", "turnserver", "nft"]), || {
         add_home("ann", 2);
         add_home("bob", 3);
-        let settings = documented("ini").replace("denied-peer-ip=10.0.0.0-10.255.255.255", "");
+        let settings = documented("ini").replace("denied-peer-ip=10.0.0.0-10.255.255.255", "")
+            + "static-auth-secret=SECRET\n";
         std::fs::write("turn.conf", settings).unwrap();
         let flags = "-c turn.conf -L 10.77.0.1 -E 10.77.0.1 -v -l stdout --no-tls --no-dtls --pidfile turn.pid -b turn.db";
         let _turn = Process::start(Command::new("turnserver").args(flags.split(' ')));
@@ -106,7 +107,7 @@ fn nginx_ends_tls_and_shares_the_rooms_between_two_servers() {
         let site = documented("nginx").replace("listen 443 ssl;", "listen 443 ssl; listen 80;");
         std::fs::write(
             "nginx.conf",
-            format!("daemon off; pid nginx.pid; events {{}} http {{ access_log off; {site} }}"),
+            format!("daemon off; pid nginx.pid; events {{}} http {{ {site} }}"),
         )
         .unwrap();
         let _nginx = Process::start(
@@ -172,13 +173,13 @@ fn an_exported_site_plays_from_a_folder_of_a_static_host() {
                 .args(["-e", "stderr", "-c", "nginx.conf", "-p"])
                 .arg(folder()),
         );
-        let (_bot, mut browser) = (server.bot("goose/a", "bot"), Chromium::start());
+        let (_bot, mut browser) = (server.bot("goose/a?listed", "bot"), Chromium::start());
         let mut page = browser.open("http://localhost/arcade/");
         page.leave_by(|page| page.click("#rooms .join"));
         page.wait_to_play_with(2);
         assert_eq!(
             page.eval("link.value"),
-            "http://localhost/arcade/play.html?game=goose&room=a"
+            "http://localhost/arcade/play.html?game=goose&room=a&listed=true"
         );
     });
 }

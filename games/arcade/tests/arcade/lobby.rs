@@ -8,11 +8,11 @@ const HOSTILE: &str = "<img src=x onerror=alert(1)>/\"?#";
 const HOSTILE_PATH: &str = "goose/%3Cimg%20src%3Dx%20onerror%3Dalert(1)%3E%2F%22%3F%23";
 
 #[test]
-fn the_lobby_lists_public_rooms_as_text_and_leads_into_them() {
+fn the_lobby_lists_open_rooms_as_text_and_leads_into_them() {
     isolated(Needs::CHROMIUM, || {
         let (server, mut browser) = (Server::with_page(), Chromium::start());
         assert!(server.get("chess/a").contains("no game called \"chess\""));
-        let _bot = server.bot(HOSTILE_PATH, "bot");
+        let _bot = server.bot(&format!("{HOSTILE_PATH}?listed"), "bot");
         let mut page = browser.open(&server.link(""));
         page.resize(1120, 980, false);
         page.wait_until("games.children.length === 6 && rooms.children.length === 1");
@@ -29,19 +29,33 @@ fn the_lobby_lists_public_rooms_as_text_and_leads_into_them() {
 
         page.go(&server.link(""));
         page.leave_by(|page| page.click(".game:last-child .quick"));
-        page.wait_to_play_with(2);
+        page.wait_to_play_with(1);
+        assert_eq!(page.eval("room.textContent"), "quick-1");
 
         page.go(&server.link(""));
         page.click(".game:last-child .create");
-        page.click("[name=secret]");
+        page.click("[name=listed]");
+        page.screenshot("create");
+        server.enter(|| page.leave_by(|page| page.click("[value=create]")));
+        assert!(server.get("rooms.json").contains("\"room-"));
+        page.wait_until("instep.replay().length");
+
+        page.go(&server.link(""));
+        page.click(".game:last-child .create");
         server.enter(|| page.leave_by(|page| page.click("[value=create]")));
         assert_eq!(
             page.eval("/^.goose.private-[0-9a-f]{32}$/.test(location.pathname)"),
             true
         );
         assert!(!server.get("rooms.json").contains("private"));
+        page.wait_until("instep.replay().length");
 
         page.go(&server.link(""));
+        page.wait_until("replays.children.length === 4");
+        assert_eq!(
+            page.eval("/private|quick|room-/.test(replays.innerHTML)"),
+            false
+        );
         page.leave_by(|page| page.click("#replays li:last-child .watch"));
         assert_shows_viewer(&mut page, "viewer");
 

@@ -19,4 +19,5 @@ mod replays;
 mod rooms;
 mod signalling;
 mod simulated;
+mod strangers;
 mod topologies;

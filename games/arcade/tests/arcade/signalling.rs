@@ -3,7 +3,7 @@
 use std::net::TcpStream;
 
 use serde_json::{Value, json};
-use tungstenite::{Message, WebSocket};
+use tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
 use crate::harness::*;
 
@@ -12,20 +12,32 @@ pub struct Guest(WebSocket<TcpStream>);
 impl Guest {
     /// Says hello, and returns the answer too.
     pub fn enter(address: &str, room: &str, number: u128) -> (Self, Value) {
+        Self::enter_as(address, room, number, "player", None)
+    }
+
+    pub fn enter_as(
+        address: &str,
+        room: &str,
+        number: u128,
+        role: &str,
+        forwarded_for: Option<&str>,
+    ) -> (Self, Value) {
         let stream = TcpStream::connect(address).unwrap();
         stream
             .set_read_timeout(Some(std::time::Duration::from_secs(60)))
             .unwrap();
         let config = tungstenite::protocol::WebSocketConfig::default().read_buffer_size(1024);
-        let url = format!("ws://{address}/{room}/signal");
+        let url =
+            ClientRequestBuilder::new(format!("ws://{address}/{room}/signal").parse().unwrap());
+        let url = (forwarded_for.into_iter())
+            .fold(url, |url, list| url.with_header("X-Forwarded-For", list));
         let mut guest = Self(
             tungstenite::client::client_with_config(url, stream, Some(config))
                 .unwrap()
                 .0,
         );
-        guest.send(
-            &json!({ "hello": { "version": 1, "key": number.to_le_bytes(), "role": "player" } }),
-        );
+        guest
+            .send(&json!({ "hello": { "version": 1, "key": number.to_le_bytes(), "role": role } }));
         let answer = guest.read();
         (guest, answer)
     }
@@ -34,7 +46,7 @@ impl Guest {
         self.0.send(Message::text(request.to_string())).ok();
     }
 
-    fn read(&mut self) -> Value {
+    pub fn read(&mut self) -> Value {
         serde_json::from_slice(&self.0.read().unwrap().into_data()).unwrap()
     }
 

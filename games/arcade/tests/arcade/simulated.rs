@@ -136,6 +136,30 @@ fn players_whom_a_change_holds_up_are_not_dropped_with_the_one_that_it_waits_for
     assert_eq!(outcome["rare_paths"]["ChangeRefused"], 0);
 }
 
+#[test]
+fn a_modified_client_is_named_in_the_report_and_changes_nothing() {
+    for (event, misconduct) in [
+        ("impersonate:3:1", "impersonation"),
+        ("usurp:3", "usurpation"),
+        ("accuse:3:1", "accusation"),
+        ("forge:4:1 --topology host", "forgery"),
+    ] {
+        let outcome = sim(&format!("maze --peers 3 --delay 30 --at 2:{event}"));
+        let offender = &outcome["peers"][1]["offenders"][0];
+        assert_eq!(offender["misconduct"], misconduct);
+        assert_eq!(
+            offender["peer"].to_string(),
+            event.split(':').nth(1).unwrap()
+        );
+        assert_eq!(each(&outcome, "stalled_frames")[..2], [0; 2]);
+    }
+    for topology in ["mesh", "host"] {
+        sim(&format!(
+            "maze --chaos --offender --seeds 12 --topology {topology}"
+        ));
+    }
+}
+
 /// `.ci/sweep` plays thousands.
 #[test]
 fn every_game_weathers_chaos_in_a_mesh_and_with_one_or_two_hosts() {

@@ -9,6 +9,7 @@ use anyhow::{Context, ensure};
 use instep_core::{
     AnyWorld, Encoded, Lag, Pad, Rules, Seat, SeatChange, SeatKey, TickInput, TickOutput, encode,
 };
+use instep_netcode::room::Bug;
 use instep_netcode::{LinkId, Room, RoomConfig, Session};
 
 use super::baseline::GgrsPlayer;
@@ -20,6 +21,7 @@ const ROLLBACKS_IN_A_ROUND: u32 = 60;
 const MOST_FRAMES_IN_A_ROUND: u32 = 20_000;
 /// How long bots play, when there is no inputs file.
 const BOT_TICKS: usize = 7200;
+const SIGNED_FRAMES: u32 = 7200;
 const SETTLING_FRAMES: u32 = 300;
 const ONE_WAY: Duration = Duration::from_millis(50);
 const LINK: LinkId = LinkId::new(1);
@@ -95,8 +97,10 @@ impl Player for RoomPlayer {
             Encoded::from_slice(&widen(self.script[(self.turn - 1) % self.script.len()]))
         };
         self.room.advance(now, &mut play, &mut ());
-        while let Some((_, bytes)) = self.room.poll_packet() {
-            mailbox.send(|packet| packet.extend_from_slice(bytes));
+        while let Some((link, bytes)) = self.room.poll_packet() {
+            if link == LINK {
+                mailbox.send(|packet| packet.extend_from_slice(bytes));
+            }
         }
         while self.room.poll_cue().is_some() {}
         // One input arrives in a frame, so a wrong guess undoes every predicted tick.
@@ -195,6 +199,15 @@ impl Match {
 
     /// The match on rooms and on ggrs, both under way.
     fn pairs(&self, delay: u32, lag: u32) -> anyhow::Result<[Pair; 2]> {
+        self.pairs_with(delay, lag, |_| {})
+    }
+
+    fn pairs_with(
+        &self,
+        delay: u32,
+        lag: u32,
+        prepare: impl Fn(&mut Room),
+    ) -> anyhow::Result<[Pair; 2]> {
         let [ours, theirs] =
             [(); 2].map(|()| [(); 2].map(|()| Rc::new(RefCell::new(Mailbox::default()))));
         let config = |entropy| {
@@ -208,6 +221,7 @@ impl Match {
         let mut on_rooms = |seat: usize| -> anyhow::Result<Box<dyn Player>> {
             let mut room = rooms.next().context("a room is missing")?;
             room.link_opened(LINK, Duration::ZERO);
+            prepare(&mut room);
             Ok(Box::new(RoomPlayer {
                 room,
                 mailbox: Rc::clone(&ours[seat]),
@@ -258,6 +272,26 @@ impl Match {
             theirs.time_rollbacks(bench)
         }]);
         Ok(Row::new(name, "µs", times, "ggrs"))
+    }
+
+    /// The mean frame with signed logs and without. A peer signs only if its log could be forwarded, as
+    /// when the duel `is_watched`.
+    pub fn signing(&self, name: &str, is_watched: bool, bench: &Bench) -> anyhow::Result<Row> {
+        let pair = |bug: Option<Bug>| {
+            let prepare = |room: &mut Room| {
+                bug.into_iter().for_each(|bug| room.plant(bug));
+                if is_watched {
+                    room.link_opened(LinkId::new(2), Duration::ZERO);
+                }
+            };
+            let pairs = self.pairs_with(self.rules.ticks_in(ONE_WAY).max(1), 2, prepare);
+            pairs.map(|[ours, _]| ours)
+        };
+        let [mut signed, mut bare] = [pair(None)?, pair(Some(Bug::NoHeads))?];
+        let frame =
+            |pair: &mut Pair| bench.time(|| pair.run(SIGNED_FRAMES)) / f64::from(2 * SIGNED_FRAMES);
+        let times = interleave([&mut || frame(&mut signed), &mut || frame(&mut bare)]);
+        Ok(Row::new(name, "µs", times, "no heads"))
     }
 
     /// What one player sends in a second, over the whole script, with `overhead` bytes a packet.

@@ -172,6 +172,10 @@ fn offered<'a>(games: &'a [Rules], bench: &'a Bench) -> Offered<'a> {
         let duel = || Match::of(rules, &bench.inputs);
         let name = format!("rollback-{}", rules.name());
         list.row(&name.clone(), move || duel().rollback(&name, bench));
+        list.row("signing", move || duel().signing("signing", false, bench));
+        list.row("signing-watched", move || {
+            duel().signing("signing-watched", true, bench)
+        });
         list.row("payload", move || duel().traffic("payload", 0));
         list.row("wire", move || duel().traffic("wire", PACKET_OVERHEAD));
     }

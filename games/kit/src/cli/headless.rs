@@ -126,11 +126,22 @@ pub fn describe(report: &PeerReport) -> String {
     if report.state == PeerState::Connecting {
         return "This peer never got into a match".to_owned();
     }
+    let late = (report.late.iter()).map(|it| {
+        format!(
+            "\nPlayer {}'s inputs came too late: {}×",
+            it.seat.index() + 1,
+            it.times
+        )
+    });
+    let offenders = report
+        .offenders
+        .iter()
+        .map(|offender| format!("\n{offender}"));
     format!(
         "peer {}, {}: tick {} confirmed, {} playing, {} desyncs\n\
          {} of {} frames stalled, at most for {} ms\n\
          {} rollbacks over {} ticks, the deepest {}; lag {} ticks\n\
-         sent {} bytes in {} packets, received {} bytes",
+         sent {} bytes in {} packets, received {} bytes{}",
         report.peer,
         state_of(report),
         report.confirmed,
@@ -146,5 +157,6 @@ pub fn describe(report: &PeerReport) -> String {
         report.sent_bytes,
         report.sent_packets,
         report.received_bytes,
+        String::from_iter(late.chain(offenders)),
     )
 }

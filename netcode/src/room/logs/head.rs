@@ -99,29 +99,30 @@ impl Proof {
         self.forwarders.push((link, last));
     }
 
-    /// Signs this peer's own log, if it has grown by `period` ticks.
-    pub fn sign(
+    /// Moves the head of this peer's own log on, if that has grown by `period` ticks. It is signed if
+    /// there are `keys`.
+    pub fn advance(
         &mut self,
         me: &Member,
         log: &InputLog,
         period: u32,
-        keys: &dyn Keys,
+        keys: Option<&dyn Keys>,
         now: Duration,
     ) {
         if log.end().since(self.chain.through) >= period {
             let (stay, chain) = (me.stay, self.chain.extended(log, log.end()));
-            let signature = keys.sign(&statement(me, chain));
-            (self.chain, self.proven) = (
-                chain,
-                Some((
+            let signature = keys.map(|keys| keys.sign(&statement(me, chain)));
+            self.chain = chain;
+            self.proven = signature.map(|signature| {
+                (
                     Head {
                         stay,
                         chain,
                         signature,
                     },
                     now,
-                )),
-            );
+                )
+            });
         }
     }
 

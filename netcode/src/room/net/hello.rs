@@ -58,3 +58,43 @@ impl Hello {
         }
     }
 }
+
+#[test]
+fn a_hello_proves_its_key_on_its_own_link_only() {
+    let [ann, bob] = [1, 2].map(|secret| crate::keys::Signer::new([secret; 32]));
+    let identity: Identity = postcard::from_bytes(&[0; 64]).unwrap();
+    let hello = |binding, answers| Hello {
+        peer: ann.public(),
+        identity: identity.clone(),
+        role: Role::Player,
+        binding,
+        nonce: [1; 16],
+        answers,
+        heard_yours: false,
+        signature: Signature::default(),
+    };
+    let (here, elsewhere, nonce) = (Some([3; 16]), Some([4; 16]), [5; 16]);
+    let shown = |hello: Hello, binding| hello.check(binding, nonce, &bob);
+    assert_eq!(shown(hello(here, None).signed(&ann), here), Shown::Key);
+    assert_eq!(shown(hello(here, None).signed(&bob), here), Shown::Impostor);
+    // A peer in the middle passes on the nonce, and then the answer, with or without its binding.
+    let passed_on = hello(elsewhere, Some(nonce)).signed(&ann);
+    assert_eq!(shown(passed_on.clone(), here), Shown::Impostor);
+    assert_eq!(
+        shown(
+            Hello {
+                binding: None,
+                ..passed_on
+            },
+            here
+        ),
+        Shown::Impostor
+    );
+    for (answers, expected) in [
+        (None, Shown::Nothing),
+        (Some(nonce), Shown::Key),
+        (elsewhere, Shown::Impostor),
+    ] {
+        assert_eq!(shown(hello(here, answers).signed(&ann), None), expected);
+    }
+}

@@ -174,6 +174,7 @@ impl Net {
             if self.links.all[at].is_status_due(self.now, period) {
                 let status = Status {
                     reports: reports(&self.links.all[at]),
+                    has_other_links: self.links.all.len() > 1,
                     ..own.get_or_insert_with(|| common(&self.links)).clone()
                 };
                 let link = &mut self.links.all[at];

@@ -61,6 +61,7 @@ pub struct Status {
     pub reports: Vec<Report>,
     /// Whether it has missed so many heads that it wants the newest again.
     pub lacks_heads: bool,
+    pub has_other_links: bool,
 }
 
 /// Word of a member whose log the receiver gets from the sender.
@@ -298,7 +299,7 @@ mod tests {
                 [0_u8; 8],
                 vec![0_u8; neighbours],
                 vec![[0_u8; 3]; reports],
-                false,
+                [false; 2],
             )
         };
         assert_limit(4, |neighbours| status(neighbours, 0));
