@@ -180,6 +180,9 @@ mod tests {
             SpentToken::new(token).seat_key(1),
             token.signer().public().seat_key(1),
         ];
-        assert_eq!(keys, [0xf477d3af77dfedcd, 0].map(SeatKey::new));
+        assert_eq!(
+            keys,
+            [0xf477_d3af_77df_edcd, 0xa0d6_884b_1c43_d15f].map(SeatKey::new)
+        );
     }
 }

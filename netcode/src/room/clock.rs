@@ -57,7 +57,8 @@ pub struct Movement {
     pub to: Tick,
     /// Whether it would have reached another tick, but was held.
     pub held: bool,
-    pub after_gap: bool,
+    /// Whether this peer has been frozen. Short gaps in a row are only a slow machine.
+    pub has_woken: bool,
 }
 
 pub struct Clock {
@@ -65,6 +66,7 @@ pub struct Clock {
     tick_rate: u32,
     read_at: Duration,
     held_at: Option<Duration>,
+    had_gap: bool,
     /// Whether the match goes on while this peer is frozen.
     skips_gaps: bool,
 }
@@ -77,6 +79,7 @@ impl Clock {
             tick_rate,
             read_at: now,
             held_at: None,
+            had_gap: false,
             skips_gaps,
         }
     }
@@ -143,12 +146,12 @@ impl Clock {
         if held || after_gap && !self.skips_gaps {
             self.held_at = Some(now);
         }
-        let to = self.tick();
+        let (to, had_gap) = (self.tick(), std::mem::replace(&mut self.had_gap, after_gap));
         Movement {
             from: from.max(to - (2.0 * gap).ceil() as u32),
             to,
             held: held && to == from,
-            after_gap,
+            has_woken: after_gap && !(had_gap && elapsed < 3 * GAP),
         }
     }
 }

@@ -45,13 +45,15 @@ pub struct Findings {
 /// Signs this peer's own log, and holds the others against their heads.
 pub fn check(ledger: &mut Ledger, me: Option<Stay>, net: &mut Net) -> Findings {
     let (mut findings, period) = (Findings::default(), ledger.rules.tick_rate());
+    let has_crowd = ledger.open_tracks_but(me).nth(1).is_some();
     for at in 0..ledger.tracks.len() {
         let track = &mut ledger.tracks[at];
         if track.sealed_at().is_some() || !track.member.is_player() {
             continue;
         } else if Some(track.member.stay) == me {
             // A link proves its own packets, so a log that nobody can forward needs no signature.
-            let may_be_forwarded = net.links.all.iter().any(|link| link.status.has_other_links);
+            let may_be_forwarded =
+                has_crowd || net.links.all.iter().any(|it| it.status.has_other_links);
             let keys = may_be_forwarded.then_some(&net.signer as &dyn Keys);
             (track.proof).advance(&track.member, &track.log, period, keys, net.now);
         }
@@ -74,9 +76,10 @@ pub fn check(ledger: &mut Ledger, me: Option<Stay>, net: &mut Net) -> Findings {
 /// Sends each neighbour, once, the new heads of the logs that it gets from this peer. They wait for
 /// a status, so that a host sends few packets of many.
 pub fn send(ledger: &Ledger, net: &mut Net) {
-    for link in (net.links.all.iter_mut()).filter(|link| link.status_sent_at == Some(net.now)) {
-        let sent_at = link.feeding.heads_sent_at.replace(net.now);
-        let sent_at = sent_at.filter(|_| !std::mem::take(&mut link.status.lacks_heads));
+    let is_due = |link: &&mut Link| link.status_sent_at == Some(net.now) || link.status.lacks_heads;
+    for link in (net.links.all.iter_mut()).filter(is_due) {
+        let lacks_heads = std::mem::take(&mut link.status.lacks_heads);
+        let sent_at = (link.feeding.heads_sent_at.replace(net.now)).filter(|_| !lacks_heads);
         let heads = ledger.open_tracks_but(link.member()).filter_map(|track| {
             let (head, _) = track.proof.proven.filter(|&(_, at)| Some(at) > sent_at)?;
             link.feeding.theirs.after(head.stay).and(Some(head))

@@ -51,6 +51,7 @@ pub struct Play {
     pub uploads: Uploads,
     /// The last tick that a neighbour has confirmed, which is as far as one that is no member may go.
     vouched: Tick,
+    lacked_heads: bool,
 }
 
 impl Play {
@@ -75,6 +76,7 @@ impl Play {
             recovery: Recovery::default(),
             uploads: Uploads::default(),
             vouched: Tick::ZERO,
+            lacked_heads: false,
         };
         for link in &mut local.net.links.all {
             link.feeding = Default::default();
@@ -357,15 +359,19 @@ impl Play {
             .whole()
             .is_some_and(|whole| whole.tick() >= confirmable.min(present));
         tally.count_frame(net.now, shown(replica), is_stalled, is_caught_up);
-        if !movement.after_gap {
+        if !movement.has_woken {
             self.count_late(joined, local);
         }
-        movement.after_gap
+        movement.has_woken
     }
 
     pub fn send(&mut self, joined: &Joined, standing: Standing, local: &mut Local) {
         let (net, replica, policy) = (&mut local.net, &local.replica, &local.policy);
         let (now, record) = (net.now, replica.whole_record());
+        let lacks_heads = heads::are_overdue(&self.ledger, joined.me);
+        if !std::mem::replace(&mut self.lacked_heads, lacks_heads) && lacks_heads {
+            net.announce();
+        }
         let common = |links: &Links| {
             let neighbours = links.relays().filter_map(Link::member);
             let farthest = links.relays().map(|it| it.round_trip.smoothed() / 2).max();
@@ -374,7 +380,7 @@ impl Play {
                 clock: self.pacer.clock.steady_reading(),
                 standing: Some(standing),
                 testimony: record.map(|record| record.audit.testimony()),
-                lacks_heads: heads::are_overdue(&self.ledger, joined.me),
+                lacks_heads,
                 reach_ms: farthest.unwrap_or_default().as_millis() as u16,
                 few_neighbours: neighbours.filter(|_| are_few).collect(),
                 ..Status::default()

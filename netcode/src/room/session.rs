@@ -306,8 +306,10 @@ impl Room {
                 play.take_logs(link, logs, joined, tally, net.now)?
             }
             (Ok(Packet::Logs(_)), None) => {}
-            (Ok(Packet::Message(Message::Status(status))), playing) => {
+            (Ok(Packet::Message(Message::Status(mut status))), playing) => {
                 let tick_rate = self.local.config.rules.tick_rate();
+                // Heads take far more bytes than the wish for them.
+                status.lacks_heads = status.lacks_heads && link.hear_question(net.now);
                 let is_newest = link.take_status(status, net.now, tick_rate);
                 classify(link, &self.membership);
                 if let Some((play, joined)) = playing.filter(|_| is_newest) {

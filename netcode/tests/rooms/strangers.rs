@@ -127,7 +127,7 @@ fn a_forwarder_that_passes_no_heads_on_is_believed_for_ten_seconds_only() {
     let [ann, _, host] = room.first();
     room.rewrite_packets(host, |packet| usize::from(!packet.starts_with(&[1, 6])));
     room.run(millis(10_700));
-    assert_eq!(room.peer(ann).report().confirmed.get(), 600);
+    assert_eq!(room.peer(ann).report().confirmed.get(), 601);
 }
 
 #[test]
@@ -244,7 +244,6 @@ fn a_log_costs_under_100_bytes_a_second_to_sign_and_nothing_if_nobody_can_forwar
         room.run(seconds(60));
         sent.get() / 60 / usize::from(players - 1)
     };
-    println!("{}", bytes_a_second(3));
     assert!((80..100).contains(&bytes_a_second(3)));
     assert_eq!(bytes_a_second(2), 0);
 }

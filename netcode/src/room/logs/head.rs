@@ -56,12 +56,16 @@ pub struct Proof {
     chain: Chain,
     /// The newest head that this copy bears out, and when it did. Only such a one is passed on.
     pub proven: Option<(Head, Duration)>,
-    /// A head that the copy has yet to reach, and where it came from.
+    /// The first and the latest head that the copy has yet to reach, and where each came from. Were
+    /// only the latest kept, a forger could stay ahead of every check.
     pending: Option<(Head, LinkId)>,
+    latest: Option<(Head, LinkId)>,
     /// The neighbours that have forwarded entries which are not proven, each with the last tick.
     forwarders: Vec<(LinkId, Tick)>,
     /// A neighbour stands here once for each time that it has forwarded other entries than it proved.
     strikes: Vec<LinkId>,
+    /// Whether the last check failed.
+    is_doubted: bool,
 }
 
 impl Proof {
@@ -73,7 +77,7 @@ impl Proof {
 
     /// The last tick that the owner is known to have signed for.
     pub fn signed_through(&self) -> Tick {
-        self.pending
+        (self.latest)
             .map_or(self.chain, |(head, _)| head.chain)
             .through
     }
@@ -83,6 +87,16 @@ impl Proof {
         self.forwarders
             .first()
             .map_or(Tick::MAX, |_| self.chain.through)
+    }
+
+    /// The last tick that may be confirmed. Entries that come again after a forgery wait for their proof, as
+    /// they replace some that may be final.
+    pub fn confirmable(&self) -> Tick {
+        if self.is_doubted {
+            self.trusted_through()
+        } else {
+            Tick::MAX
+        }
     }
 
     /// An honest neighbour may have passed on a forgery before it knew, but not after its own check.
@@ -142,19 +156,22 @@ impl Proof {
             keys.verify(owner.peer, &statement(owner, head.chain), head.signature)
         };
         let holds = keys.is_none_or(is_signed);
-        self.pending = holds.then_some((head, link)).or(self.pending);
+        self.latest = holds.then_some((head, link)).or(self.latest);
         holds
     }
 
     /// Holds the copy against a head that it has reached.
     pub fn check(&mut self, owner: &Member, log: &InputLog, now: Duration) -> Option<Mismatch> {
+        let is_new = |(head, _): &(Head, _)| head.chain.through > self.chain.through;
+        self.pending = self.pending.or(self.latest.filter(is_new));
         let (head, link) = self
             .pending
             .take_if(|(head, _)| head.chain.through <= log.end())?;
         let (from, through) = (self.chain.through, head.chain.through);
         // A newcomer lacks the start of the log, and so takes its first head on trust.
         let has_start = log.base() < from || log.base() < owner.log_from;
-        if !has_start || self.chain.extended(log, through) == head.chain {
+        self.is_doubted = has_start && self.chain.extended(log, through) != head.chain;
+        if !self.is_doubted {
             (self.chain, self.proven) = (head.chain, Some((head, now)));
             self.forwarders.retain(|&(_, last)| last > through);
             return None;
@@ -166,13 +183,16 @@ impl Proof {
             }
             [(sole, _)] if sole == link => {
                 self.strikes.push(link);
-                self.pending = Some((head, link));
                 Some(Mismatch::Forwarded(
                     from,
                     self.is_forger(link).then_some(link),
                 ))
             }
-            _ => Some(Mismatch::Forwarded(from, None)),
+            _ => {
+                // The owner may have told this peer another story than the forwarder.
+                self.latest = None;
+                Some(Mismatch::Forwarded(from, None))
+            }
         }
     }
 }

@@ -153,7 +153,11 @@ impl Ledger {
     /// The last tick for which every player's log is here. A host's log only shows the way to it.
     pub fn known_through(&self) -> Tick {
         let awaited = self.players().filter(|track| !track.is_complete());
-        (awaited.map(|track| track.log.end())).fold(Tick::MAX, Tick::min)
+        let end = |track: &Track| match track.sealed_at() {
+            Some(_) => track.log.end(),
+            None => track.log.end().min(track.proof.confirmable()),
+        };
+        awaited.map(end).fold(Tick::MAX, Tick::min)
     }
 
     /// The first tick that a world must have reached, to be played on with the entries that are here.

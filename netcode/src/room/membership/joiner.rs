@@ -16,8 +16,8 @@ pub struct Door {
     since: Duration,
     knocked_at: Option<Duration>,
     has_knocked_with_roster: bool,
-    /// When the first such denial came.
-    seat_in_use: Option<Duration>,
+    /// When the first and the latest of a run of such denials came.
+    seat_in_use: Option<(Duration, Duration)>,
 }
 
 impl Door {
@@ -72,7 +72,10 @@ impl Door {
             return cx.effects.push(Effect::End(End::Full));
         }
         let (facts, policy) = (cx.facts, cx.policy);
-        let since = *self.seat_in_use.get_or_insert(facts.now);
+        // A run outlasts some loss. But a door that has just come takes every member for heard.
+        let run = (self.seat_in_use).filter(|&(_, latest)| facts.since(latest) < 2 * policy.quiet);
+        let since = run.map_or(facts.now, |(since, _)| since);
+        self.seat_in_use = Some((since, facts.now));
         // After a reload the old stay falls quiet. If it does not, the token was copied, as when a
         // tab is duplicated, and this peer is another player.
         if facts.since(since) > 3 * policy.quiet + policy.door {

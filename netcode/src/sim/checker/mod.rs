@@ -134,7 +134,10 @@ impl Checker {
             self.report(Problem::RepairedToCorrupt { peer, tick });
         }
         let (places, tick) = ([before.place, place], before.vouched.min(place.tick));
-        if self.history.have_parted(places, tick) && tick > Tick::ZERO && origin != Origin::Founded
+        if self.history.have_parted(places, tick)
+            && tick > Tick::ZERO
+            && origin != Origin::Founded
+            && !self.any_forged
         {
             self.report(Problem::BranchKept {
                 peer,

@@ -45,9 +45,9 @@ fn next_to_nothing_is_sent_while_waiting_and_a_roll_then_shows_at_once() {
         after.sent_bytes - before.sent_bytes,
         after.sent_packets - before.sent_packets,
     );
-    // A sign of life each second, to each of the two others.
+    // To each of the two others, a sign of life each second, and a signed head every third.
     assert!(
-        packets <= 2 * 600 && bytes < 30 * packets,
+        packets <= 2 * 800 && bytes < 2 * 600 * 60,
         "{bytes} bytes in {packets} packets in ten minutes"
     );
 
