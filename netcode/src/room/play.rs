@@ -262,7 +262,8 @@ impl Play {
         let Some((record, confirmed)) = replica.record.as_mut().zip(confirmed) else {
             return Ok(());
         };
-        settle(record, confirmed, joined, &net.links, &local.policy);
+        let proven = confirmed.min(self.ledger.trusted_through());
+        settle(record, proven, joined, &net.links, &local.policy);
         let witnesses = (net.links.all.iter()).filter_map(|link| witness(link, roster.id()));
         let (audit, policy) = (&mut record.audit, &local.policy);
         let Some(finding) = audit.review(witnesses, joined.me, &self.ledger, policy, net.now)

@@ -232,7 +232,7 @@ impl Checker {
         let Some(own) = self
             .cursors
             .get_mut(&peer)
-            .filter(|own| own.final_tick < tick)
+            .filter(|own| own.final_tick < tick && !self.any_forged)
         else {
             return;
         };

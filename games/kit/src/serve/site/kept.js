@@ -113,10 +113,12 @@ export async function watchFiles(files, go = (address) => location.assign(addres
   go(new URL(viewerFor(replays.map(({ id }) => id)), document.baseURI));
 }
 
-// The name goes with the file, so it tells nothing of the room.
-export function download({ game, time, bytes }) {
-  const name = `${game}-${new Date(time).toISOString().slice(0, 19)}`.replace(/[^\p{L}\p{N}-]/gu, "_") + ".replay";
+// A match's name goes with its file, so it tells nothing of the room.
+export const nameOf = ({ game, time, name }) =>
+  game ? `${game}-${new Date(time).toISOString().slice(0, 19)}`.replace(/[^\p{L}\p{N}-]/gu, "_") + ".replay" : name;
+
+export function download({ bytes, ...about }) {
   const href = URL.createObjectURL(new Blob([bytes]));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  Object.assign(document.createElement("a"), { href, download: nameOf(about) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

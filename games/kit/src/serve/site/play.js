@@ -1,6 +1,6 @@
 // The page around a game: it starts the wasm, and is the other side of the kit's `page` module.
 
-import { download, find, keep, keepOnParting, storageTrouble, watchFiles } from "./kept.js";
+import { download, find, keep, keepOnParting, nameOf, storageTrouble, watchFiles } from "./kept.js";
 import { claimSeat } from "./seats.js";
 import { $, gameNamed, onDrop, pageFor, randomHex, readAddress, roomLink, settings, site, tabStore } from "./site.js";
 import { forgetSound, loadSound, playSound, setLoop } from "./sound.js";
@@ -158,7 +158,7 @@ window.instepPage = {
   attach: (handle) => (running = handle),
   setting: settings.get,
   storeSetting: settings.set,
-  nextDroppedName: () => dropped[0]?.name,
+  nextDroppedName: () => dropped[0] && nameOf(dropped[0]),
   takeDropped: () => dropped.shift().bytes,
 };
 
