@@ -26,10 +26,12 @@ pub fn take(heads: &[Head], link: &Link, ledger: &mut Ledger, keys: &dyn Keys) {
     }
 }
 
-/// Whether a forwarded log has run so far past its head that some were lost.
+/// Whether a forwarded log has run so far past its head that some were lost, or waits for a proof.
 pub fn are_overdue(ledger: &Ledger, me: Option<Stay>) -> bool {
-    let is_overdue =
-        |it: &Track| it.log.end() > ledger.signed_through(it) + ledger.rules.ticks_in(OVERDUE);
+    let is_overdue = |it: &Track| {
+        it.proof.is_doubted
+            || it.log.end() > ledger.signed_through(it) + ledger.rules.ticks_in(OVERDUE)
+    };
     (ledger.open_tracks_but(me))
         .any(|track| track.member.is_player() && track.route.relay.is_some() && is_overdue(track))
 }
@@ -44,7 +46,7 @@ pub struct Findings {
 
 /// Signs this peer's own log, and holds the others against their heads.
 pub fn check(ledger: &mut Ledger, me: Option<Stay>, net: &mut Net) -> Findings {
-    let (mut findings, period) = (Findings::default(), ledger.rules.tick_rate());
+    let mut findings = Findings::default();
     let has_crowd = ledger.open_tracks_but(me).nth(1).is_some();
     for at in 0..ledger.tracks.len() {
         let track = &mut ledger.tracks[at];
@@ -55,9 +57,9 @@ pub fn check(ledger: &mut Ledger, me: Option<Stay>, net: &mut Net) -> Findings {
             let may_be_forwarded =
                 has_crowd || net.links.all.iter().any(|it| it.status.has_other_links);
             let keys = may_be_forwarded.then_some(&net.signer as &dyn Keys);
-            (track.proof).advance(&track.member, &track.log, period, keys, net.now);
+            (track.proof).advance(&track.member, &track.log, keys, net.now);
         }
-        match track.proof.check(&track.member, &track.log, net.now) {
+        match track.proof.check(&track.log, net.now) {
             Some(Mismatch::Owner) => findings.forgers.push(track.member.peer),
             Some(Mismatch::Forwarded(tick, forger)) => {
                 let stay = track.member.stay;

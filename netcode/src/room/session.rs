@@ -255,19 +255,22 @@ impl Room {
     }
 
     /// Takes a neighbour's word that it ignores this peer. That ends its part only if nobody is left
-    /// to play with, and a host or two peers say so.
+    /// to play with, and two peers say so.
     fn take_hang_up(&mut self, id: LinkId, misconduct: Misconduct) {
         let links = &mut self.local.net.links;
         let Some(link) = links.get_mut(id).filter(|link| !link.has_hung_up) else {
             return;
         };
         (link.has_hung_up, link.status) = (true, Status::default());
-        let is_host = link.role == Role::Host;
         let (gone, left): (Vec<_>, Vec<_>) = links.all.iter().partition(|link| link.has_hung_up);
         let is_way_in =
             |link: &&Link| link.is_alive && link.neighbour().is_some_and(|it| it.is_door());
-        match left.iter().any(is_way_in) || self.play.is_some() && !is_host && gone.len() < 2 {
-            true => self.local.tally.tell(Notice::Accused(misconduct)),
+        match left.iter().any(is_way_in) || self.play.is_some() && gone.len() < 2 {
+            true => {
+                // Behind a host, this peer needs other links to answer by.
+                self.local.net.distrusted.push(id);
+                self.local.tally.tell(Notice::Accused(misconduct));
+            }
             false => self.leave_with(Ending::Expelled(misconduct)),
         }
     }

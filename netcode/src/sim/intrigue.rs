@@ -35,11 +35,13 @@ impl Storm {
                 self.apply(Event::Watch);
                 offender = self.peers(Role::Spectator)[0];
             }
+            _ if self.rng.u8(..3) == 0 => offender = host.unwrap_or(offender),
             _ => {}
         }
         self.apply(Event::Offend(offender, offence));
         let earlier = Vec::from_iter(self.sim.peers().map(Peer::id));
-        if !matches!(offence, Offence::Forge(_)) && self.rng.bool() {
+        // With its host put out, a simulated room has no way in.
+        if Some(offender) != host && !matches!(offence, Offence::Forge(_)) && self.rng.bool() {
             self.sim.run(millis(self.rng.u64(..1000)));
             self.apply_drawn(|rng| [Event::Join, Event::Watch][rng.usize(..2)]);
         }

@@ -15,17 +15,21 @@ use crate::room::roster::{Member, Stay};
 struct Chain {
     through: Tick,
     digest: [u8; 16],
+    /// A digest of the entry on that tick, so that the chain can go on without a copy of it.
+    entry: [u8; 8],
 }
 
 impl Chain {
     fn extended(mut self, log: &InputLog, through: Tick) -> Self {
-        let mut before = (self.through, log.get(self.through));
+        let mark = |entry: &[u8]| keys::digest("entry", &entry);
+        let mut before = self.through;
         for (last, entry) in log.runs_after(self.through) {
-            if before.0 < through && before.1 != Some(entry) {
-                self.digest = keys::digest("entry", &(self.digest, before.0, entry));
+            if before < through && (before > self.through || mark(entry) != self.entry) {
+                self.digest = keys::digest("change", &(self.digest, before, entry));
             }
-            before = (last, Some(entry));
+            before = last;
         }
+        self.entry = mark(log.get(through).unwrap_or_default());
         Self { through, ..self }
     }
 }
@@ -54,6 +58,8 @@ pub enum Mismatch {
 #[derive(Default)]
 pub struct Proof {
     chain: Chain,
+    /// When this peer last moved the head of its own log.
+    moved_at: Duration,
     /// The newest head that this copy bears out, and when it did. Only such a one is passed on.
     pub proven: Option<(Head, Duration)>,
     /// The first and the latest head that the copy has yet to reach, and where each came from. Were
@@ -65,7 +71,7 @@ pub struct Proof {
     /// A neighbour stands here once for each time that it has forwarded other entries than it proved.
     strikes: Vec<LinkId>,
     /// Whether the last check failed.
-    is_doubted: bool,
+    pub is_doubted: bool,
 }
 
 impl Proof {
@@ -113,30 +119,17 @@ impl Proof {
         self.forwarders.push((link, last));
     }
 
-    /// Moves the head of this peer's own log on, if that has grown by `period` ticks. It is signed if
-    /// there are `keys`.
-    pub fn advance(
-        &mut self,
-        me: &Member,
-        log: &InputLog,
-        period: u32,
-        keys: Option<&dyn Keys>,
-        now: Duration,
-    ) {
-        if log.end().since(self.chain.through) >= period {
+    /// Moves the head of this peer's own log on, once a second. It is signed if there are `keys`.
+    pub fn advance(&mut self, me: &Member, log: &InputLog, keys: Option<&dyn Keys>, now: Duration) {
+        if log.end() > self.chain.through && now - self.moved_at >= Duration::from_secs(1) {
             let (stay, chain) = (me.stay, self.chain.extended(log, log.end()));
             let signature = keys.map(|keys| keys.sign(&statement(me, chain)));
-            self.chain = chain;
-            self.proven = signature.map(|signature| {
-                (
-                    Head {
-                        stay,
-                        chain,
-                        signature,
-                    },
-                    now,
-                )
+            let head = signature.map(|signature| Head {
+                stay,
+                chain,
+                signature,
             });
+            (self.chain, self.moved_at, self.proven) = (chain, now, head.zip(Some(now)));
         }
     }
 
@@ -161,7 +154,7 @@ impl Proof {
     }
 
     /// Holds the copy against a head that it has reached.
-    pub fn check(&mut self, owner: &Member, log: &InputLog, now: Duration) -> Option<Mismatch> {
+    pub fn check(&mut self, log: &InputLog, now: Duration) -> Option<Mismatch> {
         let is_new = |(head, _): &(Head, _)| head.chain.through > self.chain.through;
         self.pending = self.pending.or(self.latest.filter(is_new));
         let (head, link) = self
@@ -169,7 +162,7 @@ impl Proof {
             .take_if(|(head, _)| head.chain.through <= log.end())?;
         let (from, through) = (self.chain.through, head.chain.through);
         // A newcomer lacks the start of the log, and so takes its first head on trust.
-        let has_start = log.base() < from || log.base() < owner.log_from;
+        let has_start = log.base() <= from;
         self.is_doubted = has_start && self.chain.extended(log, through) != head.chain;
         if !self.is_doubted {
             (self.chain, self.proven) = (head.chain, Some((head, now)));

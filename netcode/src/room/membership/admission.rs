@@ -136,8 +136,7 @@ impl Admission {
 
     /// The requests that would end `member`'s stay for a cause of this kind; none if they fall short.
     ///
-    /// One accuser is not enough, unless it is the only other member, or a host, which could as well
-    /// stop forwarding.
+    /// One accuser is not enough, unless it is the only other member.
     pub fn grounds(&self, member: &Member, cause: Cause, roster: &Roster) -> Vec<Request> {
         let motions: Vec<_> = match cause {
             Cause::Left => self
@@ -145,28 +144,20 @@ impl Admission {
                 .filter(|it| it.cause == cause)
                 .collect(),
             Cause::Expelled(_) => {
-                let by_host = self
-                    .accusers(member.stay)
-                    .find(|it| roster.player(it.by).is_none());
                 let all = Vec::from_iter(self.accusers(member.stay).take(2));
-                let are_enough = all.len() == 2 || roster.members.len() == 2;
-                by_host
-                    .map(|it| vec![it])
-                    .or(are_enough.then_some(all))
-                    .unwrap_or_default()
+                if all.len() == 2 || roster.members.len() == 2 {
+                    all
+                } else {
+                    Vec::new()
+                }
             }
             Cause::Replaced => {
-                let replaces = |request: &&Request| {
-                    matches!(request, Request::Join(it)
-                    if (it.peer != member.peer || it.attempt > member.attempt)
-                        && roster.rivals_of(it).any(|rival| rival == member))
+                let replaces = |request: &&Request| match request {
+                    Request::Join(it) if it.peer == member.peer => it.attempt > member.attempt,
+                    Request::Join(it) => roster.is_rival(member, it),
+                    Request::End(_) => false,
                 };
-                return self
-                    .requests()
-                    .find(replaces)
-                    .into_iter()
-                    .cloned()
-                    .collect();
+                return Vec::from_iter(self.requests().find(replaces).cloned());
             }
             Cause::Silent | Cause::Unresponsive => Vec::new(),
         };
@@ -175,7 +166,7 @@ impl Admission {
 
     /// Why the requests end `member`'s stay, if they do.
     pub fn ending(&self, member: &Member, roster: &Roster, cx: &Context<'_>) -> Option<Cause> {
-        let is_replaced = |it| roster.rivals_of(it).any(|rival| rival == member);
+        let is_replaced = |it| roster.is_rival(member, it);
         let is_upheld = |&cause: &Cause| {
             cx.facts.unheard_for(member) > cx.policy.quiet
                 && !self.grounds(member, cause, roster).is_empty()

@@ -65,8 +65,12 @@ impl Agreement {
         cx: &mut Context<'_>,
     ) {
         let answer = match (vote, &mut self.round) {
-            (Vote::Prepare(call), _) => self.answer_call(from, &call, agenda, cx),
-            (Vote::Propose(change), _) => self.answer_proposal(change, link, agenda, cx),
+            (Vote::Prepare(call), _) if call.ballot.proposer == from => {
+                self.answer_call(from, &call, agenda, cx)
+            }
+            (Vote::Propose(change), _) if change.ballot.proposer == from => {
+                self.answer_proposal(change, link, agenda, cx)
+            }
             (Vote::Promise(promise), Some(round)) => {
                 round.take_promise(from, &promise, cx);
                 let ends = round.call.ending.iter().zip(promise.ends);
@@ -119,7 +123,12 @@ impl Agreement {
         cx: &mut Context<'_>,
     ) -> Option<Vote> {
         // Behind a host, this member may be the only one that heard a farewell. The caller calls anew.
-        let is_news = |request: &&Request| matches!(request, Request::End(it) if it.cause == Cause::Left && call.ending.contains(&(it.stay, Cause::Silent)));
+        let is_news = |request: &&Request| match request {
+            Request::End(it) => {
+                it.cause == Cause::Left && call.ending.contains(&(it.stay, Cause::Silent))
+            }
+            Request::Join(_) => false,
+        };
         let promised = self.voter.promised;
         if promised != Some(call.ballot) || self.voter.ending != call.ending {
             if let Some(news) = agenda.admission.requests().find(is_news) {
@@ -197,7 +206,12 @@ impl Agreement {
         let is_proven = |it: &Application| link.is_none() || it.is_authentic(cx.facts.keys);
         let id = change.id();
         let is_known = self.voter.accepted_ids.contains(&id);
+        let is_held = |(seat, since)| {
+            let is_early = cx.facts.clock.since(since) < cx.policy.ticks(cx.policy.seat_held / 2);
+            change.released.contains(&seat) && cx.policy.pause.is_none() && is_early
+        };
         if !ending.eq(self.voter.ending.iter().copied())
+            || agenda.roster.away_seats().any(is_held)
             || !is_known && !change.admitted.iter().all(is_proven)
         {
             return None;

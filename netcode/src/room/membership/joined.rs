@@ -302,12 +302,11 @@ impl Joined {
             Some(me) if change.seal_of(me).is_none() => {
                 self.agreement.voter.accepted_ids.contains(&change.id())
             }
-            Some(_) => is_signed(),
             // Followers would otherwise keep alive, among themselves, a history that no world is on.
             None if self.roster().member_of_peer(from.peer).is_none() && !from.is_door() => false,
             // One who says that it has dropped others must at least have left them itself.
-            None if !change.seals.is_empty() && !has_moved_on => false,
-            None => is_signed(),
+            _ if !change.seals.is_empty() && !has_moved_on => false,
+            _ => is_signed(),
         }
     }
 

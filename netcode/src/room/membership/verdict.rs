@@ -135,13 +135,17 @@ impl Meeting {
         };
         // One who plays alone has nobody to lose, and may have no link but this one.
         let is_alone = own.possible.players <= 1 && !own.possible.is_saved;
+        let is_there = from
+            .standing
+            .is_some_and(|it| it.roster == theirs.ancestry.roster);
         let backers = self
             .rivals
             .iter()
             .filter(|it| it.plays_in == Some(theirs.ancestry.roster));
         let mut shown = theirs.clone();
         shown.sure.players = backers.count().min(theirs.sure.players.into()) as u8;
-        let is_believed = is_alone || from.role == Role::Host || cx.policy.has(Bug::BelieveClaims);
+        let is_believed =
+            (is_alone || from.role == Role::Host) && is_there || cx.policy.has(Bug::BelieveClaims);
         let doubted_since = &mut self.rivals[at].doubted_since;
         if verdict.is_none() || is_believed || own.gives_way_to(&shown, cx.policy).is_some() {
             *doubted_since = None;

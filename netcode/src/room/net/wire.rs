@@ -21,7 +21,7 @@ const VERSION: u16 = 3;
 /// Ordinary packets stay under this, so that the network need not split them.
 pub const PACKET_BUDGET: usize = 1100;
 /// How many heads fit in that.
-pub const MOST_HEADS: usize = 12;
+pub const MOST_HEADS: usize = 11;
 /// Room for the budget, the longest list of wants and the longest entry.
 const MAX_LOGS_BYTES: usize = 8192;
 
@@ -306,8 +306,8 @@ mod tests {
         assert_limit(288, |reports| status(0, reports));
         assert_limit(288, |count| prepare(0..count as u32));
         assert_limit(288, promise);
-        assert_limit(12, |heads| {
-            (6_u8, vec![([0_u8; 18], [[0_u8; 32]; 2]); heads])
+        assert_limit(11, |heads| {
+            (6_u8, vec![([0_u8; 26], [[0_u8; 32]; 2]); heads])
         });
         assert_limit(8, |seats| ([3_u8, 0, 0], vec![0_u8; seats], [0_u8; 2]));
         assert_limit(256, |later| ([3_u8, 0, 0, 0, 0], vec![0_u8; later]));

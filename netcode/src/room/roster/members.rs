@@ -108,10 +108,12 @@ impl Roster {
 
     /// The members that hold a seat which `application` claims, or that are its earlier stay.
     pub fn rivals_of(&self, application: &Application) -> impl Iterator<Item = &Member> {
-        let claims = |seat: &Seat| self.seats_of(application).any(|own| own == Some(*seat));
-        let is_rival =
-            move |it: &&Member| it.peer == application.peer || it.seats.iter().any(claims);
-        self.members.iter().filter(is_rival)
+        (self.members.iter()).filter(|member| self.is_rival(member, application))
+    }
+
+    pub fn is_rival(&self, member: &Member, application: &Application) -> bool {
+        let mut claimed = self.seats_of(application).flatten();
+        member.peer == application.peer || claimed.any(|seat| member.seats.contains(&seat))
     }
 
     /// The seat that each player of `application` has already.
