@@ -13,6 +13,8 @@ use crate::room::roster::{Member, Stay};
 /// A hash chain over every change of a log's entry through one tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct Chain {
+    /// Changes when the owner has left a gap in it, as nobody could forward its log.
+    era: u8,
     through: Tick,
     digest: [u8; 16],
     /// A digest of the entry on that tick, so that the chain can go on without a copy of it.
@@ -83,9 +85,7 @@ impl Proof {
 
     /// The last tick that the owner is known to have signed for.
     pub fn signed_through(&self) -> Tick {
-        (self.latest)
-            .map_or(self.chain, |(head, _)| head.chain)
-            .through
+        (self.latest.as_ref()).map_or(self.chain.through, |(head, _)| head.chain.through)
     }
 
     /// The last tick before entries that may be forged.
@@ -119,18 +119,30 @@ impl Proof {
         self.forwarders.push((link, last));
     }
 
-    /// Moves the head of this peer's own log on, once a second. It is signed if there are `keys`.
+    /// Signs this peer's own log, once a second. With no `keys` nobody needs that.
     pub fn advance(&mut self, me: &Member, log: &InputLog, keys: Option<&dyn Keys>, now: Duration) {
-        if log.end() > self.chain.through && now - self.moved_at >= Duration::from_secs(1) {
-            let (stay, chain) = (me.stay, self.chain.extended(log, log.end()));
-            let signature = keys.map(|keys| keys.sign(&statement(me, chain)));
-            let head = signature.map(|signature| Head {
-                stay,
-                chain,
-                signature,
-            });
-            (self.chain, self.moved_at, self.proven) = (chain, now, head.zip(Some(now)));
+        if log.end() <= self.chain.through || now - self.moved_at < Duration::from_secs(1) {
+            return;
         }
+        self.moved_at = now;
+        let Some(keys) = keys else {
+            let was_whole = self.proven.take().is_some() || self.chain.era == 0;
+            self.chain.era = self.chain.era.wrapping_add(was_whole.into());
+            return self.chain.through = log.end();
+        };
+        let (stay, chain) = (me.stay, self.chain.extended(log, log.end()));
+        let signature = keys.sign(&statement(me, chain));
+        (self.chain, self.proven) = (
+            chain,
+            Some((
+                Head {
+                    stay,
+                    chain,
+                    signature,
+                },
+                now,
+            )),
+        );
     }
 
     /// Takes a head that came by `link`. With no `keys`, that is the owner's link, which proves it.
@@ -155,14 +167,15 @@ impl Proof {
 
     /// Holds the copy against a head that it has reached.
     pub fn check(&mut self, log: &InputLog, now: Duration) -> Option<Mismatch> {
-        let is_new = |(head, _): &(Head, _)| head.chain.through > self.chain.through;
-        self.pending = self.pending.or(self.latest.filter(is_new));
+        if self.pending.is_none() && self.signed_through() > self.chain.through {
+            self.pending = self.latest;
+        }
         let (head, link) = self
             .pending
             .take_if(|(head, _)| head.chain.through <= log.end())?;
         let (from, through) = (self.chain.through, head.chain.through);
         // A newcomer lacks the start of the log, and so takes its first head on trust.
-        let has_start = log.base() <= from;
+        let has_start = log.base() <= from && head.chain.era == self.chain.era;
         self.is_doubted = has_start && self.chain.extended(log, through) != head.chain;
         if !self.is_doubted {
             (self.chain, self.proven) = (head.chain, Some((head, now)));

@@ -307,7 +307,7 @@ mod tests {
         assert_limit(288, |count| prepare(0..count as u32));
         assert_limit(288, promise);
         assert_limit(11, |heads| {
-            (6_u8, vec![([0_u8; 26], [[0_u8; 32]; 2]); heads])
+            (6_u8, vec![([0_u8; 27], [[0_u8; 32]; 2]); heads])
         });
         assert_limit(8, |seats| ([3_u8, 0, 0], vec![0_u8; seats], [0_u8; 2]));
         assert_limit(256, |later| ([3_u8, 0, 0, 0, 0], vec![0_u8; later]));
