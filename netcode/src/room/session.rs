@@ -176,7 +176,7 @@ impl Room {
                 }
                 (Effect::Fetch(stay, link), Some((play, _))) => {
                     if let Some(track) = play.ledger.track_mut(stay) {
-                        (track.route.relay, track.route.relay_since) = (Some(link), local.net.now);
+                        track.route.prefer(link, local.net.now);
                     }
                 }
                 (Effect::Changed(change), Some((play, joined))) => {

@@ -111,6 +111,10 @@ fn seeds_that_once_failed() {
         ("racer", 1, 40014),
         // A newcomer whose door's clock was behind took itself for such a sleeper.
         ("forts", 2, 7000948),
+        // A host that had been cut off stayed accused of not answering, although it did.
+        ("goose", 2, 9101045),
+        // A host was told to fetch a log from a peer that could only get it through that host.
+        ("goose", 2, 9101074),
         // Nobody who was left had a world that could be played on.
         ("goose", 2, 11435),
         ("maze", 2, 30961),

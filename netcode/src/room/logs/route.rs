@@ -31,6 +31,14 @@ impl Route {
         }
     }
 
+    /// Turns to a neighbour that should have the log. It may be waiting for this peer to fetch that
+    /// from another, so the others keep their turns.
+    pub fn prefer(&mut self, link: LinkId, now: Duration) {
+        if self.relay != Some(link) {
+            (self.scout, self.relay_since) = (self.relay.replace(link), now);
+        }
+    }
+
     pub fn links(self) -> impl Iterator<Item = LinkId> {
         [self.direct, self.relay, self.scout].into_iter().flatten()
     }

@@ -88,6 +88,7 @@ impl Agreement {
             (Vote::Summon, _) => Some(Vote::Answer),
             (Vote::Answer, _) => {
                 self.summons.take_answer(from, cx.facts.now);
+                self.unresponsive.retain(|&stay| stay != from);
                 None
             }
             (Vote::Bound(ballot), _) => {
@@ -186,7 +187,7 @@ impl Agreement {
             }
             Cause::Silent => agenda.liveness.is_doubtful(member, cx),
             Cause::Unresponsive => {
-                agenda.liveness.is_doubtful(member, cx) || self.summons.has_failed(member, cx)
+                agenda.liveness.is_doubtful(member, cx) || self.summons.ask(member, cx)
             }
         }
     }
@@ -352,6 +353,9 @@ impl Agreement {
             {
                 self.unresponsive.push(stay);
             }
+        }
+        for member in (self.unresponsive.iter()).filter_map(|&stay| agenda.roster.member(stay)) {
+            self.summons.ask(member, cx);
         }
         self.vote(&awaited, step, agenda, cx);
     }

@@ -20,8 +20,8 @@ struct Call {
 pub struct Summons(Vec<Call>);
 
 impl Summons {
-    /// Notes an accusation of `member`, and tells whether it has had its time to answer.
-    pub fn has_failed(&mut self, member: &Member, cx: &Context<'_>) -> bool {
+    /// Has `member` asked for a while, and tells whether it has had its time to answer in vain.
+    pub fn ask(&mut self, member: &Member, cx: &Context<'_>) -> bool {
         let (stay, now) = (member.stay, cx.facts.now);
         let known = self.0.extract_if(.., |call| call.stay == stay).next();
         let (silent_since, asked_at) =
