@@ -3,6 +3,8 @@
 //! Each run of a program has a key, which is its name. A [`SeatToken`] gives another, which outlasts
 //! the run and owns its seats.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
 
 use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
@@ -10,6 +12,7 @@ use instep_core::SeatKey;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use smallvec::SmallVec;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::LinkId;
 
@@ -120,40 +123,79 @@ impl Statement {
 pub trait Keys {
     fn sign(&self, statement: &Statement) -> Signature;
 
-    fn verify(&self, key: PublicKey, statement: &Statement, signature: Signature) -> bool {
-        let signature = ed25519_dalek::Signature::from_components(signature.0[0], signature.0[1]);
-        VerifyingKey::from_bytes(&key.0)
-            .is_ok_and(|key| key.verify_strict(&statement.0, &signature).is_ok())
-    }
+    fn verify(&self, key: PublicKey, statement: &Statement, signature: Signature) -> bool;
 }
 
+thread_local! {
+    /// What the peers of a simulation have lately signed, by a hash of key and statement. Each would
+    /// otherwise check what all the others have, which takes most of a run's time.
+    static SIGNED: RefCell<HashMap<u128, Signature>> = RefCell::default();
+}
+const MOST_REMEMBERED: usize = 1 << 14;
+
 #[derive(Clone)]
-pub struct Signer(SigningKey);
+pub struct Signer {
+    key: SigningKey,
+    is_simulated: bool,
+}
 
 impl Signer {
     pub fn new(secret: [u8; 32]) -> Self {
-        Self(SigningKey::from_bytes(&secret))
+        Self {
+            key: SigningKey::from_bytes(&secret),
+            is_simulated: false,
+        }
+    }
+
+    pub fn simulated(secret: [u8; 32]) -> Self {
+        Self {
+            is_simulated: true,
+            ..Self::new(secret)
+        }
+    }
+
+    fn memo(&self, key: PublicKey, statement: &Statement) -> Option<u128> {
+        (self.is_simulated).then(|| xxh3_128(&[&key.0[..], &statement.0].concat()))
     }
 
     pub fn public(&self) -> PublicKey {
-        PublicKey(self.0.verifying_key().to_bytes())
+        PublicKey(self.key.verifying_key().to_bytes())
     }
 
     /// A number for one link, which nobody can foresee.
     pub fn nonce(&self, link: LinkId) -> [u8; 16] {
-        digest("nonce", &(self.0.as_bytes(), link.get()))
+        digest("nonce", &(self.key.as_bytes(), link.get()))
     }
 
     /// A token that follows `token`, and that nobody can tell from it.
     pub fn token_after(&self, token: SeatToken) -> SeatToken {
-        SeatToken(digest("next token", &(self.0.as_bytes(), token.0)))
+        SeatToken(digest("next token", &(self.key.as_bytes(), token.0)))
     }
 }
 
 impl Keys for Signer {
     fn sign(&self, statement: &Statement) -> Signature {
-        let signature = self.0.sign(&statement.0);
-        Signature([*signature.r_bytes(), *signature.s_bytes()])
+        let sign = || {
+            let signature = self.key.sign(&statement.0);
+            Signature([*signature.r_bytes(), *signature.s_bytes()])
+        };
+        let Some(memo) = self.memo(self.public(), statement) else {
+            return sign();
+        };
+        SIGNED.with_borrow_mut(|signed| {
+            if signed.len() == MOST_REMEMBERED {
+                signed.clear();
+            }
+            *signed.entry(memo).or_insert_with(sign)
+        })
+    }
+
+    fn verify(&self, key: PublicKey, statement: &Statement, signature: Signature) -> bool {
+        let is_known = |memo| SIGNED.with_borrow(|signed| signed.get(&memo) == Some(&signature));
+        let parts = ed25519_dalek::Signature::from_components(signature.0[0], signature.0[1]);
+        self.memo(key, statement).is_some_and(is_known)
+            || VerifyingKey::from_bytes(&key.0)
+                .is_ok_and(|key| key.verify_strict(&statement.0, &parts).is_ok())
     }
 }
 
@@ -163,13 +205,20 @@ mod tests {
 
     #[test]
     fn a_signature_holds_for_one_key_purpose_and_value() {
-        let [ann, bob] = [1, 2].map(|secret| Signer::new([secret; 32]));
-        let signature = ann.sign(&Statement::new("vote", &7));
-        let holds = |signer: &Signer, purpose, value: i32| {
-            bob.verify(signer.public(), &Statement::new(purpose, &value), signature)
-        };
-        assert!(holds(&ann, "vote", 7));
-        assert!(!holds(&bob, "vote", 7) && !holds(&ann, "head", 7) && !holds(&ann, "vote", 8));
+        for signer in [Signer::new, Signer::simulated] {
+            let [ann, bob] = [1, 2].map(|secret| signer([secret; 32]));
+            let signature = ann.sign(&Statement::new("vote", &7));
+            let holds = |signer: &Signer, purpose, value: i32| {
+                bob.verify(signer.public(), &Statement::new(purpose, &value), signature)
+            };
+            assert!(holds(&ann, "vote", 7));
+            assert!(!holds(&bob, "vote", 7) && !holds(&ann, "head", 7) && !holds(&ann, "vote", 8));
+            assert!(!bob.verify(
+                ann.public(),
+                &Statement::new("vote", &7),
+                Signature::default()
+            ));
+        }
     }
 
     /// Saves hold these keys, so they must never change.

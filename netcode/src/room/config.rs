@@ -76,7 +76,7 @@ impl RoomConfig {
     #[must_use]
     pub fn with_known_keys(self) -> Self {
         Self {
-            signer: Signer::new(keys::digest("peer", &self.entropy)),
+            signer: Signer::simulated(keys::digest("peer", &self.entropy)),
             token: SeatToken::new(keys::digest("token", &self.entropy)),
             ..self
         }

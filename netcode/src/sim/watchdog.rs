@@ -119,7 +119,7 @@ impl Sim {
     }
 
     pub(super) fn grace(&self) -> Duration {
-        GRACE * self.slowness().min(2)
+        GRACE * self.slowness()
     }
 
     pub(super) fn wait_for_a_player(&self) -> Duration {
