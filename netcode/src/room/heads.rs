@@ -30,7 +30,7 @@ pub fn take(heads: &[Head], link: &Link, ledger: &mut Ledger, keys: &dyn Keys) {
 pub fn are_overdue(ledger: &Ledger, me: Option<Stay>) -> bool {
     let is_overdue = |it: &Track| {
         it.proof.is_doubted
-            || it.log.end() > ledger.signed_through(it) + ledger.rules.ticks_in(OVERDUE)
+            || it.log.end() > it.proof.signed_through() + ledger.rules.ticks_in(OVERDUE)
     };
     (ledger.open_tracks_but(me))
         .any(|track| track.member.is_player() && track.route.relay.is_some() && is_overdue(track))

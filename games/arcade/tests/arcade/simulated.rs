@@ -115,6 +115,8 @@ fn seeds_that_once_failed() {
         ("goose", 2, 9101045),
         // A host was told to fetch a log from a peer that could only get it through that host.
         ("goose", 2, 9101074),
+        // The end of a log was refused, as its owner had crashed and no head of it had come.
+        ("goose", 1, 9300141),
         // Nobody who was left had a world that could be played on.
         ("goose", 2, 11435),
         ("maze", 2, 30961),

@@ -117,21 +117,18 @@ impl Ledger {
         true
     }
 
-    /// The last tick of a log that this peer has its owner's word for, or does without.
-    pub fn signed_through(&self, track: &Track) -> Tick {
-        track.proof.signed_through().max(self.optional_through)
-    }
-
     /// The last tick of `stay`'s log to take from `link`, which is not its owner's. A forger could
     /// otherwise hide by passing no heads on.
     pub fn forwardable_through(&self, stay: Stay, link: LinkId) -> Option<Tick> {
         let track = self
             .track(stay)
             .filter(|track| track.route.relay.is_some())?;
+        let signed = track.proof.signed_through().max(self.optional_through);
         match track.sealed_at().is_some() || !track.member.is_player() {
             true => Some(Tick::MAX),
             false if track.proof.is_forger(link) => None,
-            false => Some(self.signed_through(track) + self.rules.ticks_in(MOST_UNSIGNED)),
+            false if track.route.is_ending => Some(Tick::MAX),
+            false => Some(signed + self.rules.ticks_in(MOST_UNSIGNED)),
         }
     }
 
@@ -181,6 +178,7 @@ impl Ledger {
                 self.tracks[at].seal(&self.rules, seal.written_through, change.at - 1);
             }
         }
+        (self.tracks.iter_mut()).for_each(|track| track.route.is_ending = false);
         self.begin_roster(roster, Tick::ZERO, now);
         self.revised_from = self.revised_from.min(change.last_unchanged().next());
         self.changes += 1;

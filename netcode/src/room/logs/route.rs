@@ -21,6 +21,8 @@ pub struct Route {
     pub scout: Option<LinkId>,
     pub relay_since: Duration,
     pub relays_tried: usize,
+    /// Whether a seal waits for its end, which its owner may have gone without signing.
+    pub is_ending: bool,
 }
 
 impl Route {
@@ -31,9 +33,10 @@ impl Route {
         }
     }
 
-    /// Turns to a neighbour that should have the log. It may be waiting for this peer to fetch that
+    /// Turns to a neighbour that should have the end of a log which is being sealed. It may be waiting for this peer to fetch that
     /// from another, so the others keep their turns.
     pub fn prefer(&mut self, link: LinkId, now: Duration) {
+        self.is_ending = true;
         if self.relay != Some(link) {
             (self.scout, self.relay_since) = (self.relay.replace(link), now);
         }
