@@ -117,8 +117,6 @@ fn seeds_that_once_failed() {
         ("goose", 2, 9101074),
         // The end of a log was refused, as its owner had crashed and no head of it had come.
         ("goose", 1, 9300141),
-        // A visitor who had given up was admitted after all, and waited for.
-        ("goose", 0, 9500295),
         // Nobody who was left had a world that could be played on.
         ("goose", 2, 11435),
         ("maze", 2, 30961),

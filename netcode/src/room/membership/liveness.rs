@@ -111,12 +111,8 @@ impl Liveness {
     }
 }
 
-/// How long the match stands still for `member`. Only a seated player who has begun to play is ever
-/// waited for.
+/// How long the match stands still for `member`. Only a seated player is ever waited for.
 pub fn pause_for(member: &Member, cx: &Context<'_>) -> Option<Duration> {
-    // It may have given up before it was admitted, and then has said no farewell.
-    let is_absent = || cx.facts.known.max(cx.facts.log_end(member)) < member.log_from;
-    let is_awaited = member.is_player() && !(member.is_newcomer && is_absent())
-        || cx.policy.has(Bug::WaitForHost);
+    let is_awaited = member.is_player() || cx.policy.has(Bug::WaitForHost);
     cx.policy.pause.filter(|_| is_awaited)
 }

@@ -19,8 +19,6 @@ pub struct Member {
     pub seats: Seats,
     /// The first tick of its log.
     pub log_from: Tick,
-    /// Whether it took a seat that nobody had.
-    pub is_newcomer: bool,
 }
 
 impl Member {
@@ -221,8 +219,7 @@ impl Roster {
             return;
         }
         // A newcomer's first tick is neutral, so that its entity is in the snapshot that it waits for.
-        let is_newcomer = self.seats_of(application).any(|own| own.is_none());
-        let log_from = self.since + u32::from(is_newcomer);
+        let log_from = self.since + u32::from(self.seats_of(application).any(|own| own.is_none()));
         let players = (application.players.iter()).zip(Vec::from_iter(self.seats_of(application)));
         let seats = players
             .map(|((key, it), own)| self.occupy(own, *key, it))
@@ -235,7 +232,6 @@ impl Roster {
             saves: application.saves,
             seats,
             log_from,
-            is_newcomer,
         });
         self.next_stay = Stay::new(self.next_stay.number() + 1);
         self.is_played |= !application.players.is_empty();
