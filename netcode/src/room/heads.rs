@@ -12,6 +12,9 @@ use crate::keys::Keys;
 /// With no head for this long, a peer asks for all that its neighbours have.
 const OVERDUE: Duration = Duration::from_secs(4);
 
+/// How long the ends of a new link may take to tell each other which logs they want.
+const SETTLING: Duration = Duration::from_secs(1);
+
 /// Takes the heads of logs that this peer gets over `link`.
 pub fn take(heads: &[Head], link: &Link, ledger: &mut Ledger, keys: &dyn Keys) {
     for &head in heads.iter().filter(|_| link.is_relay()) {
@@ -78,9 +81,14 @@ pub fn check(ledger: &mut Ledger, me: Option<Stay>, net: &mut Net) -> Findings {
 /// Sends each neighbour, once, the new heads of the logs that it gets from this peer. They wait for
 /// a status, so that a host sends few packets of many.
 pub fn send(ledger: &Ledger, net: &mut Net) {
-    let is_due = |link: &&mut Link| link.status_sent_at == Some(net.now) || link.status.lacks_heads;
-    for link in (net.links.all.iter_mut()).filter(is_due) {
-        let lacks_heads = std::mem::take(&mut link.status.lacks_heads);
+    for link in &mut net.links.all {
+        // Heads sent before then were for nobody, and a turn-based link may close before its next status.
+        let settled_at = link.opened_at + SETTLING;
+        let has_settled = net.now >= settled_at && link.feeding.heads_sent_at < Some(settled_at);
+        let lacks_heads = std::mem::take(&mut link.status.lacks_heads) || has_settled;
+        if !lacks_heads && link.status_sent_at != Some(net.now) {
+            continue;
+        }
         let sent_at = (link.feeding.heads_sent_at.replace(net.now)).filter(|_| !lacks_heads);
         let heads = ledger.open_tracks_but(link.member()).filter_map(|track| {
             let (head, _) = track.proof.proven.filter(|&(_, at)| Some(at) > sent_at)?;
