@@ -193,8 +193,7 @@ impl Play {
         let (roster, tally) = (joined.roster(), &mut local.tally);
         let findings = heads::check(&mut self.ledger, joined.me, &mut local.net);
         for forger in findings.forgers {
-            let news = tally.name(Some(forger), Some(roster), Misconduct::Forgery);
-            tally.notices.extend(news.map(Notice::Named));
+            tally.denounce(forger, Some(roster), Misconduct::Forgery);
         }
         if let Some(tick) = findings.retracted_after {
             tally.mark(Mark::Retracted);

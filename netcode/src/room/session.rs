@@ -206,8 +206,7 @@ impl Room {
                 (Effect::Ban(link, misconduct), _) => self.ban(link, misconduct),
                 (Effect::Name(peer, misconduct), playing) => {
                     let roster = playing.map(|(_, joined)| joined.roster());
-                    let news = local.tally.name(Some(peer), roster, misconduct);
-                    local.tally.notices.extend(news.map(Notice::Named));
+                    local.tally.denounce(peer, roster, misconduct);
                 }
                 (Effect::Mark(mark), _) => local.tally.mark(mark),
                 (_, None) => {}

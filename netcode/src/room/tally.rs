@@ -60,6 +60,13 @@ impl Tally {
         news
     }
 
+    /// Reports `peer`, and tells the player the first time.
+    pub fn denounce(&mut self, peer: PeerId, roster: Option<&Roster>, misconduct: Misconduct) {
+        if let Some(offender) = self.name(Some(peer), roster, misconduct) {
+            self.tell(Notice::Named(offender));
+        }
+    }
+
     pub fn count_late(&mut self, seat: Seat) {
         match self.report.late.iter_mut().find(|late| late.seat == seat) {
             Some(late) => late.times += 1,

@@ -414,8 +414,10 @@ impl Running {
                 continue;
             }
             let mut packet = packet.to_vec();
-            for (plot, roster) in self.plots.iter().zip(roster.iter().cycle()) {
-                plot.rewrite(&mut packet, roster, rules.tick_rate());
+            if let Some(roster) = &roster {
+                for plot in &self.plots {
+                    plot.rewrite(&mut packet, roster, rules.tick_rate());
+                }
             }
             let copies = self
                 .rewrite

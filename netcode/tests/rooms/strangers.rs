@@ -6,7 +6,7 @@ use instep_netcode::sim::{Link, Offence, PeerId, Sim, Topology, millis, seconds}
 use instep_netcode::{Misconduct, Notice, PeerState, Room, RoomConfig, SeatToken, Session};
 use sha2::{Digest, Sha256};
 
-use crate::games::{Counter, Move, Paused, Strict, Tally, idle, script};
+use crate::games::{self, Counter, Move, Paused, Strict, Tally, idle, script};
 
 fn named_by(room: &Sim, peer: PeerId) -> Vec<(u32, Misconduct)> {
     let offenders = room.report(peer).offenders.into_iter();
@@ -16,8 +16,7 @@ fn named_by(room: &Sim, peer: PeerId) -> Vec<(u32, Misconduct)> {
 }
 
 fn tally(room: &Sim, peer: PeerId, seat: u8) -> Tally {
-    let mut tallies = room.peer(peer).confirmed::<Counter>().all::<Tally>();
-    *tallies.find(|(_, it)| it.seat.get() == seat).unwrap().1
+    games::tally(room.peer(peer).confirmed::<Counter>(), seat)
 }
 
 /// Nobody of `honest` was dropped or stalled, and the match is the one that they began.
@@ -165,8 +164,7 @@ fn taps_kept_back_for(milliseconds: u64) -> (u32, u32) {
         }),
     );
     room.run(millis(10_250));
-    let mut tallies = room.peer(ann).confirmed::<Strict>().all::<Tally>();
-    let taps = tallies.find(|(_, it)| it.seat.get() == 2).unwrap().1.taps;
+    let taps = games::tally(room.peer(ann).confirmed::<Strict>(), 2).taps;
     let late = room.report(ann).late;
     assert!(late.iter().all(|late| late.seat.get() == 2), "{late:?}");
     (taps, late.first().map_or(0, |late| late.times))

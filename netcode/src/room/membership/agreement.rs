@@ -348,7 +348,7 @@ impl Agreement {
             let pause = agenda.roster.member(stay).and_then(|it| pause_for(it, cx));
             let patience = pause.unwrap_or_default().max(cx.policy.answer);
             if waited > patience
-                && !agenda.liveness.is_listening(cx)
+                && !agenda.liveness.is_listening(cx.facts.now, cx.policy)
                 && !self.unresponsive.contains(&stay)
             {
                 self.unresponsive.push(stay);

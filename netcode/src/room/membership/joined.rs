@@ -69,7 +69,7 @@ impl Joined {
 
     /// Whether this peer holds back its judgement of others, as it has been frozen or has heard nobody.
     pub fn is_listening(&self, now: Duration, policy: &Policy) -> bool {
-        now - self.liveness.listening_since < policy.listen
+        self.liveness.is_listening(now, policy)
     }
 
     pub fn is_leaving(&self) -> bool {
@@ -206,13 +206,16 @@ impl Joined {
         }
     }
 
+    /// A request that is already held has been checked.
+    fn is_authentic(&self, request: &Request, cx: &Context<'_>) -> bool {
+        self.admission.has(request) || request.is_authentic(self.roster(), cx.facts.keys)
+    }
+
     fn take_routed(&mut self, message: RosterMessage, link: LinkId, cx: &mut Context<'_>) {
         let (roster, keys) = (self.roster(), cx.facts.keys);
         // Each peer checks what it passes on, so a false message is the fault of its last sender.
         let is_authentic = match &message.body {
-            Body::Request(request) => {
-                self.admission.has(request) || request.is_authentic(roster, keys)
-            }
+            Body::Request(request) => self.is_authentic(request, cx),
             Body::Vote(from, vote, signature) => (roster.member(*from)).is_some_and(|from| {
                 keys.verify(from.peer, &vote.statement(roster.id()), *signature)
             }),
@@ -237,8 +240,7 @@ impl Joined {
             Body::Vote(from, vote, _) => {
                 if let Vote::Prepare(call) = &vote {
                     for request in &call.grounds {
-                        if self.admission.has(request) || request.is_authentic(self.roster(), keys)
-                        {
+                        if self.is_authentic(request, cx) {
                             self.admission.add(request.clone(), cx.facts.now);
                         }
                     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use instep_core::Tick;
 
 use super::context::Context;
+use crate::room::policy::Policy;
 use crate::room::probe::Bug;
 use crate::room::roster::{Member, Roster};
 
@@ -12,7 +13,7 @@ use crate::room::roster::{Member, Roster};
 pub struct Liveness {
     /// The time that this peer was frozen, or not yet here, counts against nobody.
     woke_at: Duration,
-    pub listening_since: Duration,
+    listening_since: Duration,
     accompanied_at: Duration,
     known: Tick,
     moved_at: Duration,
@@ -55,8 +56,8 @@ impl Liveness {
         self.listening_since = now;
     }
 
-    pub fn is_listening(&self, cx: &Context<'_>) -> bool {
-        cx.facts.since(self.listening_since) < cx.policy.listen
+    pub fn is_listening(&self, now: Duration, policy: &Policy) -> bool {
+        now.saturating_sub(self.listening_since) < policy.listen
     }
 
     /// How long the match has stood still.
@@ -74,7 +75,7 @@ impl Liveness {
 
     /// Whether the room should go on without `member`.
     pub fn is_silent(&self, member: &Member, cx: &Context<'_>) -> bool {
-        !self.is_listening(cx) && self.is_overdue(member, 1, cx)
+        !self.is_listening(cx.facts.now, cx.policy) && self.is_overdue(member, 1, cx)
     }
 
     /// Whether to believe another who calls `member` silent. In a room that has long stood still, any
