@@ -81,6 +81,7 @@ pub enum Request {
         terms: Terms,
         host_key: Option<String>,
     },
+    #[cfg(all(feature = "signalling", not(target_arch = "wasm32")))]
     #[serde(skip)]
     Relay(Relayed),
     Signal {
