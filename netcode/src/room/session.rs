@@ -260,7 +260,7 @@ impl Room {
         let Some(link) = links.get_mut(id).filter(|link| !link.has_hung_up) else {
             return;
         };
-        (link.has_hung_up, link.status) = (true, Status::default());
+        link.has_hung_up = true;
         let (gone, left): (Vec<_>, Vec<_>) = links.all.iter().partition(|link| link.has_hung_up);
         let is_way_in =
             |link: &&Link| link.is_alive && link.neighbour().is_some_and(|it| it.is_door());
@@ -275,10 +275,8 @@ impl Room {
     }
 
     fn leave_with(&mut self, ending: Ending) {
-        match &self.play {
-            Some(_) if self.farewell == Ending::Left => self.farewell = ending,
-            None if !self.membership.is_gone() => self.end(ending),
-            _ => {}
+        if self.farewell == Ending::Left {
+            self.farewell = ending;
         }
         self.membership.leave(self.local.net.now);
     }
@@ -292,8 +290,12 @@ impl Room {
         let packet = Packet::parse(bytes);
         let is_donor = self.play.as_ref().and_then(|play| play.recovery.donor()) == Some(id);
         let is_asked_for = is_donor && matches!(packet, Ok(Packet::Message(Message::Chunk(_))));
-        if !link.hear(net.now, !is_asked_for) {
+        if !is_asked_for && !link.rate.allows(net.now) {
             return Err(Misconduct::Flooding);
+        }
+        // A link that carries only this falls quiet. To take its word would let a host mute a player.
+        if !matches!(packet, Ok(Packet::Message(Message::Banned(_)))) {
+            link.heard_at = net.now;
         }
         match (packet, self.play.as_mut().zip(self.membership.joined())) {
             (Ok(Packet::Hello { hello, is_settled }), _) => {

@@ -12,7 +12,8 @@ use crate::keys::{Keys, Signature, Signer};
 use crate::room::logs::log::InputLog;
 use crate::room::logs::packet::{Header, Wants};
 use crate::room::membership::{
-    Body, Claim, Message as Said, Motion, Prepare, Request, RosterMessage, Standing, Strength, Vote,
+    Accusation, Body, Claim, Farewell, Message as Said, Prepare, Request, RosterMessage, Standing,
+    Strength, Vote,
 };
 use crate::room::net::{Hello, LOGS, Message, Net, Packet, Status};
 use crate::room::roster::{
@@ -178,7 +179,7 @@ impl Plot {
             let message = match self.rng.u8(..6) {
                 0 => means.routed(
                     to,
-                    Body::Request(Request::End(Motion::new(victim, Cause::Left, stay, keys))),
+                    Body::Request(Request::Leave(Farewell::new(victim.peer, keys))),
                 ),
                 1 => means.routed(
                     to,
@@ -244,7 +245,7 @@ impl Plot {
     fn accuse(&mut self, victim: &Member, means: &mut Means<'_>) {
         let expelled = Cause::Expelled(Misconduct::Flooding);
         let (me, roster, keys) = (means.me, means.roster.id(), means.keys.clone());
-        let motion = Request::End(Motion::new(victim, expelled, me, &keys));
+        let accusation = Request::Accuse(Accusation::new(victim, Misconduct::Flooding, me, &keys));
         match self.steps % 3 {
             1 => {
                 let causes = [
@@ -275,7 +276,7 @@ impl Plot {
                     ..Change::default()
                 };
                 self.change.signature = keys.sign(&self.change.statement());
-                let (ending, grounds) = (vec![(stay, cause)], vec![motion]);
+                let (ending, grounds) = (vec![(stay, cause)], vec![accusation]);
                 let call = Vote::Prepare(Prepare {
                     ballot,
                     through,
@@ -285,7 +286,7 @@ impl Plot {
                 means.tell_members(&call.signed(me, roster, &keys));
             }
             2 => {
-                means.tell_members(&Body::Request(motion));
+                means.tell_members(&Body::Request(accusation));
                 means.tell_members(&Vote::Propose(self.change.clone()).signed(me, roster, &keys));
             }
             _ => {

@@ -115,3 +115,21 @@ fn a_game_of_turns_starts_soon_though_the_first_statuses_were_lost() {
     room.leave(bob);
     room.assert_converges();
 }
+
+#[test]
+fn a_visitor_who_leaves_at_any_moment_of_its_admission_is_not_waited_for() {
+    for stay in (0..900).step_by(60) {
+        let mut room = Sim::of::<Turns>(Link::millis(40, 0)).with_players(2);
+        let [ann, bob] = room.first();
+        room.run(seconds(2));
+        let visitor = room.join();
+        room.run(millis(stay));
+        room.isolate(bob);
+        room.leave(visitor);
+        room.run(seconds(30));
+        room.heal();
+        room.run(seconds(20));
+        assert_eq!(room.peer(ann).report().players, 2, "after {stay} ms");
+        room.assert_converges();
+    }
+}

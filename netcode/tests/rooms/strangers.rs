@@ -104,6 +104,34 @@ fn one_accuser_drops_nobody_even_if_it_coordinates() {
 }
 
 #[test]
+fn an_accuser_in_a_duel_has_no_grounds_while_its_rival_limps() {
+    let mut room = Sim::of::<Counter>(Link::WIFI).with_players(2);
+    let [ann, bob] = room.first();
+    room.run(seconds(1));
+    room.offend(ann, Offence::Accuse(bob));
+    room.run(seconds(1));
+    room.isolate(bob);
+    room.run(millis(800));
+    room.heal();
+    room.run(seconds(5));
+    assert_played_on(&mut room, &[bob]);
+    assert_eq!(room.marks(Mark::Sealed), 0);
+}
+
+#[test]
+fn a_player_who_is_told_that_its_host_ignores_it_goes_on_sending() {
+    let setup = Sim::of::<Counter>(Link::DSL).with_topology(Topology::Hosts(1));
+    let mut room = setup.with_players(2);
+    let [ann, bob, host] = room.first();
+    room.run(seconds(1));
+    room.offend(host, Offence::Accuse(bob));
+    for _ in 0..40 {
+        room.run(millis(25));
+        assert!(room.peer(ann).report().predicted_ticks < 12);
+    }
+}
+
+#[test]
 fn a_host_that_forges_a_log_is_named_and_the_true_inputs_are_played() {
     let setup = Sim::of::<Counter>(Link::DSL).with_topology(Topology::Hosts(1));
     let mut room = setup.with_controllers(|_| idle()).with_players(3);

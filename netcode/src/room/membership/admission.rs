@@ -5,15 +5,17 @@ use std::time::Duration;
 use instep_core::Seat;
 
 use super::context::{Context, Effect};
-use super::message::{Denial, Motion, Request};
+use super::message::{Accusation, Denial, Request};
 use crate::Misconduct;
-use crate::room::roster::{Application, Cause, MAX_MEMBERS, MOST_ADMITTED, Member, Roster, Stay};
+use crate::room::roster::{
+    Application, Cause, MAX_MEMBERS, MOST_ADMITTED, Member, PeerId, Roster, Stay,
+};
 
 /// What can be told of an application from the roster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Admissible,
-    /// It has been admitted, or is an old one.
+    /// It has been admitted or withdrawn, or is an old one.
     Settled,
     Denied(Denial),
 }
@@ -45,7 +47,9 @@ impl Admission {
                 (Request::Join(old), Request::Join(new)) => {
                     old.peer != new.peer || old.attempt > new.attempt
                 }
-                (Request::End(old), Request::End(new)) => (old.stay, old.by) != (new.stay, new.by),
+                (Request::Accuse(old), Request::Accuse(new)) => {
+                    (old.stay, old.by) != (new.stay, new.by)
+                }
                 _ => true,
             });
             let has_room = self.requests.len() < 2 * MAX_MEMBERS;
@@ -58,8 +62,9 @@ impl Admission {
         self.requests().any(|known| known == request)
     }
 
-    /// Drops what has been granted, cannot be, or is no longer asked for.
-    pub fn update(&mut self, roster: &Roster, cx: &mut Context<'_>) {
+    /// Drops what has been granted, cannot be, or is no longer asked for. While this member
+    /// `is_voting`, a change may yet admit one who has left.
+    pub fn update(&mut self, roster: &Roster, is_voting: bool, cx: &mut Context<'_>) {
         if roster.away_seats().next().is_none() {
             self.attended_at = cx.facts.now;
         }
@@ -72,16 +77,18 @@ impl Admission {
                 cx.facts.since(*heard_at) < cx.policy.quiet
                     && self.answer(application, roster, cx) == Answer::Admissible
             }
-            Request::End(motion) => {
-                let Some((accused, by)) = roster.member(motion.stay).zip(roster.member(motion.by))
-                else {
+            Request::Leave(farewell) => {
+                is_voting
+                    || roster.member_of_peer(farewell.peer).is_some()
+                    || cx.facts.since(*heard_at) < cx.policy.unheard
+            }
+            Request::Accuse(it) => {
+                let Some((accused, by)) = roster.member(it.stay).zip(roster.member(it.by)) else {
                     return false;
                 };
                 let is_heard = cx.is_me(accused) || cx.facts.unheard_for(accused) < cx.policy.quiet;
-                let has_answered = motion.cause != Cause::Left
-                    && is_heard
-                    && cx.facts.since(*heard_at) > cx.policy.unheard;
-                if has_answered && !cx.is_me(by) && self.accusers(motion.stay).count() == 1 {
+                let has_answered = is_heard && cx.facts.since(*heard_at) > cx.policy.unheard;
+                if has_answered && !cx.is_me(by) && self.accusations(it.stay).count() == 1 {
                     cx.effects
                         .push(Effect::Name(by.peer, Misconduct::Accusation));
                 }
@@ -98,7 +105,9 @@ impl Admission {
         };
         let earlier = roster.member_of_peer(application.peer);
         let short = roster.seats_short_for(application, cx.policy);
-        if earlier.is_some_and(|own| own.attempt >= application.attempt || cx.is_me(own)) {
+        if earlier.is_some_and(|own| own.attempt >= application.attempt || cx.is_me(own))
+            || self.farewell_of(application.peer).is_some()
+        {
             Answer::Settled
         } else if roster.rivals_of(application).any(is_playing) {
             Answer::Denied(Denial::SeatInUse)
@@ -117,73 +126,58 @@ impl Admission {
     pub fn applications(&self) -> impl Iterator<Item = &Application> {
         let all = self.requests().filter_map(|request| match request {
             Request::Join(application) => Some(application),
-            Request::End(_) => None,
+            _ => None,
         });
         all.take(MOST_ADMITTED)
     }
 
-    fn motions(&self, stay: Stay) -> impl Iterator<Item = Motion> {
-        self.requests().filter_map(move |request| match *request {
-            Request::End(motion) => Some(motion).filter(|motion| motion.stay == stay),
-            Request::Join(_) => None,
-        })
+    pub fn farewell_of(&self, peer: PeerId) -> Option<&Request> {
+        (self.requests()).find(|request| matches!(request, Request::Leave(it) if it.peer == peer))
     }
 
-    fn accusers(&self, stay: Stay) -> impl Iterator<Item = Motion> {
-        self.motions(stay)
-            .filter(|motion| motion.cause != Cause::Left)
+    fn accusations(&self, stay: Stay) -> impl Iterator<Item = Accusation> {
+        self.requests().filter_map(move |request| match *request {
+            Request::Accuse(it) if it.stay == stay => Some(it),
+            _ => None,
+        })
     }
 
     /// The requests that would end `member`'s stay for a cause of this kind; none if they fall short.
     ///
-    /// One accuser is not enough, unless it is the only other member.
+    /// One accuser is not enough, but a duellist need not play on with a rival that it ignores.
     pub fn grounds(&self, member: &Member, cause: Cause, roster: &Roster) -> Vec<Request> {
-        let motions: Vec<_> = match cause {
-            Cause::Left => self
-                .motions(member.stay)
-                .filter(|it| it.cause == cause)
-                .collect(),
-            Cause::Expelled(_) => {
-                let all = Vec::from_iter(self.accusers(member.stay).take(2));
-                if all.len() == 2 || roster.members.len() == 2 {
-                    all
-                } else {
-                    Vec::new()
-                }
-            }
-            Cause::Replaced => {
-                let replaces = |request: &&Request| match request {
-                    Request::Join(it) if it.peer == member.peer => it.attempt > member.attempt,
-                    Request::Join(it) => roster.is_rival(member, it),
-                    Request::End(_) => false,
-                };
-                return Vec::from_iter(self.requests().find(replaces).cloned());
-            }
-            Cause::Silent | Cause::Unresponsive => Vec::new(),
+        let replaces = |request: &&Request| match request {
+            Request::Join(it) if it.peer == member.peer => it.attempt > member.attempt,
+            Request::Join(it) => roster.is_rival(member, it),
+            _ => false,
         };
-        motions.into_iter().map(Request::End).collect()
+        let accusations = self.accusations(member.stay).map(Request::Accuse);
+        match cause {
+            Cause::Left => Vec::from_iter(self.farewell_of(member.peer).cloned()),
+            Cause::Replaced => Vec::from_iter(self.requests().find(replaces).cloned()),
+            Cause::Expelled(_)
+                if self.accusations(member.stay).count() > 1 || roster.members.len() == 2 =>
+            {
+                accusations.take(2).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// Why the requests end `member`'s stay, if they do.
     pub fn ending(&self, member: &Member, roster: &Roster, cx: &Context<'_>) -> Option<Cause> {
-        let is_replaced = |it| roster.is_rival(member, it);
-        let is_upheld = |&cause: &Cause| {
-            cx.facts.unheard_for(member) > cx.policy.quiet
-                && !self.grounds(member, cause, roster).is_empty()
-        };
-        let left = self.motions(member.stay).find(|it| it.cause == Cause::Left);
-        (left.map(|it| it.cause))
-            .or_else(|| {
-                self.accusers(member.stay)
-                    .next()
-                    .map(|it| it.cause)
-                    .filter(is_upheld)
-            })
-            .or_else(|| {
-                self.applications()
-                    .any(is_replaced)
-                    .then_some(Cause::Replaced)
-            })
+        if self.farewell_of(member.peer).is_some() {
+            Some(Cause::Left)
+        } else if let Some(first) = self.accusations(member.stay).next()
+            && cx.facts.unheard_for(member) > cx.policy.quiet
+            && let cause = Cause::Expelled(first.misconduct)
+            && !self.grounds(member, cause, roster).is_empty()
+        {
+            Some(cause)
+        } else {
+            let is_replaced = self.applications().any(|it| roster.is_rival(member, it));
+            is_replaced.then_some(Cause::Replaced)
+        }
     }
 
     /// The seats whose players have been away for longer than the game holds them.

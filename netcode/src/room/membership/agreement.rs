@@ -124,15 +124,15 @@ impl Agreement {
         cx: &mut Context<'_>,
     ) -> Option<Vote> {
         // Behind a host, this member may be the only one that heard a farewell. The caller calls anew.
-        let is_news = |request: &&Request| match request {
-            Request::End(it) => {
-                it.cause == Cause::Left && call.ending.contains(&(it.stay, Cause::Silent))
-            }
-            Request::Join(_) => false,
-        };
+        let silent = call.ending.iter().filter(|it| it.1 == Cause::Silent);
+        let mut farewells = silent.filter_map(|&(stay, _)| {
+            agenda
+                .admission
+                .farewell_of(agenda.roster.member(stay)?.peer)
+        });
         let promised = self.voter.promised;
         if promised != Some(call.ballot) || self.voter.ending != call.ending {
-            if let Some(news) = agenda.admission.requests().find(is_news) {
+            if let Some(news) = farewells.next() {
                 agenda.post(from, Body::Request(news.clone()), cx);
                 return None;
             }

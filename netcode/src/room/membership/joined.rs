@@ -8,9 +8,10 @@ use super::admission::{Admission, Answer};
 use super::agreement::{Agenda, Agreement};
 use super::context::{Context, Effect, End, Facts, MOST_HOPS, Neighbour, Standing, Winner};
 use super::joiner::Door;
-use super::lineage::{FEW_LINKS, Lineage, Relation};
+use super::leaving::Leaving;
+use super::lineage::{FEW_LINKS, Lineage};
 use super::liveness::Liveness;
-use super::message::{Body, Message, Motion, Request, RosterMessage, Vote};
+use super::message::{Accusation, Body, Message, Request, RosterMessage, Vote};
 use super::verdict::Meeting;
 use crate::room::policy::Policy;
 use crate::room::probe::{Activity, Mark};
@@ -31,7 +32,7 @@ pub struct Joined {
     knocking: Vec<LinkId>,
     /// When there last was a world, here or in reach.
     hopeful_at: Duration,
-    leaving_since: Option<Duration>,
+    pub(super) leaving: Option<Leaving>,
 }
 
 /// The stay that `application` has been given.
@@ -54,7 +55,7 @@ impl Joined {
             door,
             knocking: Vec::new(),
             hopeful_at: now,
-            leaving_since: None,
+            leaving: None,
         }
     }
 
@@ -73,7 +74,7 @@ impl Joined {
     }
 
     pub fn is_leaving(&self) -> bool {
-        self.leaving_since.is_some()
+        self.leaving.is_some()
     }
 
     pub fn activity(&self) -> Activity {
@@ -109,8 +110,7 @@ impl Joined {
     }
 
     pub(super) fn leave(&mut self, now: Duration) {
-        self.leaving_since.get_or_insert(now);
-        self.agreement.passed_on_at = None;
+        self.leaving.get_or_insert(Leaving::new(now));
     }
 
     fn request(&mut self, request: Request, now: Duration) {
@@ -121,8 +121,8 @@ impl Joined {
 
     pub(super) fn accuse(&mut self, stay: Stay, misconduct: Misconduct, cx: &Context<'_>) {
         if let Some((me, member)) = self.me.zip(self.roster().member(stay)) {
-            let motion = Motion::new(member, Cause::Expelled(misconduct), me, cx.facts.keys);
-            self.request(Request::End(motion), cx.facts.now);
+            let accusation = Accusation::new(member, misconduct, me, cx.facts.keys);
+            self.request(Request::Accuse(accusation), cx.facts.now);
         }
     }
 
@@ -154,6 +154,13 @@ impl Joined {
             _ if from.role == Role::Spectator => cx
                 .effects
                 .push(Effect::Ban(link, Misconduct::Impersonation)),
+            Message::Farewell(farewell) if is_active => {
+                let request = Request::Leave(farewell);
+                match farewell.peer == from.peer && self.is_authentic(&request, cx) {
+                    true => self.request(request, cx.facts.now),
+                    false => (cx.effects).push(Effect::Ban(link, Misconduct::Impersonation)),
+                }
+            }
             Message::Denied { attempt, denial }
                 if self.me.is_none() && attempt == cx.application.attempt && is_relay =>
             {
@@ -225,9 +232,14 @@ impl Joined {
                 .effects
                 .push(Effect::Ban(link, Misconduct::Impersonation));
         }
+        // An echo would revive an accusation that has been answered.
+        if matches!(&message.body, Body::Request(Request::Accuse(it)) if Some(it.by) == self.me) {
+            return;
+        }
         if Some(message.to) != self.me {
-            // A farewell is for whoever hears it, as its receiver may be gone.
-            if let Body::Request(request @ Request::End(_)) = &message.body {
+            // These are for whoever hears them, as their receiver may be gone.
+            if let Body::Request(request @ (Request::Leave(_) | Request::Accuse(_))) = &message.body
+            {
                 self.request(request.clone(), cx.facts.now);
             }
             let hops = message.hops.min(MOST_HOPS).checked_sub(1);
@@ -351,8 +363,8 @@ impl Joined {
         let facts = cx.facts;
         let has_company = self.lineage.relays(&facts).next().is_some();
         self.liveness.update(&self.lineage.roster, has_company, cx);
-        if let Some(since) = self.leaving_since {
-            return self.say_farewell(since, cx);
+        if let Some(leaving) = &mut self.leaving {
+            return leaving.update(cx);
         }
         if self.is_stranded(cx) || self.is_orphaned(cx) {
             cx.mark(Mark::Stranded);
@@ -379,7 +391,8 @@ impl Joined {
     }
 
     fn agree(&mut self, cx: &mut Context<'_>) {
-        self.admission.update(&self.lineage.roster, cx);
+        let is_voting = self.agreement.voter.promised.is_some();
+        self.admission.update(&self.lineage.roster, is_voting, cx);
         // A neighbour that has the roster which an accepted change makes shows that it took effect.
         let standings = cx.facts.neighbours.iter().filter_map(|it| it.standing);
         let has = |id| standings.clone().any(|theirs| theirs.roster == id);
@@ -428,39 +441,5 @@ impl Joined {
     pub(super) fn is_orphaned(&self, cx: &Context<'_>) -> bool {
         let mut members = self.lineage.roster.members.iter();
         self.me.is_none() && members.all(|member| self.liveness.is_unheard(member, cx))
-    }
-
-    /// Tells every neighbour, as the coordinator may be out of reach. An applicant waits too, in case
-    /// it is being admitted.
-    fn say_farewell(&mut self, since: Duration, cx: &mut Context<'_>) {
-        let facts = cx.facts;
-        let relays = self.lineage.relays(&facts);
-        if cx.is_spectator()
-            || relays.clone().next().is_none()
-            || facts.since(since) > cx.policy.farewell
-        {
-            return cx.effects.push(Effect::End(End::Left));
-        }
-        let is_due = cx.is_due(&mut self.agreement.passed_on_at, cx.policy.repeat / 4);
-        let Some(me) = self
-            .me
-            .filter(|_| is_due)
-            .and_then(|me| self.roster().member(me))
-        else {
-            return;
-        };
-        let farewell = Motion::new(me, Cause::Left, me.stay, facts.keys);
-        for relay in relays {
-            let message = RosterMessage {
-                roster: self.lineage.roster.id(),
-                to: match self.lineage.relation(relay) {
-                    Relation::Member(stay) => stay,
-                    _ => me.stay,
-                },
-                hops: 0,
-                body: Body::Request(Request::End(farewell)),
-            };
-            cx.send(relay.link, Message::Roster(message));
-        }
     }
 }

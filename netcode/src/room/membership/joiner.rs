@@ -6,7 +6,7 @@ use super::context::{Context, Effect, End, Neighbour};
 use super::message::{Denial, Message};
 use crate::LinkId;
 use crate::room::policy::Policy;
-use crate::room::roster::{Application, MAX_MEMBERS};
+use crate::room::roster::{Application, MAX_MEMBERS, PeerId};
 use crate::transport::Role;
 
 /// The neighbour that this peer knocks at.
@@ -105,11 +105,14 @@ pub struct Joiner {
 
 impl Joiner {
     pub fn take_application(&mut self, application: Application, now: Duration) {
-        self.gathered
-            .retain(|(known, _)| known.peer != application.peer);
+        self.forget(application.peer);
         if self.gathered.len() < MAX_MEMBERS {
             self.gathered.push((application, now));
         }
+    }
+
+    pub fn forget(&mut self, peer: PeerId) {
+        self.gathered.retain(|(known, _)| known.peer != peer);
     }
 
     pub fn has_door(&self) -> bool {

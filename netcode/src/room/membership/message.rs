@@ -4,9 +4,11 @@ use instep_core::Tick;
 use serde::{Deserialize, Serialize};
 
 use super::verdict::Claim;
+use crate::Misconduct;
 use crate::keys::{Keys, Signature, Statement};
 use crate::room::roster::{
-    Application, Ballot, Cause, Change, MAX_MEMBERS, MOST_ADMITTED, Member, Roster, RosterId, Stay,
+    Application, Ballot, Cause, Change, MAX_MEMBERS, MOST_ADMITTED, Member, PeerId, Roster,
+    RosterId, Stay,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +18,7 @@ pub enum Message {
         application: Option<Application>,
         has_roster: bool,
     },
+    Farewell(Farewell),
     Denied {
         attempt: u32,
         denial: Denial,
@@ -60,8 +63,8 @@ pub enum Body {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Request {
     Join(Application),
-    /// A member leaves, or has broken the protocol.
-    End(Motion),
+    Leave(Farewell),
+    Accuse(Accusation),
 }
 
 impl Request {
@@ -73,46 +76,57 @@ impl Request {
     pub fn is_authentic(&self, roster: &Roster, keys: &dyn Keys) -> bool {
         match *self {
             Self::Join(ref application) => application.is_authentic(keys),
-            Self::End(Motion {
-                stay,
-                cause,
-                by,
-                signature,
-            }) => {
-                let Some((member, mover)) = roster.member(stay).zip(roster.member(by)) else {
-                    return false;
-                };
-                matches!(
-                    (cause, by == stay),
-                    (Cause::Left, true) | (Cause::Expelled(_), false)
-                ) && keys.verify(mover.peer, &Motion::statement(member, cause), signature)
+            Self::Leave(it) => keys.verify(it.peer, &Farewell::statement(), it.signature),
+            Self::Accuse(it) => {
+                let parties = roster.member(it.stay).zip(roster.member(it.by));
+                parties.is_some_and(|(accused, by)| {
+                    let statement = Accusation::statement(accused, it.misconduct);
+                    it.by != it.stay && keys.verify(by.peer, &statement, it.signature)
+                })
             }
         }
     }
 }
 
-/// A member's own farewell, or its accusation of another.
+/// A peer's last word, which ends its stay and withdraws its application.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Motion {
-    pub stay: Stay,
-    pub cause: Cause,
-    pub by: Stay,
-    pub signature: Signature,
+pub struct Farewell {
+    pub peer: PeerId,
+    signature: Signature,
 }
 
-impl Motion {
-    pub fn new(member: &Member, cause: Cause, by: Stay, keys: &dyn Keys) -> Self {
-        let (stay, signature) = (member.stay, keys.sign(&Self::statement(member, cause)));
+impl Farewell {
+    pub fn new(peer: PeerId, keys: &dyn Keys) -> Self {
+        let signature = keys.sign(&Self::statement());
+        Self { peer, signature }
+    }
+
+    fn statement() -> Statement {
+        Statement::new("farewell", &())
+    }
+}
+
+/// A member's word that another has broken the protocol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Accusation {
+    pub stay: Stay,
+    pub misconduct: Misconduct,
+    pub by: Stay,
+    signature: Signature,
+}
+
+impl Accusation {
+    pub fn new(accused: &Member, misconduct: Misconduct, by: Stay, keys: &dyn Keys) -> Self {
         Self {
-            stay,
-            cause,
+            stay: accused.stay,
+            misconduct,
             by,
-            signature,
+            signature: keys.sign(&Self::statement(accused, misconduct)),
         }
     }
 
-    fn statement(member: &Member, cause: Cause) -> Statement {
-        Statement::new("motion", &(member.peer, member.attempt, cause))
+    fn statement(accused: &Member, misconduct: Misconduct) -> Statement {
+        Statement::new("accusation", &(accused.peer, accused.attempt, misconduct))
     }
 }
 
@@ -175,7 +189,7 @@ impl Message {
             Self::Knock { application, .. } => application.iter().all(Application::is_well_formed),
             Self::Change(change) => change.is_well_formed(),
             Self::Claim { claim, .. } => claim.ancestry.is_well_formed(),
-            Self::Denied { .. } | Self::Recall(_) => true,
+            Self::Farewell(_) | Self::Denied { .. } | Self::Recall(_) => true,
             Self::Roster(message) => match &message.body {
                 Body::Request(request) => request.is_well_formed(),
                 Body::Vote(

@@ -12,13 +12,14 @@
 //! | `voter`, `summons`, `round`, `agreement` | the next roster |
 //! | `lineage` | what each neighbour is, and which changes it lacks |
 //! | `verdict` | which of two histories goes on |
-//! | `joiner`, `joined` | the two states of a peer |
+//! | `joiner`, `leaving`, `joined` | the states of a peer |
 
 mod admission;
 mod agreement;
 mod context;
 mod joined;
 mod joiner;
+mod leaving;
 mod lineage;
 mod liveness;
 mod message;
@@ -33,10 +34,13 @@ use self::context::Context;
 pub use self::context::{Effect, End, Facts, Neighbour, Progress, Standing};
 pub use self::joined::Joined;
 use self::joiner::Joiner;
+use self::leaving::Leaving;
 pub use self::lineage::{FEW_LINKS, Lineage, Relation};
 #[cfg(test)]
 pub use self::message::Promise;
-pub use self::message::{Body, Message, Motion, Prepare, Request, RosterMessage, Vote};
+pub use self::message::{
+    Accusation, Body, Farewell, Message, Prepare, Request, RosterMessage, Vote,
+};
 pub use self::verdict::{Claim, Strength};
 use super::policy::Policy;
 use super::roster::{Application, Roster, Start, Stay};
@@ -47,6 +51,8 @@ use crate::transport::Role;
 enum State {
     Joining(Joiner),
     Joined(Box<Joined>),
+    /// From no match.
+    Leaving(Leaving),
     Gone,
 }
 
@@ -162,11 +168,12 @@ impl Membership {
         });
     }
 
-    /// Gives up this peer's seats. It is gone at once, or after [`End::Left`].
+    /// Gives up this peer's seats. It is gone after [`End::Left`].
     pub fn leave(&mut self, now: Duration) {
         match &mut self.state {
             State::Joined(joined) => joined.leave(now),
-            _ => self.end(),
+            State::Joining(_) => self.state = State::Leaving(Leaving::new(now)),
+            _ => {}
         }
     }
 
@@ -193,6 +200,7 @@ impl Membership {
                     ..
                 },
             ) => joiner.take_application(application, facts.now),
+            (State::Joining(joiner), Message::Farewell(_)) => joiner.forget(from.peer),
             _ => {}
         })
     }
@@ -202,6 +210,7 @@ impl Membership {
         self.act(facts, |state, cx| match state {
             State::Joining(joiner) => joiner.update(cx),
             State::Joined(joined) => joined.update(cx),
+            State::Leaving(leaving) => leaving.update(cx),
             State::Gone => {}
         })
     }
@@ -224,6 +233,10 @@ impl Membership {
             && let State::Joined(joined) = std::mem::replace(&mut self.state, State::Gone)
             && let Effect::Rejoin(winner) = last
         {
+            if let Some(leaving) = joined.leaving {
+                self.state = State::Leaving(leaving);
+                return effects;
+            }
             // Other orphans would only let it in again, to follow nobody.
             let is_heir = winner.is_none() && facts.is_whole && self.policy.role == Role::Host;
             let must_found = is_heir && joined.is_orphaned(&cx);

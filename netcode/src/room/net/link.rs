@@ -62,7 +62,7 @@ pub struct Link {
     hasty_statuses: u8,
     /// The stamp of its newest status, and when that came.
     echo: Option<(u32, Duration)>,
-    rate: PacketRate,
+    pub rate: PacketRate,
 }
 
 impl Link {
@@ -107,12 +107,6 @@ impl Link {
 
     pub fn is_live_relay(&self) -> bool {
         self.is_alive && self.is_relay()
-    }
-
-    /// Counts a packet, and tells whether the link is within its rate.
-    pub fn hear(&mut self, now: Duration, is_counted: bool) -> bool {
-        self.heard_at = now;
-        !is_counted || self.rate.allows(now)
     }
 
     /// Counts a knock or a recall, and tells whether to answer it.
@@ -253,8 +247,8 @@ mod tests {
     fn a_link_may_send_4000_packets_at_once_and_2000_a_second() {
         let taken = |earlier: usize, later: Duration| {
             let mut link = Link::default();
-            assert!((0..earlier).all(|_| link.hear(Duration::ZERO, true)));
-            (0..10_000).take_while(|_| link.hear(later, true)).count()
+            assert!((0..earlier).all(|_| link.rate.allows(Duration::ZERO)));
+            (0..10_000).take_while(|_| link.rate.allows(later)).count()
         };
         assert_eq!(taken(0, Duration::from_secs(60)), 4000);
         assert_eq!(taken(4000, Duration::from_secs(1)), 2000);

@@ -176,9 +176,10 @@ mod tests {
 
     use super::*;
     use crate::keys::{SeatToken, SpentToken};
-    use crate::room::membership::Motion;
+    use crate::room::membership::Farewell;
     use crate::room::membership::{Body, Message as Said, Prepare, Promise, RosterMessage, Vote};
     use crate::room::policy::Policy;
+    use crate::room::probe::Credulous;
     use crate::room::roster::PeerId;
     use crate::room::roster::{Ancestry, Application, Ballot, Cause, Change, Seal, Start};
     use crate::transport::Role;
@@ -349,17 +350,8 @@ mod tests {
         );
         assert_eq!((roster.members.len(), roster.player_count()), (288, 255));
         let welcome = (2_u8, roster, late, u64::MAX);
-        let (stay, cause, signature) = (
-            Stay::new(u32::MAX),
-            Cause::Expelled(Misconduct::Flooding),
-            Default::default(),
-        );
-        let motion = membership::Request::End(Motion {
-            stay,
-            cause,
-            by: stay,
-            signature,
-        });
+        let cause = Cause::Expelled(Misconduct::Flooding);
+        let farewell = membership::Request::Leave(Farewell::new(PeerId::new(1), &Credulous));
         let joins = change
             .admitted
             .iter()
@@ -369,7 +361,7 @@ mod tests {
             ending: (0..288)
                 .map(|at| (Stay::new(u32::MAX - 288 + at), cause))
                 .collect(),
-            grounds: joins.chain(vec![motion; 288]).collect(),
+            grounds: joins.chain(vec![farewell; 288]).collect(),
             ..Prepare::default()
         };
         let faults = [Vote::Propose(change), Vote::Prepare(call)].map(|it| fault(vote(it)));
