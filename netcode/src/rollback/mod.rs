@@ -6,4 +6,4 @@ mod timeline;
 
 pub(crate) use corrections::Corrections;
 pub(crate) use history::History;
-pub(crate) use timeline::{Feed, Goal, Timeline, copy_into, ticks_in_a_slice};
+pub(crate) use timeline::{Feed, Goal, Timeline, copy_into, play_toward, ticks_in_a_slice};

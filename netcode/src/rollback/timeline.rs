@@ -22,6 +22,16 @@ pub(crate) fn ticks_in_a_slice(world: &dyn AnyWorld, due: u32) -> u32 {
     (affordable as u32).max(due.saturating_mul(3)).max(2)
 }
 
+/// Computes a frame's share of the ticks that `world` lacks, and tells whether it has reached `tick`.
+pub(crate) fn play_toward(tick: Tick, world: &mut dyn AnyWorld, inputs: &impl Feed) -> bool {
+    let (mut input, mut output) = Default::default();
+    for _ in 0..tick.since(world.tick()).min(ticks_in_a_slice(world, 1)) {
+        inputs.fill(world.tick().next(), &mut input);
+        world.step(&input, &mut output);
+    }
+    world.tick() >= tick
+}
+
 /// The inputs of every tick: the true ones where they are known, and guesses after that.
 pub(crate) trait Feed {
     fn fill(&self, tick: Tick, input: &mut TickInput);

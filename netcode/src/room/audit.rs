@@ -17,12 +17,14 @@ use super::policy::Policy;
 use super::probe::Bug;
 use super::roster::Stay;
 use crate::LinkId;
-use crate::rollback::{Feed, copy_into, ticks_in_a_slice};
+use crate::rollback::{Feed, copy_into, play_toward};
 use crate::transport::Role;
 
 const KEPT_HASHES: usize = 16;
 /// A world that the neighbours never comment on is let go after this many frames with a new hash.
 const MOST_UNCONFIRMED: u32 = 20;
+/// The same, while a snapshot may have to be resumed.
+const MOST_WANTED_FOR: u32 = 60;
 
 type ShortHash = [u8; 4];
 
@@ -193,8 +195,8 @@ impl Audit {
     }
 
     /// Notes that all members have agreed on `tick`. A world to play again from is kept until they
-    /// have on a later one.
-    pub fn settle(&mut self, tick: Tick, policy: &Policy) {
+    /// have on a later one, and while neighbours are fetching a world that is `wanted` from it.
+    pub fn settle(&mut self, tick: Tick, mut wanted: impl Iterator<Item = Tick>, policy: &Policy) {
         if tick > self.since {
             self.since = Tick::ZERO;
         }
@@ -205,6 +207,8 @@ impl Audit {
             && next.tick() > self.base.tick()
             && self.dispute.is_none()
             && (next.tick() <= safe || self.unconfirmed > MOST_UNCONFIRMED)
+            && (self.unconfirmed > MOST_WANTED_FOR
+                || !wanted.any(|it| (self.base.tick()..next.tick()).contains(&it)))
         {
             std::mem::swap(next, &mut self.base);
             self.unconfirmed = 0;
@@ -323,17 +327,8 @@ impl Dispute {
         now: Duration,
     ) -> Option<Finding> {
         if let Some(world) = self.rerun.as_mut().filter(|_| !policy.has(Bug::NoRerun)) {
-            let (mut input, mut output) = Default::default();
-            for _ in 0..self
-                .tick
-                .since(world.tick())
-                .min(ticks_in_a_slice(&**world, 1))
-            {
-                inputs.fill(world.tick().next(), &mut input);
-                world.step(&input, &mut output);
-            }
             // The other side needs a moment to hear this peer's hash, and to save its own evidence.
-            if world.tick() < self.tick || now - self.began_at < policy.defer {
+            if !play_toward(self.tick, &mut **world, inputs) || now - self.began_at < policy.defer {
                 return None;
             }
             let hash = short(world.hash());

@@ -1,5 +1,8 @@
 //! This peer's place in the match's time, kept level with the others' so that nobody takes all the
 //! rollbacks.
+//!
+//! What is levelled is the tick that each peer is writing, which is its clock plus its lag. So one that
+//! takes more lag sees an older tick with fewer rollbacks, and the others notice nothing.
 
 use std::time::Duration;
 
@@ -12,8 +15,15 @@ const GAP: Duration = Duration::from_millis(250);
 /// The share of an offset that is made up in a second, and the most that the pace may change.
 const GAIN: f64 = 2.0;
 const MOST_SLEW: f64 = 0.5;
-/// Smaller offsets, in ticks, are left alone, so that ticks keep their rhythm with frames.
-const DEAD_BAND: f64 = 0.25;
+/// The same share for the first tick of an offset, which is mostly noise.
+const FINE_GAIN: f64 = 0.5;
+/// How fast such offsets are taken for a difference of pace, the seconds in which that is forgotten
+/// again, and the most that it may be.
+const DRIFT_GAIN: f64 = 0.1;
+const DRIFT_MEMORY: f64 = 80.0;
+const MOST_DRIFT: f64 = 0.01;
+/// A tick may begin this much of one early or late, to keep its rhythm with the frames.
+const SLACK: f64 = 0.15;
 /// The weight of a new sample of a neighbour's clock.
 const SMOOTHING: f64 = 0.4;
 
@@ -22,12 +32,16 @@ const SMOOTHING: f64 = 0.4;
 pub struct Reading(u64);
 
 impl Reading {
+    fn of(ticks: f64) -> Self {
+        Self((ticks * 16.0).round() as u64)
+    }
+
     fn ticks(self) -> f64 {
         (self.0 as f64 / 16.0).min(u32::MAX.into())
     }
 }
 
-/// Where a neighbour's clock stood when this peer's time began, had it always run at the same pace.
+/// Where a neighbour's clock stood when this peer's time began, had it run at this one's pace since.
 #[derive(Default)]
 pub struct ClockEstimate(Option<f64>);
 
@@ -63,6 +77,13 @@ pub struct Movement {
 
 pub struct Clock {
     position: f64,
+    tick: Tick,
+    /// When `tick` began, and which way it leans from the position on average.
+    ticked_at: Duration,
+    lean: f64,
+    /// How much faster the match's time runs than this machine's.
+    drift: f64,
+    pub lag: u32,
     tick_rate: u32,
     read_at: Duration,
     held_at: Option<Duration>,
@@ -76,6 +97,11 @@ impl Clock {
     pub fn at(tick: Tick, tick_rate: u32, skips_gaps: bool, now: Duration) -> Self {
         Self {
             position: f64::from(tick.get()) + 0.5,
+            tick,
+            ticked_at: now,
+            lean: 0.0,
+            drift: 0.0,
+            lag: 0,
             tick_rate,
             read_at: now,
             held_at: None,
@@ -87,25 +113,30 @@ impl Clock {
     /// Sets this clock by another that showed `reading` some time `ago`.
     pub fn set(&mut self, reading: Reading, ago: Duration) {
         self.position = reading.ticks() + ticks_of(ago, self.tick_rate);
+        self.tick = Tick::new(self.position as u32);
     }
 
     pub fn tick(&self) -> Tick {
-        Tick::new(self.position as u32)
+        self.tick
     }
 
     pub fn fraction(&self) -> f32 {
-        self.position.fract() as f32
+        (self.position - f64::from(self.tick.get())).clamp(0.0, 1.0) as f32
     }
 
     pub fn reading(&self) -> Reading {
-        Reading((self.position * 16.0).round() as u64)
+        Reading::of(self.position)
     }
 
-    /// The reading, unless the clock was held so lately that others should not level by it.
+    fn level(&self) -> f64 {
+        self.position + self.lean + f64::from(self.lag)
+    }
+
+    /// What others level by, unless the clock has lately been held.
     pub fn steady_reading(&self) -> Option<Reading> {
         self.held_at
             .is_none_or(|at| self.read_at - at > GAP)
-            .then(|| self.reading())
+            .then(|| Reading::of(self.level()))
     }
 
     /// How far the median clock is ahead of this one, which has a say only if it `counts`.
@@ -114,7 +145,7 @@ impl Clock {
         others: impl Iterator<Item = &'a ClockEstimate>,
         counts: bool,
     ) -> f64 {
-        let own_origin = self.position - ticks_of(self.read_at, self.tick_rate);
+        let own_origin = self.level() - ticks_of(self.read_at, self.tick_rate);
         let offsets = others.filter_map(|estimate| Some(estimate.0? - own_origin));
         let mut offsets: SmallVec<[f64; 32]> = offsets.chain(counts.then_some(0.0)).collect();
         offsets.sort_unstable_by(f64::total_cmp);
@@ -134,8 +165,15 @@ impl Clock {
     pub fn run(&mut self, now: Duration, offset: f64, limit: Tick) -> Movement {
         let (from, elapsed) = (self.tick(), now - std::mem::replace(&mut self.read_at, now));
         let (after_gap, gap) = (elapsed > GAP, ticks_of(GAP, self.tick_rate));
-        let slew =
-            (offset - offset.clamp(-DEAD_BAND, DEAD_BAND)) * GAIN / f64::from(self.tick_rate);
+        let (fine, tick_rate) = (offset.clamp(-1.0, 1.0), f64::from(self.tick_rate));
+        let lesson = if fine == offset {
+            fine * DRIFT_GAIN / tick_rate
+        } else {
+            0.0
+        };
+        self.drift += (lesson - self.drift / DRIFT_MEMORY) * elapsed.min(GAP).as_secs_f64();
+        self.drift = self.drift.clamp(-MOST_DRIFT, MOST_DRIFT);
+        let slew = self.drift + (fine * FINE_GAIN + (offset - fine) * GAIN) / tick_rate;
         let step =
             ticks_of(elapsed.min(GAP), self.tick_rate) * (1.0 + slew.clamp(-MOST_SLEW, MOST_SLEW));
         let leap = ticks_of(elapsed.saturating_sub(GAP), self.tick_rate)
@@ -146,13 +184,37 @@ impl Clock {
         if held || after_gap && !self.skips_gaps {
             self.held_at = Some(now);
         }
-        let (to, had_gap) = (self.tick(), std::mem::replace(&mut self.had_gap, after_gap));
+        let to = self.keep_rhythm(elapsed).min(limit).max(from);
+        if std::mem::replace(&mut self.tick, to) != to {
+            self.ticked_at = now;
+        }
+        let had_gap = (std::mem::replace(&mut self.had_gap, after_gap));
         Movement {
             from: from.max(to - (2.0 * gap).ceil() as u32),
             to,
             held: held && to == from,
             has_woken: after_gap && !(had_gap && elapsed < 3 * GAP),
         }
+    }
+
+    /// The tick that the position is in, unless that is barely not the one which the frames' rhythm calls
+    /// for. Frames are never quite on time, and near a tick's edge they would get two ticks and none by turns.
+    fn keep_rhythm(&mut self, frame: Duration) -> Tick {
+        let half_frame = ticks_of(frame, self.tick_rate).min(1.0) / 2.0;
+        let due = ticks_of(self.read_at - self.ticked_at, self.tick_rate) + half_frame;
+        let usual = self.tick + due as u32;
+        match self.position - f64::from(usual.get()) {
+            ahead if ahead >= 1.0 + SLACK => self.lean = -SLACK,
+            ahead if ahead < -SLACK => self.lean = SLACK,
+            _ => return usual,
+        }
+        Tick::new(self.position as u32)
+    }
+
+    /// Moves an estimate on to `now`, at the match's pace.
+    pub fn carry(&self, estimate: &mut ClockEstimate, now: Duration) {
+        let gained = self.drift * ticks_of((now - self.read_at).min(GAP), self.tick_rate);
+        estimate.0 = estimate.0.map(|origin| origin + gained);
     }
 }
 
@@ -190,6 +252,38 @@ mod tests {
         assert_eq!(tick_after_ten_seconds(&[110, 110]), 710);
         assert_eq!(tick_after_ten_seconds(&[90, 90]), 690);
         assert_eq!(tick_after_ten_seconds(&[100, 20]), 700);
+    }
+
+    /// How often in 100 s a tick takes another number of frames than `usual`, when frames are up to a
+    /// millisecond early or late.
+    fn slips(hertz: f64, usual: &[u32]) -> usize {
+        let (mut clock, mut rng) = (
+            Clock::at(Tick::ZERO, 60, true, Duration::ZERO),
+            fastrand::Rng::with_seed(1),
+        );
+        let (mut slips, mut frames) = (0, 0);
+        for frame in 1..(100.0 * hertz) as u32 {
+            let now = Duration::from_secs_f64(f64::from(frame) / hertz + (rng.f64() - 0.5) / 500.0);
+            let Movement { from, to, .. } = clock.run(now, 0.0, Tick::MAX);
+            frames += 1;
+            if to > from {
+                slips += usize::from(
+                    to.since(from) > 1 || !usual.contains(&std::mem::take(&mut frames)),
+                );
+                frames = 0;
+            }
+        }
+        slips
+    }
+
+    #[test]
+    fn ticks_keep_their_rhythm_on_any_screen_and_slip_only_as_its_rate_demands() {
+        assert_eq!(
+            [60.0, 59.94, 60.06].map(|hertz| slips(hertz, &[1])),
+            [0, 6, 6]
+        );
+        assert_eq!([120.0, 119.88].map(|hertz| slips(hertz, &[2])), [0, 12]);
+        assert_eq!(slips(144.0, &[2, 3]), 0);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use std::time::Duration;
 use instep_core::state::Reader;
 use instep_core::{Pacing, Tick};
 
+use super::logs::log::InputLog;
 use super::logs::packet::{Header, Wants};
 use super::logs::{Feeding, Ledger, Track};
 use super::membership::{Lineage, Relation};
@@ -19,6 +20,9 @@ use crate::{LinkId, Misconduct};
 const MOST_LISTED: usize = 6;
 /// A log this far behind the others is listed by itself, so that the rest are not sent again.
 const STRAGGLER_TICKS: u32 = 6;
+
+/// About what a change of input takes in a packet.
+const CHANGE_BYTES: usize = 4;
 
 /// What came in a packet of logs, besides entries.
 #[derive(Default)]
@@ -50,6 +54,7 @@ pub fn take_logs(
     if let Some(track) = sender.and_then(|sender| ledger.track_mut(sender)) {
         track.route.direct_at = now;
     }
+    let mut stretches = header.stretches();
     while input.remaining() > 0 {
         let take = |stay, after, last, entry: &[u8], is_after_gap| {
             let is_own = Some(stay) == sender;
@@ -71,8 +76,8 @@ pub fn take_logs(
                 delivery.was_forwarded = true;
             }
         };
-        header
-            .read_stretch(&mut input, take)
+        stretches
+            .read(&mut input, take)
             .map_err(|_| Misconduct::Malformed)?;
     }
     Ok(delivery)
@@ -184,7 +189,8 @@ fn condense(wants: &mut Wants, awaited: usize) {
     }
 }
 
-/// A change of input goes out at once, and otherwise every other tick will do.
+/// A change of input goes out on every tick until it is acknowledged. Otherwise, and for those of a
+/// crowd, every other tick will do.
 fn is_due(
     link: &mut Link,
     ledger: &Ledger,
@@ -193,9 +199,19 @@ fn is_due(
     heartbeat: Duration,
 ) -> bool {
     let (rules, feeding) = (&ledger.rules, &mut link.feeding);
-    let own = me
-        .and_then(|me| ledger.track(me))
-        .map_or(0, |track| track.changes);
+    let own = me.and_then(|me| ledger.track(me));
+    let is_news = |track: &Track| {
+        let held = feeding.theirs.after(track.member.stay);
+        held.is_some_and(|held| track.log.changes_after(held) > 0)
+    };
+    let few = (feeding.theirs.listed.len() <= MOST_LISTED).then_some(&feeding.theirs.listed);
+    let listed = few
+        .into_iter()
+        .flatten()
+        .filter_map(|&(stay, _)| ledger.track(stay));
+    let is_unacknowledged =
+        rules.netplay().pacing() != Pacing::Turns && listed.chain(own).any(is_news);
+    let own = own.map_or(0, |track| track.changes);
     let forwards_few = (2..=MOST_LISTED).contains(&feeding.theirs.listed.len());
     let any_changed = ledger.changes != feeding.sent_changes.1;
     if any_changed {
@@ -205,7 +221,7 @@ fn is_due(
         Pacing::Turns => now > feeding.lively_until,
         _ => feeding.ours.listed.is_empty() && feeding.theirs == Wants::default(),
     };
-    let urgent = own != feeding.sent_changes.0 || forwards_few && any_changed;
+    let urgent = is_unacknowledged || own != feeding.sent_changes.0 || forwards_few && any_changed;
     let ticks = (rules.netplay().send_period()).max(if urgent { 1 } else { 2 });
     // Less than the whole period, as frames do not fall exactly on ticks.
     let busy = Duration::from_secs(1) * (4 * ticks - 2) / (4 * rules.tick_rate());
@@ -217,29 +233,56 @@ fn is_due(
     due
 }
 
+/// Sends all that is not acknowledged, so that a loss costs no round trip. If that would take more than
+/// one packet, each entry goes out only once unless it is lost.
 fn send(at: usize, net: &mut Net, ledger: &Ledger, header: Header) {
-    let link = &net.links.all[at];
+    let link = &mut net.links.all[at];
+    let (neighbour, id, round_trip) = (link.member(), link.id, link.round_trip.smoothed());
     let header = Header {
-        confirmed: header.confirmed.filter(|_| link.member().is_none()),
+        confirmed: header.confirmed.filter(|_| neighbour.is_none()),
         ..header
     };
-    let Feeding { ours, theirs, .. } = &link.feeding;
+    let Feeding {
+        ours, theirs, sent, ..
+    } = &mut link.feeding;
+    let has_more = |log: &InputLog, after: Tick| after.max(log.base()) < log.end();
     let owed = ledger
         .tracks
         .iter()
         .filter_map(|Track { member, log, .. }| {
             let after = theirs.after(member.stay)?.max(member.log_from - 1);
-            let is_owed = link.member() != Some(member.stay) && after.max(log.base()) < log.end();
-            is_owed.then_some((member.stay, log, after))
+            (neighbour != Some(member.stay) && has_more(log, after)).then_some((
+                member.stay,
+                log,
+                after,
+            ))
         });
+    let changes = owed
+        .clone()
+        .map(|(_, log, after)| 1 + log.changes_after(after));
+    let is_crowd = owed.clone().nth(MOST_LISTED).is_some();
+    let is_lean = is_crowd && changes.sum::<usize>() * CHANGE_BYTES > PACKET_BUDGET;
+    sent.retain(|&stay, _| is_lean && ledger.track(stay).is_some());
+    let rules = &ledger.rules;
+    let period =
+        Duration::from_secs(rules.netplay().send_period().max(2).into()) / rules.tick_rate();
     let mut owed = owed.peekable();
     loop {
-        net.outbox.send_logs(link.id, |out| {
-            let start = out.len();
+        net.outbox.send_logs(id, |out| {
+            let (start, mut stretches) = (out.len(), header.stretches());
             header.write(ours, out);
-            for (stay, log, after) in owed.by_ref() {
-                header.write_stretch(stay, log, after, PACKET_BUDGET / 3, out);
-                if out.len() - start > PACKET_BUDGET * 2 / 3 {
+            for (stay, log, held) in owed.by_ref() {
+                let mut sent = is_lean.then(|| sent.entry(stay).or_default());
+                let after = (sent.as_mut())
+                    .map_or(held, |it| it.resume(held, [round_trip, period], net.now));
+                if has_more(log, after) {
+                    let room = PACKET_BUDGET
+                        .saturating_sub(out.len() - start)
+                        .min(PACKET_BUDGET / 3);
+                    let last = stretches.write(stay, log, after, room, out);
+                    sent.into_iter().for_each(|sent| sent.through = last);
+                }
+                if out.len() - start > PACKET_BUDGET * 9 / 10 {
                     break;
                 }
             }

@@ -55,6 +55,7 @@ impl Pacer {
             .max()
             .unwrap_or_default();
         let offset = self.clock.supported_offset(offset, written);
+        (net.links.all.iter_mut()).for_each(|link| self.clock.carry(&mut link.clock, net.now));
         let movement = self.clock.run(net.now, offset, limit);
         if self.clock.steady_reading().is_none() {
             net.links.all.iter_mut().for_each(|link| link.clock.clear());
@@ -64,12 +65,17 @@ impl Pacer {
 
     /// Sets the lag that this peer's log is to have.
     pub fn aim_at(&mut self, lag: Lag, ledger: &Ledger, net: &Net, policy: &Policy) {
+        let is_player = policy.role == Role::Player;
         if let Some(writer) = &mut self.writer {
-            let is_host = policy.role == Role::Host;
-            let lag = if is_host { Lag::Fixed(HOST_LAG) } else { lag };
+            let lag = if is_player { lag } else { Lag::Fixed(HOST_LAG) };
             writer.loses_inputs = policy.has(Bug::LagLosesInput);
             writer.aim_at(lag, || net.links.reach(), &ledger.rules);
         }
+        self.clock.lag = match (&self.writer, lag) {
+            (Some(writer), _) if is_player => writer.lag,
+            (None, Lag::Fixed(ticks)) if is_player => ticks.min(Lag::MAX_TICKS),
+            _ => 0,
+        };
     }
 
     /// Reads the local players for the ticks that the clock has reached. With no world they have no say.

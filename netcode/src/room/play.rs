@@ -18,7 +18,7 @@ use super::probe::{Bug, Mark};
 use super::recovery::Recovery;
 use super::replica::{Record, Replica};
 use super::roster::{Change, RosterId, Seats, Stay};
-use super::snapshot::Uploads;
+use super::snapshot::{Sources, Uploads};
 use super::tally::Tally;
 use super::{exchange, heads};
 use crate::rollback::Goal;
@@ -381,6 +381,7 @@ impl Play {
                 standing: Some(standing),
                 testimony: record.map(|record| record.audit.testimony()),
                 lacks_heads,
+                fetching: self.recovery.tick(),
                 reach_ms: farthest.unwrap_or_default().as_millis() as u16,
                 few_neighbours: neighbours.filter(|_| are_few).collect(),
                 ..Status::default()
@@ -397,13 +398,16 @@ impl Play {
         };
         exchange::send_logs(net, &mut self.ledger, joined.me, header, policy);
         let send = |link, chunk| net.send(link, &Message::Chunk(chunk));
-        (self.uploads).send(
-            &self.ledger.rules,
-            standing.roster,
-            replica.whole(),
-            now,
-            send,
-        );
+        let sources = replica
+            .whole()
+            .zip(record)
+            .map(|(confirmed, record)| Sources {
+                roster: standing.roster,
+                confirmed,
+                base: record.audit.base(),
+                ledger: &self.ledger,
+            });
+        self.uploads.send(sources, now, send);
     }
 
     /// Word of the members whose logs `link` gets from this peer, as it does not hear them itself.
@@ -440,9 +444,12 @@ fn settle(record: &mut Record, confirmed: Tick, joined: &Joined, links: &Links, 
             finality.agree(report.stay, report.agreed.min(agreed.unwrap_or_default()));
         }
     }
-    record
-        .audit
-        .settle(finality.settle(confirmed, joined.me, roster), policy);
+    let wanted = links.all.iter().filter_map(|link| link.status.fetching);
+    record.audit.settle(
+        finality.settle(confirmed, joined.me, roster),
+        wanted,
+        policy,
+    );
     if policy.has(Bug::FinalAtOnce) {
         finality.tick = confirmed;
     }

@@ -32,6 +32,11 @@ impl Recovery {
         self.download.as_ref().map(|download| download.donor)
     }
 
+    /// The tick of the world that is coming, which any neighbour may be asked to compute again.
+    pub fn tick(&self) -> Option<Tick> {
+        self.download.as_ref()?.tick()
+    }
+
     pub fn progress(&self) -> Option<f32> {
         self.download.as_ref().map(Download::progress)
     }
@@ -56,10 +61,10 @@ impl Recovery {
     }
 
     /// The nearest neighbour with a world, or the next after the one that failed.
-    fn next_donor(&mut self, links: &Links) -> Option<LinkId> {
+    fn next_donor(&mut self, failed: Option<LinkId>, links: &Links) -> Option<LinkId> {
         let donors = links.relays().filter(|link| link.confirmed().is_some());
         let (nearest, mut ids) = (donors.clone(), donors.map(|link| link.id));
-        match (self.preferred.take(), self.donor()) {
+        match (self.preferred.take(), failed) {
             (Some(preferred), _) if ids.clone().any(|id| id == preferred) => Some(preferred),
             (_, Some(failed)) => ids.clone().find(|&id| id > failed).or(ids.next()),
             _ => Some(nearest.min_by_key(|link| link.round_trip.smoothed())?.id),
@@ -76,18 +81,23 @@ impl Recovery {
         tally: &mut Tally,
     ) -> Result<Option<Arrival>, (LinkId, Misconduct)> {
         self.not_before = self.not_before.max(ledger.playable_from());
-        let is_going = |download: &Download| {
+        let is_outdated = |download: &mut Download| download.is_outdated(self.not_before, ancestry);
+        let is_going = |download: &mut Download| {
             net.links.get(download.donor).is_some_and(Link::is_greeted)
                 && net.now - download.progressed_at < STALLED_AFTER
-                && !download.is_outdated(self.not_before, ancestry)
+                && !is_outdated(download)
         };
-        if !self.download.as_ref().is_some_and(is_going) {
-            if self.download.is_some() {
-                tally.mark(Mark::DonorChanged);
-            }
-            let donor = self.next_donor(&net.links);
-            self.download =
-                donor.map(|donor| Download::new(donor, self.not_before, seats.clone(), net.now));
+        if !self.download.as_mut().is_some_and(is_going) {
+            let (failed, not_before) = (self.donor(), self.not_before);
+            self.download.take_if(is_outdated);
+            let Some(donor) = self.next_donor(failed, &net.links) else {
+                return Ok(None);
+            };
+            failed.iter().for_each(|_| tally.mark(Mark::DonorChanged));
+            self.download = Some(match self.download.take() {
+                Some(begun) => begun.resume(donor, not_before, net.now),
+                None => Download::new(donor, not_before, seats.clone(), net.now),
+            });
         }
         let Some(download) = &mut self.download else {
             return Ok(None);
@@ -96,10 +106,13 @@ impl Recovery {
             net.send(download.donor, &Message::Request(request));
         }
         let read = download.read(&ledger.rules, ancestry, self.not_before..=confirmable);
-        let arrival = read.map_err(|misconduct| (download.donor, misconduct))?;
-        if matches!(arrival, Some(Arrival::Whole(_))) {
+        let (donor, is_mixed) = (download.donor, download.is_mixed);
+        if matches!(read, Ok(Some(Arrival::Whole(_))) | Err(_)) {
             self.download = None;
         }
-        Ok(arrival)
+        match read {
+            Err(_) if is_mixed => Ok(None),
+            read => read.map_err(|misconduct| (donor, misconduct)),
+        }
     }
 }

@@ -312,6 +312,7 @@ impl Plot {
         let header = Header::read(&mut input, &mut wants).expect("the room wrote it");
         let mut out = vec![LOGS];
         header.write(&wants, &mut out);
+        let (mut reader, mut writer) = (header.stretches(), header.stretches());
         while input.remaining() > 0 {
             let mut stretch = None;
             let take = |stay, before: Tick, mut last: Tick, entry: &[u8], is_after_gap| {
@@ -333,11 +334,9 @@ impl Plot {
                 };
                 stretch.get_or_insert_with(new).2.extend_to(last, &entry);
             };
-            header
-                .read_stretch(&mut input, take)
-                .expect("the room wrote it");
+            reader.read(&mut input, take).expect("the room wrote it");
             if let Some((stay, after, log)) = stretch.filter(|(.., log)| log.run_count() > 0) {
-                header.write_stretch(stay, &log, after, usize::MAX / 2, &mut out);
+                writer.write(stay, &log, after, usize::MAX / 2, &mut out);
             }
         }
         *packet = out;

@@ -34,7 +34,8 @@ fn assert_chaos_catches<G: Game>(bug: Bug, topology: Topology, is_expected: fn(&
             .with_seed(seed)
     };
     let problems = |setup| Chaos::default().run(setup).unwrap().problems;
-    let caught = (0..2000).find(|&seed| problems(setup(seed).with_bug(bug)).iter().any(is_expected));
+    let caught =
+        (0..2000).find(|&seed| problems(setup(seed).with_bug(bug)).iter().any(is_expected));
     let seed = caught.unwrap_or_else(|| panic!("no seed caught {bug:?}"));
     println!("{bug:?}: seed {seed}");
     assert_eq!(problems(setup(seed)), []);

@@ -2,7 +2,7 @@
 
 use instep_core::{Presence, Seat};
 use instep_netcode::room::Mark;
-use instep_netcode::sim::{Link, Sim, millis, seconds};
+use instep_netcode::sim::{Link, PeerId, Sim, millis, seconds};
 use instep_netcode::{Ending, PeerState};
 
 use crate::games::{Counter, Field, Move, Stones, Walker, script, tally};
@@ -73,24 +73,35 @@ fn a_snapshot_of_five_megabytes_arrives_and_the_joiner_plays_long_before() {
     room.assert_agreed();
 }
 
-#[test]
-fn a_transfer_starts_again_when_its_sender_dies() {
-    let mut room = Sim::of::<Field>(Link::DSL.with_rate(2000))
-        .with_settings(&Stones(3000))
+/// What a newcomer has received once it has a large world, if `mishap` comes at 70% of that.
+fn bytes_to_join(mishap: fn(&mut Sim, PeerId, PeerId)) -> u64 {
+    let mut room = Sim::of::<Field>(Link::DSL.with_rate(1000))
+        .with_settings(&Stones(20_000))
         .with_players(3);
-    let late = room.join();
-    room.run_until(|room| room.peer(late).report().snapshot_progress > Some(0.3));
-    let sender = room
-        .peers()
-        .find(|peer| peer.activity().sending_snapshot)
-        .unwrap()
-        .id();
-    room.crash(sender);
+    let late = room.watch();
+    room.run_until(|room| room.peer(late).report().snapshot_progress > Some(0.7));
+    assert!(room.now() > seconds(10), "every world of that time is past");
+    let sender = room.peers().find(|peer| peer.activity().sending_snapshot);
+    let sender = sender.unwrap().id();
+    mishap(&mut room, sender, late);
+    room.run_until(|room| room.peer(late).report().caught_up_after_ms.is_some());
+    let bytes = room.peer(late).report().received_bytes;
     room.assert_converges();
-    assert!(room.marks(Mark::DonorChanged) > 0);
-    assert_eq!(
-        room.peer(late).confirmed::<Field>().all::<Walker>().len(),
-        4
+    bytes
+}
+
+#[test]
+fn a_transfer_goes_on_where_it_stopped_from_another_donor_or_after_a_blackout() {
+    let undisturbed = bytes_to_join(|_, _, _| {});
+    let crash = bytes_to_join(|room, sender, _| room.crash(sender));
+    let blackout = bytes_to_join(|room, _, late| {
+        room.isolate(late);
+        room.run(seconds(2));
+        room.heal();
+    });
+    assert!(
+        crash.max(blackout) < undisturbed * 11 / 10,
+        "{undisturbed} {crash} {blackout}"
     );
 }
 

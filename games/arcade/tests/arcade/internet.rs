@@ -269,7 +269,7 @@ impl Firefox {
                 .env("HOME", folder()),
         );
         wait_for("Firefox", || std::net::TcpStream::connect("127.0.0.1:9333"));
-        let mut remote = Remote::connect("ws://127.0.0.1:9333/session");
+        let mut remote = Remote::connect("ws://127.0.0.1:9333/session", None);
         remote
             .call("session.new", json!({ "capabilities": {} }))
             .unwrap();

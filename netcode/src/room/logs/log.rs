@@ -87,6 +87,11 @@ impl InputLog {
             .map(|run| (run.last, run.entry.as_slice()))
     }
 
+    /// How often the entry changes after `tick`.
+    pub fn changes_after(&self, tick: Tick) -> usize {
+        (self.runs.len() - self.run_holding(tick)).saturating_sub(1)
+    }
+
     /// Removes the entries after `tick`.
     pub fn truncate(&mut self, tick: Tick) {
         if tick <= self.base {

@@ -2,9 +2,12 @@
 //!
 //! After the kind byte: the roster's tag (2 bytes), the sender's clock, and a count with two flags.
 //! Then, if flagged, the tick after which all logs are wanted, and the sender's confirmed tick;
-//! that many wants (stay, tick held); and to the end, stretches (stay, tick before, runs). Numbers
-//! are LEB128, and ticks are zigzag offsets from the clock. [`GAP`] comes before a stretch that starts
-//! later than was asked, as its sender has no more.
+//! that many wants (stay, tick held); and to the end, stretches. Numbers are LEB128, and ticks are
+//! zigzag offsets from the clock.
+//!
+//! A stretch is its tick before, plus 2, and its runs. It is of the stay after the last stretch's, unless
+//! [`STAY`] and a stay come first. [`GAP`] comes before one that starts later than was asked, as its
+//! sender has no more.
 //!
 //! A run starts with a byte. Bits 0 to 4 say which of the entry's first five bytes differ from the
 //! run before, and those follow; or they are all clear, and the entry's length and bytes follow.
@@ -17,8 +20,8 @@ use super::entry::MAX_ENTRY_BYTES;
 use super::log::InputLog;
 use crate::room::roster::{MAX_MEMBERS, RosterTag, Stay};
 
-/// No stay has this number.
-const GAP: u32 = u32::MAX;
+const GAP: u32 = 0;
+const STAY: u32 = 1;
 const DELTA_BYTES: usize = 5;
 const LAST_RUN: u8 = 1 << 5;
 const LONG_RUN: u32 = 3;
@@ -66,10 +69,10 @@ impl Header {
             .all_after
             .into_iter()
             .chain(self.confirmed)
-            .for_each(|tick| self.put_tick(tick, out));
+            .for_each(|tick| put_count(self.zigzag(tick), out));
         for &(stay, held) in &wants.listed {
             put_count(stay.number(), out);
-            self.put_tick(held, out);
+            put_count(self.zigzag(held), out);
         }
     }
 
@@ -84,46 +87,63 @@ impl Header {
             return Err(DecodeError::invalid("more logs are wanted than a room has"));
         }
         wants.clear();
-        wants.all_after = (flags & 1 != 0).then(|| header.tick(input)).transpose()?;
-        header.confirmed = (flags & 2 != 0).then(|| header.tick(input)).transpose()?;
+        let mut flagged = |flag| (flags & flag != 0).then(|| input.count()).transpose();
+        wants.all_after = flagged(1)?.map(|zigzag| header.tick(zigzag));
+        header.confirmed = flagged(2)?.map(|zigzag| header.tick(zigzag));
         for _ in 0..flags >> 2 {
             wants
                 .listed
-                .push((Stay::new(input.count()?), header.tick(input)?));
+                .push((Stay::new(input.count()?), header.tick(input.count()?)));
         }
         Ok(header)
     }
 
-    fn put_tick(&self, tick: Tick, out: &mut Vec<u8>) {
+    fn zigzag(&self, tick: Tick) -> u32 {
         let offset = tick.get().wrapping_sub(self.clock.get()).cast_signed();
-        put_count((offset << 1 ^ offset >> 31).cast_unsigned(), out);
+        (offset << 1 ^ offset >> 31).cast_unsigned()
     }
 
-    fn tick(&self, input: &mut Reader<'_>) -> Result<Tick, DecodeError> {
-        let zigzag = input.count()?;
-        Ok(Tick::new(
-            self.clock
-                .get()
-                .wrapping_add(zigzag >> 1 ^ (zigzag & 1).wrapping_neg()),
-        ))
+    fn tick(&self, zigzag: u32) -> Tick {
+        let offset = zigzag >> 1 ^ (zigzag & 1).wrapping_neg();
+        Tick::new(self.clock.get().wrapping_add(offset))
     }
 
+    pub fn stretches(self) -> Stretches {
+        Stretches {
+            header: self,
+            next: 0,
+        }
+    }
+}
+
+/// Writes or reads what follows a header.
+pub struct Stretches {
+    header: Header,
+    /// The stay that goes without saying.
+    next: u32,
+}
+
+impl Stretches {
     /// Writes what `log` holds after `after`, which is something, in about `budget` bytes at most.
-    pub fn write_stretch(
-        &self,
+    /// Returns the last tick that it wrote.
+    pub fn write(
+        &mut self,
         stay: Stay,
         log: &InputLog,
         after: Tick,
         budget: usize,
         out: &mut Vec<u8>,
-    ) {
+    ) -> Tick {
         let limit = out.len() + budget;
         if after < log.base() {
             put_count(GAP, out);
         }
         let after = after.max(log.base());
-        put_count(stay.number(), out);
-        self.put_tick(after, out);
+        if std::mem::replace(&mut self.next, stay.number().wrapping_add(1)) != stay.number() {
+            put_count(STAY, out);
+            put_count(stay.number(), out);
+        }
+        put_count(self.header.zigzag(after).saturating_add(2), out);
         let (mut before, mut previous, mut lead) = (after, FIRST_ENTRY.as_slice(), out.len());
         for (last, entry) in log.runs_after(after) {
             lead = out.len();
@@ -134,18 +154,26 @@ impl Header {
             }
         }
         out[lead] |= LAST_RUN;
+        before
     }
 
     /// Reads one stretch, and gives `take` each run's stay, tick before, last tick and entry, and
     /// whether a gap comes before it.
-    pub fn read_stretch(
-        &self,
+    pub fn read(
+        &mut self,
         input: &mut Reader<'_>,
         mut take: impl FnMut(Stay, Tick, Tick, &[u8], bool),
     ) -> Result<(), DecodeError> {
-        let first = input.count()?;
-        let stay = Stay::new(if first == GAP { input.count()? } else { first });
-        let mut before = self.tick(input)?;
+        let mut is_after_gap = false;
+        let mut before = loop {
+            match input.count()? {
+                GAP => is_after_gap = true,
+                STAY => self.next = input.count()?,
+                tick => break self.header.tick(tick - 2),
+            }
+        };
+        let stay = Stay::new(self.next);
+        self.next = self.next.wrapping_add(1);
         let mut entry = Encoded::from_slice(&FIRST_ENTRY);
         loop {
             let [lead] = input.array()?;
@@ -155,7 +183,7 @@ impl Header {
             }
             read_entry(lead, input, &mut entry)?;
             let last = before.next() + more_ticks;
-            take(stay, before, last, &entry, first == GAP);
+            take(stay, before, last, &entry, is_after_gap);
             before = last;
             if lead & LAST_RUN != 0 {
                 return Ok(());
@@ -245,10 +273,15 @@ mod tests {
             }
             let after = Tick::new(random.u32(log.base().get()..log.end().get()));
             let (mut bytes, mut copy) = (Vec::new(), InputLog::after(after));
-            HEADER.write_stretch(Stay::new(1), &log, after, 1000, &mut bytes);
+            let stay = Stay::new(random.u32(..2));
+            HEADER
+                .stretches()
+                .write(stay, &log, after, 1000, &mut bytes);
             let mut input = Reader::new(&bytes);
             HEADER
-                .read_stretch(&mut input, |_, _, last, entry, _| {
+                .stretches()
+                .read(&mut input, |read, _, last, entry, _| {
+                    assert_eq!(read, stay);
                     copy.extend_to(last, entry)
                 })
                 .unwrap();

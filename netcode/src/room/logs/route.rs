@@ -1,9 +1,13 @@
 //! Where each log comes from, and what passes over each link.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
+
+use instep_core::Tick;
 
 use super::packet::Wants;
 use crate::LinkId;
+use crate::room::roster::Stay;
 
 /// A turn-based game sends at the usual pace for this long after a move.
 const LIVELY_FOR: Duration = Duration::from_secs(1);
@@ -47,12 +51,40 @@ impl Route {
     }
 }
 
+/// How far one log has been sent to a neighbour that is owed too much to get each entry twice.
+#[derive(Default)]
+pub struct Sent {
+    pub through: Tick,
+    acknowledged: Tick,
+    /// When to take all that is not acknowledged for lost.
+    lost_at: Duration,
+}
+
+impl Sent {
+    /// The tick to go on after. Acknowledgements come every `period`, the first after a `round_trip`.
+    pub fn resume(
+        &mut self,
+        acknowledged: Tick,
+        [round_trip, period]: [Duration; 2],
+        now: Duration,
+    ) -> Tick {
+        let has_moved = std::mem::replace(&mut self.acknowledged, acknowledged) != acknowledged;
+        if acknowledged >= self.through || !has_moved && now >= self.lost_at {
+            (self.through, self.lost_at) = (acknowledged, now + round_trip + 2 * period);
+        } else if has_moved {
+            self.lost_at = now + 2 * period;
+        }
+        self.through
+    }
+}
+
 /// What passes over one link.
 #[derive(Default)]
 pub struct Feeding {
     /// What the neighbour asks of this peer.
     pub theirs: Wants,
     pub ours: Wants,
+    pub sent: BTreeMap<Stay, Sent>,
     pub sent_at: Duration,
     /// The counts of changes in this peer's log and in all logs, when it last sent.
     pub sent_changes: (usize, u64),

@@ -62,6 +62,8 @@ pub struct Status {
     /// Whether it has missed so many heads that it wants the newest again.
     pub lacks_heads: bool,
     pub has_other_links: bool,
+    /// The tick of the snapshot that it is getting.
+    pub fetching: Option<Tick>,
 }
 
 /// Word of a member whose log the receiver gets from the sender.
@@ -300,7 +302,7 @@ mod tests {
                 [0_u8; 8],
                 vec![0_u8; neighbours],
                 vec![[0_u8; 3]; reports],
-                [false; 2],
+                [0_u8; 3],
             )
         };
         assert_limit(4, |neighbours| status(neighbours, 0));
@@ -310,8 +312,8 @@ mod tests {
         assert_limit(11, |heads| {
             (6_u8, vec![([0_u8; 27], [[0_u8; 32]; 2]); heads])
         });
-        assert_limit(8, |seats| ([3_u8, 0, 0], vec![0_u8; seats], [0_u8; 2]));
-        assert_limit(256, |later| ([3_u8, 0, 0, 0, 0], vec![0_u8; later]));
+        assert_limit(8, |seats| ([3_u8, 0, 0], vec![0_u8; seats], [0_u8; 3]));
+        assert_limit(256, |later| ([3_u8, 0, 0, 0, 0, 0], vec![0_u8; later]));
         assert_limit(1080, |bytes| ([4_u8, 0, 0], vec![0_u8; bytes]));
         assert_eq!(
             fault(prepare([1, 1].into_iter())),

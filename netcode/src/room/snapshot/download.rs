@@ -7,7 +7,7 @@ use std::time::Duration;
 use instep_core::{AnyWorld, Rules, Tick};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
-use super::{Chunk, MAX_SNAPSHOT_BYTES, MOST_CHUNKS_AHEAD, MOST_PARTS, Preface, Request};
+use super::{Bookmark, Chunk, MAX_SNAPSHOT_BYTES, MOST_CHUNKS_AHEAD, MOST_PARTS, Preface, Request};
 use crate::room::roster::{Ancestry, Seats};
 use crate::{LinkId, Misconduct};
 
@@ -19,12 +19,15 @@ pub enum Arrival {
     Whole(Box<dyn AnyWorld>),
 }
 
-/// One attempt to get a snapshot from one neighbour.
+/// Getting a snapshot from one neighbour at a time.
 #[derive(Default)]
 pub struct Download {
     pub donor: LinkId,
     pub progressed_at: Duration,
+    /// Whether its parts are from several donors, so that no fault can be pinned on one.
+    pub is_mixed: bool,
     request: Request,
+    has_preface: bool,
     asked_at: Option<Duration>,
     early: BTreeMap<u32, Vec<u8>>,
     /// What has come in order, and is not yet a whole frame.
@@ -51,6 +54,29 @@ impl Download {
         }
     }
 
+    /// Asks `donor` for the parts that are still missing.
+    pub fn resume(self, donor: LinkId, not_before: Tick, now: Duration) -> Self {
+        let mut next = Self::new(donor, not_before, self.request.seats, now);
+        let Some(Preface { tick, hash, .. }) = self.preface.filter(|_| self.parts_read > 0) else {
+            return next;
+        };
+        let parts = self.parts_read;
+        next.request.resumes = Some(Bookmark { tick, hash, parts });
+        Self {
+            is_mixed: self.is_mixed || donor != self.donor,
+            preface: self.preface,
+            world: self.world,
+            parts_read: parts,
+            bytes_read: self.bytes_read,
+            ..next
+        }
+    }
+
+    /// The tick of the world that is coming.
+    pub fn tick(&self) -> Option<Tick> {
+        self.preface.map(|preface| preface.tick)
+    }
+
     pub fn progress(&self) -> f32 {
         self.preface.map_or(0.0, |preface| {
             self.parts_read as f32 / preface.parts.max(1) as f32
@@ -73,14 +99,19 @@ impl Download {
         if chunk.transfer != self.request.transfer {
             return Ok(());
         }
-        self.asked_at = None;
         let ahead = chunk.number.checked_sub(self.request.missing);
-        if ahead.is_some_and(|ahead| ahead < MOST_CHUNKS_AHEAD) {
-            self.early.insert(chunk.number, chunk.bytes);
+        if chunk.bytes.is_empty() {
+            self.progressed_at = now;
+            return Ok(());
+        } else if ahead.is_some_and(|ahead| ahead < MOST_CHUNKS_AHEAD)
+            && self.early.insert(chunk.number, chunk.bytes).is_none()
+        {
+            self.progressed_at = now;
         }
+        self.asked_at = None;
         while let Some(bytes) = self.early.remove(&self.request.missing) {
             self.stream.extend(bytes);
-            (self.request.missing, self.progressed_at) = (self.request.missing + 1, now);
+            self.request.missing += 1;
         }
         Ok(())
     }
@@ -114,9 +145,8 @@ impl Download {
                 && ancestry.unchanged_since(preface.roster) >= Some(preface.tick)
         }) && let Some(frame) = self.next_frame()?
         {
-            let Some(preface) = self.preface else {
-                self.preface =
-                    Some(postcard::from_bytes(&frame).map_err(|_| Misconduct::Malformed)?);
+            let Some(preface) = self.preface.filter(|_| self.has_preface) else {
+                self.take_preface(postcard::from_bytes(&frame).map_err(|_| Misconduct::Malformed)?);
                 continue;
             };
             self.read_part(&frame, rules)?;
@@ -136,6 +166,14 @@ impl Download {
             }
         }
         Ok(near)
+    }
+
+    fn take_preface(&mut self, preface: Preface) {
+        self.has_preface = true;
+        if !(preface.resumes && self.preface.is_some()) {
+            (self.preface, self.world, self.is_mixed) = (Some(preface), None, false);
+            (self.parts_read, self.bytes_read) = (0, 0);
+        }
     }
 
     fn next_frame(&mut self) -> Result<Option<Vec<u8>>, Misconduct> {

@@ -3,6 +3,9 @@
 //!
 //! A snapshot travels as a stream of frames, each a `u32` length and that many bytes: a [`Preface`],
 //! then each part, deflated. The stream is cut into numbered [`Chunk`]s.
+//!
+//! Any peer that can compute the same world cuts it into the same parts, so another can go on from
+//! the part at which one sender stopped.
 
 mod download;
 mod pacing;
@@ -11,7 +14,7 @@ mod upload;
 pub use download::{Arrival, Download};
 use instep_core::{Tick, WorldHash};
 use serde::{Deserialize, Serialize};
-pub use upload::Uploads;
+pub use upload::{Sources, Uploads};
 
 use super::roster::{MAX_LOCAL_PLAYERS, RosterId, Seats};
 
@@ -31,10 +34,19 @@ pub struct Request {
     transfer: u32,
     not_before: Tick,
     seats: Seats,
+    resumes: Option<Bookmark>,
     /// Every chunk before this one has come.
     missing: u32,
     /// A bit for each later chunk that has.
     later: Vec<u8>,
+}
+
+/// How much of which world has come by earlier transfers.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+struct Bookmark {
+    tick: Tick,
+    hash: WorldHash,
+    parts: u32,
 }
 
 impl Request {
@@ -43,6 +55,7 @@ impl Request {
     }
 }
 
+/// One with no bytes says that the sender is still computing the world.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Chunk {
     transfer: u32,
@@ -63,6 +76,8 @@ struct Preface {
     tick: Tick,
     hash: WorldHash,
     parts: u32,
+    /// Whether the parts go on from the request's bookmark.
+    resumes: bool,
     /// Whether the first part is enough to play on.
     playable: bool,
 }

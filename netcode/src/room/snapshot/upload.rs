@@ -6,8 +6,10 @@ use std::time::Duration;
 use instep_core::{AnyWorld, Fx, Interest, NearestFirst, Rules};
 
 use super::pacing::Pacing;
-use super::{CHUNK_BYTES, Chunk, MOST_CHUNKS_AHEAD, Preface, Request};
+use super::{Bookmark, CHUNK_BYTES, Chunk, MOST_CHUNKS_AHEAD, Preface, Request};
 use crate::LinkId;
+use crate::rollback::play_toward;
+use crate::room::logs::Ledger;
 use crate::room::roster::RosterId;
 
 /// Each holds a copy of the world, so further askers wait their turn.
@@ -28,7 +30,19 @@ struct Upload {
     round_trip: Duration,
     asked_at: Duration,
     next_start: Duration,
+    /// The world that an earlier transfer was of, while it is being computed again.
+    rerun: Option<Box<dyn AnyWorld>>,
     stream: Option<Stream>,
+}
+
+/// What a peer whose world is fit to give has to send from.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub roster: RosterId,
+    pub confirmed: &'a dyn AnyWorld,
+    /// An earlier world, and the inputs since.
+    pub base: &'a dyn AnyWorld,
+    pub ledger: &'a Ledger,
 }
 
 struct Sent {
@@ -39,6 +53,7 @@ struct Sent {
 
 struct Stream {
     snapshot: NearestFirst,
+    preface: Preface,
     next_part: usize,
     unsent: VecDeque<u8>,
     /// The chunks from number `first`; nothing where one is acknowledged.
@@ -59,20 +74,24 @@ impl Uploads {
         round_trip: Duration,
         now: Duration,
     ) {
-        // One that is under way elsewhere, or was forgotten here, cannot be taken up again.
+        // One that was forgotten here is taken up again only under a new number.
         let is_new = request.missing == 0 && request.later.is_empty();
         let is_replaced = |upload: &mut Upload| {
             is_new && upload.link == link && upload.request.transfer < request.transfer
         };
         let replaced = self.0.extract_if(.., is_replaced).next();
+        let next_start = replaced.as_ref().map_or(now, |upload| upload.next_start);
+        let stream =
+            replaced.and_then(|it| it.stream?.resume(&request, Pacing::new(round_trip, now)));
         let Some(upload) = self.0.iter_mut().find(|upload| upload.link == link) else {
             return self.0.extend(is_new.then_some(Upload {
                 link,
                 request,
                 round_trip,
                 asked_at: now,
-                next_start: replaced.map_or(now, |upload| upload.next_start),
-                stream: None,
+                next_start,
+                rerun: None,
+                stream,
             }));
         };
         if upload.request.transfer == request.transfer {
@@ -83,30 +102,31 @@ impl Uploads {
         }
     }
 
-    /// Sends what may be sent now. `world` is this peer's confirmed one, if it is fit to give.
+    /// Sends what may be sent now.
     pub fn send(
         &mut self,
-        rules: &Rules,
-        roster: RosterId,
-        world: Option<&dyn AnyWorld>,
+        sources: Option<Sources<'_>>,
         now: Duration,
         mut send: impl FnMut(LinkId, Chunk),
     ) {
         self.0
-            .retain(|upload| now - upload.asked_at < FORGOTTEN_AFTER && world.is_some());
+            .retain(|upload| now - upload.asked_at < FORGOTTEN_AFTER && sources.is_some());
+        let Some(sources) = sources else { return };
         let streams = self.0.iter().filter_map(|upload| upload.stream.as_ref());
         let sending = streams.filter(|stream| !stream.is_done()).count();
+        let may_start = |upload: &&mut Upload| {
+            upload.stream.is_none()
+                && (upload.rerun.is_some() || upload.next_start <= now)
+                && upload.request.not_before <= sources.confirmed.tick()
+        };
         // One start a frame, since each copies the world.
-        if let Some(world) = world.filter(|_| sending < MOST_AT_ONCE)
-            && let Some(upload) = self.0.iter_mut().find(|upload| {
-                upload.stream.is_none()
-                    && upload.next_start <= now
-                    && upload.request.not_before <= world.tick()
-            })
+        if let Some(upload) = self
+            .0
+            .iter_mut()
+            .find(may_start)
+            .filter(|_| sending < MOST_AT_ONCE)
         {
-            let pacing = Pacing::new(upload.round_trip, now);
-            upload.next_start = now + RESTART_AFTER;
-            upload.stream = Some(Stream::new(world, &upload.request, rules, roster, pacing));
+            upload.start(sources, now);
         }
         for upload in &mut self.0 {
             let (link, transfer) = (upload.link, upload.request.transfer);
@@ -121,10 +141,51 @@ impl Uploads {
                     },
                 );
             };
-            if let Some(stream) = &mut upload.stream {
-                stream.send(now, &mut send);
+            match &mut upload.stream {
+                Some(stream) => stream.send(now, &mut send),
+                None if upload.rerun.is_some() && upload.asked_at == now => send(0, &[]),
+                None => {}
             }
         }
+    }
+}
+
+impl Upload {
+    /// Begins to send, or does a frame's share of computing the world to go on with.
+    fn start(&mut self, sources: Sources<'_>, now: Duration) {
+        let Sources {
+            roster,
+            confirmed,
+            base,
+            ledger,
+        } = sources;
+        self.next_start = now + RESTART_AFTER;
+        let in_reach = base.tick()..=confirmed.tick();
+        let bookmark = self
+            .request
+            .resumes
+            .filter(|it| in_reach.contains(&it.tick));
+        let mut rerun = None;
+        if let Some(Bookmark { tick, hash, .. }) = bookmark {
+            let world = self.rerun.take().filter(|it| it.tick() >= base.tick());
+            let mut world = world.unwrap_or_else(|| base.duplicate());
+            if !play_toward(tick, &mut *world, ledger) {
+                return self.rerun = Some(world);
+            }
+            rerun = Some(world).filter(|world| world.hash() == hash);
+        }
+        let (world, pacing) = (
+            rerun.as_deref().unwrap_or(confirmed),
+            Pacing::new(self.round_trip, now),
+        );
+        self.rerun = None;
+        self.stream = Some(Stream::new(
+            world,
+            &self.request,
+            &ledger.rules,
+            roster,
+            pacing,
+        ));
     }
 }
 
@@ -149,11 +210,27 @@ impl Stream {
             tick: world.tick(),
             hash: world.hash(),
             parts,
+            resumes: false,
             playable: radius.is_some(),
         };
+        Self::begin(snapshot, preface, request, pacing)
+    }
+
+    /// Begins at the request's bookmark, if that is in this world.
+    fn begin(
+        snapshot: NearestFirst,
+        mut preface: Preface,
+        request: &Request,
+        pacing: Pacing,
+    ) -> Self {
+        let bookmark = request
+            .resumes
+            .filter(|it| (it.tick, it.hash) == (preface.tick, preface.hash));
+        preface.resumes = bookmark.is_some();
         let mut stream = Self {
             snapshot,
-            next_part: 0,
+            preface,
+            next_part: bookmark.map_or(0, |it| it.parts as usize),
             unsent: VecDeque::new(),
             in_flight: VecDeque::new(),
             first: 0,
@@ -161,6 +238,11 @@ impl Stream {
         };
         stream.push_frame(&postcard::to_stdvec(&preface).expect("a preface serialises"));
         stream
+    }
+
+    fn resume(self, request: &Request, pacing: Pacing) -> Option<Self> {
+        Some(Self::begin(self.snapshot, self.preface, request, pacing))
+            .filter(|it| it.preface.resumes)
     }
 
     fn push_frame(&mut self, frame: &[u8]) {

@@ -6,7 +6,11 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
 
-use super::{PATIENCE, Process, folder, network::is_root, wait_for};
+use super::{
+    PATIENCE, Process, folder,
+    network::{is_root, on_machine},
+    wait_for,
+};
 
 const FLAGS: &str = "--headless --remote-debugging-port=0 --no-first-run --no-proxy-server --mute-audio \
     --disable-background-networking --disable-component-update --disable-sync --disable-extensions \
@@ -21,8 +25,12 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub fn connect(url: &str) -> Self {
-        let stream = TcpStream::connect(url.split('/').nth(2).unwrap()).unwrap();
+    /// Connects from the test's own machine, or from another.
+    pub fn connect(url: &str, machine: Option<&str>) -> Self {
+        let stream = on_machine(machine, || {
+            TcpStream::connect(url.split('/').nth(2).unwrap())
+        })
+        .unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream.set_nodelay(true).unwrap();
         Self {
@@ -61,6 +69,7 @@ impl Remote {
 pub struct Chromium {
     remote: Remote,
     address: String,
+    machine: Option<&'static str>,
     _process: Process,
     _profile: tempfile::TempDir,
 }
@@ -71,7 +80,18 @@ impl Chromium {
     }
 
     /// `command` runs Chromium, with any flags or wrapper of the test's own.
-    pub fn start_with(mut command: Command) -> Self {
+    pub fn start_with(command: Command) -> Self {
+        Self::launch(None, command)
+    }
+
+    /// On a machine that [`add_machine`](super::add_machine) made.
+    pub fn start_on(machine: &'static str) -> Self {
+        let mut command = Command::new("ip");
+        command.args(["netns", "exec", machine, "chromium"]);
+        Self::launch(Some(machine), command)
+    }
+
+    fn launch(machine: Option<&'static str>, mut command: Command) -> Self {
         let profile = tempfile::tempdir().unwrap();
         command
             .args(FLAGS.split_whitespace())
@@ -88,7 +108,8 @@ impl Chromium {
             .unwrap();
         let address = url.split('/').nth(2).unwrap().to_owned();
         Self {
-            remote: Remote::connect(url),
+            remote: Remote::connect(url, machine),
+            machine,
             address,
             _process: process,
             _profile: profile,
@@ -106,7 +127,10 @@ impl Chromium {
             .unwrap();
         let id = target["targetId"].as_str().unwrap();
         let mut page = Page {
-            remote: Remote::connect(&format!("ws://{}/devtools/page/{id}", self.address)),
+            remote: Remote::connect(
+                &format!("ws://{}/devtools/page/{id}", self.address),
+                self.machine,
+            ),
         };
         page.call("Runtime.enable", json!({}));
         page.call("Page.enable", json!({}));

@@ -1,5 +1,6 @@
 //! What tests over real transports stand on: a network of their own, the `instep` binary, and a browser.
 
+mod bed;
 mod browser;
 mod network;
 mod process;
@@ -10,6 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use bed::{Bed, Client, Fault, Player};
 pub use browser::{Chromium, Page, Remote};
 pub use network::{Needs, add_machine, isolated, isolated_after, sh};
 pub use process::{Process, Server, instep, instep_on};

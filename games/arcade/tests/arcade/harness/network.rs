@@ -3,7 +3,7 @@
 use std::{
     env, fs,
     io::Write,
-    os::unix::fs::MetadataExt,
+    os::{fd::AsFd, unix::fs::MetadataExt},
     process::Command,
     sync::{Mutex, OnceLock, PoisonError},
 };
@@ -158,4 +158,16 @@ pub fn add_machine(name: &str, number: u8) {
         ip -n {name} link set eth0 up
         ip -n {name} route add default dev eth0"
     ));
+}
+
+/// Runs `open` on one of those machines, where the sockets that it opens stay.
+pub fn on_machine<T: Send>(machine: Option<&str>, open: impl FnOnce() -> T + Send) -> T {
+    let there = || {
+        if let Some(name) = machine {
+            let namespace = fs::File::open(format!("/run/netns/{name}")).unwrap();
+            rustix::thread::move_into_link_name_space(namespace.as_fd(), None).unwrap();
+        }
+        open()
+    };
+    std::thread::scope(|scope| scope.spawn(there).join().unwrap())
 }

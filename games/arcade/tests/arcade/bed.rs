@@ -1,0 +1,98 @@
+//! Measurements on real packets. Run them one at a time, with `--ignored --nocapture`.
+//!
+//! `BED_INPUTS` names two inputs files, with a comma between, and `BED_SECONDS` the length of each row.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::harness::Client::{Chromium, Native};
+use crate::harness::*;
+
+const PAIRS: [[Client; 2]; 3] = [[Native, Native], [Native, Chromium], [Chromium, Chromium]];
+const NEEDS: Needs = Needs(&["chromium", "nft"]);
+
+fn length() -> Duration {
+    Duration::from_secs(std::env::var("BED_SECONDS").map_or(60, |it| it.parse().unwrap()))
+}
+
+/// The pairs that `BED_PAIRS` lists by number, or all.
+fn pairs() -> impl Iterator<Item = [Client; 2]> {
+    let numbers = std::env::var("BED_PAIRS").unwrap_or("123".into());
+    let listed = PAIRS.into_iter().zip('1'..);
+    listed.filter_map(move |(pair, number)| numbers.contains(number).then_some(pair))
+}
+
+fn number(report: &Value, name: &str) -> f64 {
+    report[name].as_f64().unwrap()
+}
+
+fn stalls(one_way: u64) {
+    let bed = Bed::new(Duration::from_millis(one_way), Server::with_page_and);
+    for pair in pairs() {
+        for percent in [2, 5, 10] {
+            bed.suffer(Fault::Loss(percent));
+            let players = bed.duel(pair, "");
+            sleep(length());
+            let sides = Player::reports(players).map(|it| {
+                format!(
+                    "{:.2}% stalled, {} ms at most, rollbacks of {:.2}, lag {}, {}",
+                    100.0 * number(&it, "stalled_frames") / number(&it, "frames"),
+                    it["longest_stall_ms"],
+                    number(&it, "resimulated_ticks") / number(&it, "rollbacks"),
+                    it["lag_ticks"],
+                    it["route"],
+                )
+            });
+            println!(
+                "{pair:?}, {one_way} ms, {percent}% lost: {}",
+                sides.join("; ")
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "a measurement"]
+fn stalls_at_no_delay() {
+    isolated(NEEDS, || stalls(0));
+}
+
+#[test]
+#[ignore = "a measurement"]
+fn stalls_at_40_ms() {
+    isolated(NEEDS, || stalls(40));
+}
+
+fn longest_stall(players: [Player; 2]) -> f64 {
+    let [first, second] = Player::reports(players).map(|it| {
+        assert_eq!(it["players"], 2, "{it}");
+        number(&it, "longest_stall_ms").max(it["paused_ms"].as_f64().unwrap_or(0.0))
+    });
+    first.max(second)
+}
+
+#[test]
+#[ignore = "a measurement"]
+fn play_goes_on_after_a_blackout() {
+    /// The picture runs on for so long after the last packet, so a stall begins no later.
+    const PREDICTED_MS: f64 = 250.0;
+    isolated(NEEDS, || {
+        let bed = Bed::new(Duration::from_millis(20), Server::with_page_and);
+        for pair in pairs() {
+            for seconds in [8, 20] {
+                let players = bed.duel(pair, "");
+                sleep(Duration::from_secs(3));
+                bed.suffer(Fault::Blackout);
+                let began = std::time::Instant::now();
+                sleep(Duration::from_secs(seconds));
+                bed.suffer(Fault::None);
+                let lasted = began.elapsed().as_secs_f64() * 1000.0;
+                sleep(Duration::from_secs(8));
+                let after = longest_stall(players) + PREDICTED_MS - lasted;
+                println!("{pair:?}, {seconds} s of blackout: play goes on {after:.0} ms after it");
+            }
+        }
+    });
+}
