@@ -57,7 +57,11 @@ impl<J: Journal> Driver<J> {
                 _ => {}
             }
         }
-        if self.transport.progress().earlier == Some(0) {
+        let progress = self.transport.progress();
+        if let Some(route) = progress.route() {
+            self.session.set_route(route);
+        }
+        if progress.earlier == Some(0) {
             self.session.nobody_to_join();
         }
         self.session.advance(now, controller, &mut self.journal);

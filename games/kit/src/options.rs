@@ -14,8 +14,8 @@ use crate::set::{SetArgs, assign};
 
 const MAX_DELAY_MS: u32 = 10_000;
 /// Options that describe one peer, and so do not belong in a link for a friend.
-pub(crate) const PERSONAL: [&str; 9] = [
-    "host-key", "watch", "name", "local", "bots", "lag", "delay", "jitter", "loss",
+pub(crate) const PERSONAL: [&str; 10] = [
+    "relay", "host-key", "watch", "name", "local", "bots", "lag", "delay", "jitter", "loss",
 ];
 
 /// How inputs are exchanged.
@@ -51,6 +51,9 @@ pub(crate) struct Options {
     /// Show the room in the server's lobby, if this peer is the first there
     #[arg(long)]
     pub listed: bool,
+    /// Send everything through the server, and show no other peer this one's address
+    #[arg(long)]
+    pub relay: bool,
     /// Let in only hosts with this key, if this peer is the first there; for a host, the key that it shows
     #[arg(
         long,
@@ -110,6 +113,7 @@ impl Options {
         fill(&mut self.loss, link, "loss")?;
         fill(&mut self.host_key, link, "host-key")?;
         self.listed |= switch(link, "listed")?;
+        self.relay |= switch(link, "relay")?;
         self.watch |= switch(link, "watch")?;
         self.training |= switch(link, "training")?;
         let settings = link.options().filter(|(name, _)| *name == "set");

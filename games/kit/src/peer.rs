@@ -101,7 +101,7 @@ impl Entrance {
             config = config.with_token(token.get());
         }
         let session = session(self.options.netcode.unwrap_or(Netcode::Room), config)?;
-        let mut transport = transport(&self.link, role, *listed, host_key)?;
+        let mut transport = transport(&self.link, role, &self.options, host_key)?;
         if let Some(impairment) = impairment {
             transport = Box::new(Impaired::new(transport, impairment, platform::entropy()?));
         }
@@ -127,16 +127,26 @@ fn session(netcode: Netcode, config: RoomConfig) -> anyhow::Result<Box<dyn Sessi
 fn transport(
     link: &Link,
     role: Role,
-    listed: bool,
+    options: &Options,
     host_key: Option<String>,
 ) -> anyhow::Result<Box<dyn Transport>> {
     use instep_netcode::transport::{self, Access};
     let access = host_key
         .into_iter()
         .fold(Access::default(), Access::with_host_key);
-    let access = if listed { access.listed() } else { access };
+    let access = if options.listed {
+        access.listed()
+    } else {
+        access
+    };
+    let access = if options.relay {
+        access.relayed()
+    } else {
+        access
+    };
     Ok(match link.signalling_url() {
         Some(url) => Box::new(transport::WebRtc::connect_with(&url, role, access)),
+        None if options.relay => anyhow::bail!("a lan:// link has no server to relay through"),
         #[cfg(not(target_arch = "wasm32"))]
         None => Box::new(transport::Lan::join(link.game(), link.room(), role)),
         #[cfg(target_arch = "wasm32")]
@@ -145,7 +155,12 @@ fn transport(
 }
 
 #[cfg(not(feature = "online"))]
-fn transport(_: &Link, _: Role, _: bool, _: Option<String>) -> anyhow::Result<Box<dyn Transport>> {
+fn transport(
+    _: &Link,
+    _: Role,
+    _: &Options,
+    _: Option<String>,
+) -> anyhow::Result<Box<dyn Transport>> {
     anyhow::bail!(NOT_ONLINE)
 }
 

@@ -355,6 +355,10 @@ impl Session for Duel {
         self.report.clone()
     }
 
+    fn set_route(&mut self, route: crate::transport::Route) {
+        self.report.route = Some(route);
+    }
+
     /// A duel's lag is fixed once its players have met.
     fn set_lag(&mut self, lag: Lag) {
         self.config.lag = lag;

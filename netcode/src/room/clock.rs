@@ -188,7 +188,7 @@ impl Clock {
         if std::mem::replace(&mut self.tick, to) != to {
             self.ticked_at = now;
         }
-        let had_gap = (std::mem::replace(&mut self.had_gap, after_gap));
+        let had_gap = std::mem::replace(&mut self.had_gap, after_gap);
         Movement {
             from: from.max(to - (2.0 * gap).ceil() as u32),
             to,

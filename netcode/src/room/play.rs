@@ -358,6 +358,7 @@ impl Play {
         let is_caught_up = replica
             .whole()
             .is_some_and(|whole| whole.tick() >= confirmable.min(present));
+        tally.is_loading = policy.holds_clock && confirmable <= Tick::new(2);
         tally.count_frame(net.now, shown(replica), is_stalled, is_caught_up);
         if !movement.has_woken {
             self.count_late(joined, local);

@@ -17,7 +17,7 @@ use super::replica::Replica;
 use super::roster::{Ancestry, Application, Roster, Start};
 use super::snapshot::Arrival;
 use crate::keys::{SeatToken, SpentToken};
-use crate::transport::{Binding, Role};
+use crate::transport::{Binding, Role, Route};
 use crate::{
     Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState, Picture,
     Refusal, Session,
@@ -511,6 +511,10 @@ impl Session for Room {
         if let Some(link) = self.local.net.links.get_mut(link) {
             link.binding = Some(binding);
         }
+    }
+
+    fn set_route(&mut self, route: Route) {
+        self.local.tally.report.route = Some(route);
     }
 
     fn poll_distrusted(&mut self) -> Option<LinkId> {

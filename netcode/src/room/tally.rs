@@ -27,6 +27,8 @@ pub struct Tally {
     /// The last frame before the present stall.
     moved_at: Duration,
     pub is_stalled: bool,
+    /// Whether the match waits for its first players to get its world, which is no stall.
+    pub is_loading: bool,
     repairs: VecDeque<Duration>,
 }
 
@@ -111,9 +113,11 @@ impl Tally {
         }
         self.is_stalled = is_stalled;
         let stall = now - self.moved_at;
-        report.frames += u64::from(has_begun);
-        report.stalled_frames += u64::from(has_begun && is_stalled);
-        report.longest_stall_ms = report.longest_stall_ms.max(stall.as_millis() as u64);
+        if has_begun && !self.is_loading {
+            report.frames += 1;
+            report.stalled_frames += u64::from(is_stalled);
+            report.longest_stall_ms = report.longest_stall_ms.max(stall.as_millis() as u64);
+        }
         report.paused_ms = (stall > NOTICEABLE).then_some(stall.as_millis() as u64);
     }
 

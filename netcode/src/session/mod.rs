@@ -14,7 +14,7 @@ pub use report::{Lateness, Offender, PeerReport, PeerState};
 
 use crate::LinkId;
 use crate::rollback::Corrections;
-use crate::transport::Binding;
+use crate::transport::{Binding, Route};
 
 /// The first byte of every packet of a duel, and of none of a room, so each can refuse the other.
 pub(crate) const DUEL_TAG: u8 = 0xff;
@@ -31,6 +31,9 @@ pub trait Session {
     /// Says what the transport knows of a link that has just opened. Without it, a peer between two
     /// others could pass their proofs of identity on, and speak as either.
     fn link_bound(&mut self, _link: LinkId, _binding: Binding) {}
+
+    /// Says which way the links go, for the report.
+    fn set_route(&mut self, _route: Route) {}
 
     /// The next link that is not to be relied on, to tell the [transport](crate::transport::Transport::distrust).
     fn poll_distrusted(&mut self) -> Option<LinkId> {

@@ -6,6 +6,7 @@ use instep_core::{Seat, Tick};
 use serde::Serialize;
 
 use crate::Misconduct;
+use crate::transport::Route;
 
 /// What a peer is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -57,6 +58,8 @@ pub struct PeerReport {
     pub lag_ticks: u32,
     /// The round trip of its slowest link.
     pub ping_ms: Option<u32>,
+    /// Which way its packets go, or last went.
+    pub route: Option<Route>,
     /// Payload sent, without transport headers.
     pub sent_bytes: u64,
     /// Packets sent.

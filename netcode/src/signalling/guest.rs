@@ -30,6 +30,7 @@ struct Guest {
     socket: WebSocket,
     /// When the messages so far would have ended, had they come at the allowed rate.
     paid_until: Instant,
+    heard_at: Instant,
 }
 
 pub async fn serve(server: Signalling, room: RoomKey, address: IpAddr, socket: WebSocket) {
@@ -40,6 +41,7 @@ pub async fn serve(server: Signalling, room: RoomKey, address: IpAddr, socket: W
         address,
         socket,
         paid_until: Instant::now(),
+        heard_at: Instant::now(),
     };
     let outcome = match admitted {
         Ok(()) => guest.visit().await,
@@ -64,10 +66,8 @@ pub async fn serve(server: Signalling, room: RoomKey, address: IpAddr, socket: W
 
 impl Guest {
     async fn visit(&mut self) -> Result<(), Refusal> {
-        let (key, role, terms, host_key) = match timeout(HELLO_WITHIN, self.receive())
-            .await
-            .unwrap_or(Ok(None))?
-        {
+        let hello = timeout(HELLO_WITHIN, self.receive()).await;
+        let (key, role, terms, host_key, is_relayed) = match hello.unwrap_or(Ok(None))? {
             None => return Ok(()),
             Some(Request::Hello {
                 version: VERSION,
@@ -75,7 +75,8 @@ impl Guest {
                 role,
                 terms,
                 host_key,
-            }) => (key, role, terms, host_key),
+                is_relayed,
+            }) => (key, role, terms, host_key, is_relayed),
             Some(Request::Hello { version, .. }) => {
                 return refuse(
                     format!(
@@ -95,6 +96,7 @@ impl Guest {
             role,
             terms,
             host_key,
+            is_relayed,
             is_operators: host_key.is_some() && host_key == operators,
         };
         let (ticket, members, terms) = self.server.rooms().enter(&self.room, arrival, mailbox)?;
@@ -107,7 +109,8 @@ impl Guest {
         })
         .await;
         let outcome = self.stay(you, mail).await;
-        self.server.rooms().leave(&self.room, ticket);
+        let has_timed_out = self.heard_at.elapsed() >= DEAD_AFTER;
+        self.server.rooms().leave(&self.room, ticket, has_timed_out);
         outcome
     }
 
@@ -116,7 +119,7 @@ impl Guest {
         you: MemberId,
         mut mail: Receiver<Box<Notice>>,
     ) -> Result<(), Refusal> {
-        let mut deadline = Instant::now() + DEAD_AFTER;
+        self.heard_at = Instant::now();
         loop {
             let reply = tokio::select! {
                 notice = mail.recv() => {
@@ -129,11 +132,10 @@ impl Guest {
                     }
                     notice.map(|notice| *notice)
                 }
-                request = timeout_at(deadline, self.receive()) => {
-                    deadline = Instant::now() + DEAD_AFTER;
+                request = timeout_at(self.heard_at + DEAD_AFTER, self.receive()) => {
                     match request.unwrap_or(Ok(None))? {
-                        Some(Request::Signal { to, call, signal }) => {
-                            self.server.rooms().pass_on(&self.room, you, to, Notice::Signal { from: you, call, signal });
+                        Some(Request::Signal { to, signal }) => {
+                            self.server.rooms().pass_on(&self.room, you, to, signal);
                             continue;
                         }
                         Some(Request::Relay(packet)) => {
@@ -179,6 +181,7 @@ impl Guest {
                     };
                 }
             };
+            self.heard_at = Instant::now();
             let is_control = matches!(message, Message::Ping(_) | Message::Pong(_));
             let bytes = message.into_data();
             if let Some(packet) = Relayed::parse(&bytes).filter(|_| !is_control) {

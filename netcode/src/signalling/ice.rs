@@ -13,6 +13,7 @@ use crate::transport::messages::Ice;
 pub struct IceServers {
     urls: Vec<String>,
     turn: Option<(String, Duration)>,
+    stun_port: Option<u16>,
 }
 
 /// An address that is not that of a STUN or TURN server.
@@ -27,6 +28,13 @@ impl IceServers {
     /// Adds a STUN server, such as `stun:example.org:3478`.
     pub fn with_stun(self, url: &str) -> Result<Self, IceError> {
         self.with("stun", url)
+    }
+
+    /// Says that the signalling server's own machine [answers STUN](super::answer_stun) on this port.
+    #[must_use]
+    pub fn with_own_stun(mut self, port: u16) -> Self {
+        self.stun_port = Some(port);
+        self
     }
 
     /// Adds a TURN server, such as `turn:example.org:3478`, that is set up with a shared secret (coturn's
@@ -107,6 +115,7 @@ impl IceServers {
             urls,
             username,
             credential,
+            stun_port: self.stun_port,
         }
     }
 }

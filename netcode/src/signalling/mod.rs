@@ -1,5 +1,5 @@
 //! The signalling server: it introduces the peers of a room to each other, and never sees their match.
-//! The spectators of a listed room are introduced to nobody: it relays their packets, which are encrypted.
+//! For those who cannot reach each other, or are to learn no address, it relays packets, which are encrypted.
 //!
 //! [`Signalling::router`] serves one WebSocket route, `/GAME/ROOM/signal`. All that the server knows is who is
 //! connected now, so it can restart at any time, and several can share the rooms by hashing that path.
@@ -7,6 +7,7 @@
 mod guest;
 mod ice;
 mod rooms;
+mod stun;
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -23,6 +24,7 @@ use self::rooms::{RoomKey, Rooms};
 pub use self::{
     ice::{IceError, IceServers},
     rooms::{Counts, Listing},
+    stun::answer_stun,
 };
 
 /// What a server refuses to go past.
@@ -39,8 +41,10 @@ pub struct Limits {
     pub message_bytes: usize,
     /// Messages from one peer in a second. Twenty seconds' worth may come at once, as when it joins a large room.
     pub messages_per_second: u32,
-    /// Bytes a second that are relayed from one peer, to or from spectators. More are dropped.
+    /// Bytes a second that are relayed from one peer. More are dropped.
     pub relayed_per_peer: u32,
+    /// The same, in one room.
+    pub relayed_per_room: u32,
     /// The same, from all peers.
     pub relayed_in_all: u32,
 }
@@ -53,7 +57,8 @@ impl Default for Limits {
             peers_per_room: 256,
             message_bytes: 16 << 10,
             messages_per_second: 100,
-            relayed_per_peer: 256 << 10,
+            relayed_per_peer: 512 << 10,
+            relayed_per_room: 1 << 20,
             relayed_in_all: 16 << 20,
         }
     }

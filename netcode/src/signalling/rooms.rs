@@ -8,7 +8,7 @@ use tokio::sync::mpsc::Sender;
 use super::Limits;
 use crate::transport::{
     Role,
-    messages::{Member, MemberId, Notice, Relayed, Terms},
+    messages::{Member, MemberId, Notice, Relayed, Signal, Terms},
 };
 
 const MAX_NAME: usize = 64;
@@ -57,6 +57,10 @@ pub struct Counts {
     pub refused: u64,
     /// Signals passed from one peer to another.
     pub signals: u64,
+    /// Bytes relayed from one peer to another.
+    pub relayed_bytes: u64,
+    /// Packets that were not, for a quota or a full queue.
+    pub dropped_packets: u64,
 }
 
 impl RoomKey {
@@ -104,6 +108,7 @@ pub struct Arrival {
     pub role: Role,
     /// What it would have the room be.
     pub terms: Terms,
+    pub is_relayed: bool,
     /// The digest of the key that it shows, and whether that is the operator's.
     pub host_key: Option<[u8; 16]>,
     pub is_operators: bool,
@@ -114,13 +119,16 @@ pub struct Arrival {
 struct Quota(Option<Instant>);
 
 impl Quota {
-    fn allows(&mut self, bytes: usize, per_second: u32, now: Instant) -> bool {
+    fn has_room(&self, per_second: u32, now: Instant) -> bool {
+        per_second > 0
+            && self
+                .0
+                .is_none_or(|until| until < now + Duration::from_secs(1))
+    }
+
+    fn charge(&mut self, bytes: usize, per_second: u32, now: Instant) {
         let paid_until = self.0.map_or(now, |until| until.max(now));
-        let allows = per_second > 0 && paid_until < now + Duration::from_secs(1);
-        if allows {
-            self.0 = Some(paid_until + Duration::from_secs(bytes as u64) / per_second);
-        }
-        allows
+        self.0 = Some(paid_until + Duration::from_secs(bytes as u64) / per_second);
     }
 }
 
@@ -130,6 +138,7 @@ struct Room {
     occupants: Vec<Occupant>,
     /// They hold while any player or host is there.
     terms: Option<Terms>,
+    quota: Quota,
 }
 
 impl Room {
@@ -144,14 +153,11 @@ impl Room {
             .count()
     }
 
-    /// Where two members are, if they talk by this means.
-    fn pair(&self, ids: [MemberId; 2], by_relay: bool) -> Option<[usize; 2]> {
+    /// Where two members are, if they may be linked. Two spectators have no use for that.
+    fn pair(&self, ids: [MemberId; 2]) -> Option<[usize; 2]> {
         let pair = [self.position(ids[0])?, self.position(ids[1])?];
-        let relayed = pair
-            .iter()
-            .filter(|&&at| self.occupants[at].member.is_relayed)
-            .count();
-        (relayed == usize::from(by_relay)).then_some(pair)
+        let takes_part = |&at: &usize| self.occupants[at].member.role != Role::Spectator;
+        pair.iter().any(takes_part).then_some(pair)
     }
 }
 
@@ -221,6 +227,7 @@ impl Rooms {
         let Room {
             occupants: room,
             terms: settled,
+            ..
         } = self.rooms.entry(key.clone()).or_default();
         let terms = settled.unwrap_or_else(|| key.terms(arrival.terms));
         let Arrival { id, role, .. } = arrival;
@@ -241,7 +248,8 @@ impl Rooms {
                 "Give `host` the --host-key of either, or start it before anybody plays there.",
             );
         }
-        let is_relayed = role == Role::Spectator && (terms.is_listed || arrival.terms.is_listed);
+        let is_listed = terms.is_listed || arrival.terms.is_listed;
+        let is_relayed = arrival.is_relayed || role == Role::Spectator && is_listed;
         let member = Member {
             id,
             role,
@@ -311,7 +319,7 @@ impl Rooms {
         Ok(())
     }
 
-    pub fn leave(&mut self, key: &RoomKey, ticket: Ticket) {
+    pub fn leave(&mut self, key: &RoomKey, ticket: Ticket, has_timed_out: bool) {
         let Some(room) = self.rooms.get_mut(key) else {
             return;
         };
@@ -322,8 +330,12 @@ impl Rooms {
         else {
             return;
         };
-        (room.occupants.iter_mut())
-            .for_each(|occupant| occupant.tell(Notice::Left(left.member.id)));
+        let notice = if has_timed_out {
+            Notice::TimedOut
+        } else {
+            Notice::Left
+        };
+        (room.occupants.iter_mut()).for_each(|occupant| occupant.tell(notice(left.member.id)));
         if room.occupants.is_empty() {
             self.rooms.remove(key);
         } else if room.count(Role::Spectator) == room.occupants.len() {
@@ -342,12 +354,14 @@ impl Rooms {
         direct.clone().any(|it| it.id == id) && direct.any(|it| it.id != id)
     }
 
-    /// A signal holds addresses, so none goes to or from a relayed member.
-    pub fn pass_on(&mut self, key: &RoomKey, from: MemberId, to: MemberId, signal: Notice) {
+    /// A description holds addresses, so none goes to or from a relayed member.
+    pub fn pass_on(&mut self, key: &RoomKey, from: MemberId, to: MemberId, signal: Signal) {
         if let Some(room) = self.rooms.get_mut(key)
-            && let Some([_, to]) = room.pair([from, to], false)
+            && let Some(pair) = room.pair([from, to])
+            && let is_hidden = pair.iter().any(|&at| room.occupants[at].member.is_relayed)
+            && !(is_hidden && matches!(signal, Signal::Sealed(_)))
         {
-            room.occupants[to].tell(signal);
+            room.occupants[pair[1]].tell(Notice::Signal { from, signal });
             self.counts.signals += 1;
         }
     }
@@ -359,18 +373,34 @@ impl Rooms {
         Relayed(to, bytes): Relayed,
         now: Instant,
     ) {
-        let charge = bytes.len().max(LEAST_CHARGE);
-        let has_space = |it: &Sender<_>| it.max_capacity() - it.capacity() < MOST_QUEUED;
-        if let Some(room) = self.rooms.get_mut(key)
-            && let Some([sender, to]) = room.pair([from, to], true)
-            && room.occupants[to].mailbox.as_ref().is_some_and(has_space)
-            && room.occupants[sender]
-                .quota
-                .allows(charge, self.limits.relayed_per_peer, now)
-            && self.quota.allows(charge, self.limits.relayed_in_all, now)
+        let Some(room) = self.rooms.get_mut(key) else {
+            return;
+        };
+        let Some([sender, to]) = room.pair([from, to]) else {
+            return;
+        };
+        let mailbox = room.occupants[to].mailbox.as_ref();
+        let has_space = mailbox.is_some_and(|it| it.max_capacity() - it.capacity() < MOST_QUEUED);
+        let quotas = [
+            (
+                &mut room.occupants[sender].quota,
+                self.limits.relayed_per_peer,
+            ),
+            (&mut room.quota, self.limits.relayed_per_room),
+            (&mut self.quota, self.limits.relayed_in_all),
+        ];
+        if !(has_space
+            && quotas
+                .iter()
+                .all(|(quota, rate)| quota.has_room(*rate, now)))
         {
-            room.occupants[to].tell(Notice::Relayed(Relayed(from, bytes)));
+            return self.counts.dropped_packets += 1;
         }
+        for (quota, rate) in quotas {
+            quota.charge(bytes.len().max(LEAST_CHARGE), rate, now);
+        }
+        self.counts.relayed_bytes += bytes.len() as u64;
+        room.occupants[to].tell(Notice::Relayed(Relayed(from, bytes)));
     }
 
     pub fn listings(&self) -> Vec<Listing> {
@@ -437,6 +467,7 @@ mod tests {
             role,
             terms: Terms { is_listed, host },
             host_key: host,
+            is_relayed: false,
             is_operators: false,
         }
     }
@@ -516,29 +547,35 @@ mod tests {
     }
 
     #[test]
-    fn only_spectators_are_relayed_and_only_within_the_quota() {
-        let (mut rooms, now) = (roomy(), Instant::now());
-        let [_ann, mut bob, mut fan] = [(1, Role::Player), (2, Role::Player), (3, Role::Spectator)]
-            .map(|(id, role)| {
-                arrive(&mut rooms, "a", arrival(id, role, id == 1, None), 1024)
-                    .unwrap()
-                    .1
-            });
-        bob.try_recv().unwrap();
-        let mut relayed = |to, bytes, mail: &mut Receiver<_>| {
-            (0..100).for_each(|_| {
-                rooms.relay(
-                    &key("a"),
-                    MemberId(1),
-                    Relayed(MemberId(to), vec![0; bytes]),
-                    now,
+    fn packets_are_relayed_within_the_quotas_of_a_peer_a_room_and_the_server() {
+        let limits = Limits {
+            relayed_in_all: 3 << 19,
+            ..Limits::default()
+        };
+        let (mut rooms, now) = (Rooms::new(vec!["maze".into()], limits), Instant::now());
+        let mut relayed = |room, from, bytes| {
+            let enter = |id| {
+                arrive(
+                    &mut rooms,
+                    room,
+                    arrival(id, Role::Player, false, None),
+                    1024,
                 )
-            });
+            };
+            let [_sender, (_, mut mail)] = [from, 9].map(enter).map(Result::unwrap);
+            for _ in 0..100 {
+                let packet = Relayed(MemberId(9), vec![0; bytes]);
+                rooms.relay(&key(room), MemberId(from), packet, now);
+            }
             std::iter::from_fn(|| mail.try_recv().ok()).count()
         };
-        assert_eq!(relayed(2, 64, &mut bob), 0);
-        assert_eq!(relayed(3, 64, &mut fan), 64, "no more wait for one peer");
-        assert_eq!(relayed(3, 1 << 15, &mut fan), 8, "256 KiB in a second");
+        assert_eq!(
+            [1, 2, 3].map(|from| relayed("a", from, 1 << 15)),
+            [16, 16, 0]
+        );
+        assert_eq!(relayed("b", 1, 64), 64, "no more wait for one peer");
+        assert_eq!([2, 3].map(|from| relayed("b", from, 1 << 15)), [16, 0]);
+        assert_eq!(rooms.counts().dropped_packets, 600 - 112);
     }
 
     #[test]
@@ -555,7 +592,7 @@ mod tests {
             enter(&mut rooms, "c", 4).unwrap_err(),
             "the server is full, with 2 rooms"
         );
-        rooms.leave(&key("b"), ticket);
+        rooms.leave(&key("b"), ticket, false);
         enter(&mut rooms, "c", 4).unwrap();
     }
 
@@ -583,7 +620,7 @@ mod tests {
         let (stale, _) = enter(&mut rooms, "a", 1).unwrap();
         let (_, mut other) = enter(&mut rooms, "a", 2).unwrap();
         enter(&mut rooms, "a", 1).unwrap();
-        rooms.leave(&key("a"), stale);
+        rooms.leave(&key("a"), stale, false);
         assert_eq!(other.try_recv(), Err(TryRecvError::Empty));
         assert_eq!(rooms.listings()[0].players, 2);
     }
@@ -597,7 +634,7 @@ mod tests {
                 &key("a"),
                 MemberId(1),
                 MemberId(1),
-                Notice::Left(MemberId(9)),
+                Signal::Knock(Vec::new()),
             )
         });
         assert!(mail.is_closed());

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Role;
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// A peer's name in a room. It is a hash of a key that only the peer and the server know, so a peer keeps it when
 /// it connects again, even to a restarted server, and nobody else can take it.
@@ -16,7 +16,7 @@ pub struct MemberId(pub u64);
 pub struct Member {
     pub id: MemberId,
     pub role: Role,
-    /// Whether all its links go through the server, so that it learns no address.
+    /// Whether all its links go through the server, so that it learns and shows no address.
     #[serde(default)]
     pub is_relayed: bool,
 }
@@ -49,16 +49,15 @@ impl Relayed {
     }
 }
 
-/// One attempt to link two members, numbered by the caller.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CallId(pub u64);
-
+/// What sets up a link. The server can read none of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
-    Offer(String),
-    Answer(String),
-    Candidate(String),
+    /// The two halves of a tunnel's handshake.
+    Knock(Vec<u8>),
+    Accept(Vec<u8>),
+    /// A description of a direct call, which holds addresses.
+    Sealed(Vec<u8>),
 }
 
 /// STUN and TURN servers, with credentials for the latter.
@@ -67,6 +66,9 @@ pub struct Ice {
     pub urls: Vec<String>,
     pub username: Option<String>,
     pub credential: Option<String>,
+    /// Where the server itself answers STUN, under whatever name the peer knows it by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stun_port: Option<u16>,
 }
 
 /// From a peer to the server.
@@ -80,13 +82,14 @@ pub enum Request {
         #[serde(default)]
         terms: Terms,
         host_key: Option<String>,
+        #[serde(default)]
+        is_relayed: bool,
     },
     #[cfg(all(feature = "signalling", not(target_arch = "wasm32")))]
     #[serde(skip)]
     Relay(Relayed),
     Signal {
         to: MemberId,
-        call: CallId,
         signal: Signal,
     },
     /// Answered with [`Notice::Ice`], so that both ends see that the line is alive and credentials stay fresh.
@@ -108,9 +111,10 @@ pub enum Notice {
     Relayed(Relayed),
     Joined(Member),
     Left(MemberId),
+    /// A member is out as it has stopped answering, and may be back.
+    TimedOut(MemberId),
     Signal {
         from: MemberId,
-        call: CallId,
         signal: Signal,
     },
     Ice(Ice),

@@ -6,8 +6,6 @@
 mod impaired;
 #[cfg(all(feature = "lan", not(target_arch = "wasm32")))]
 mod lan;
-#[cfg(all(feature = "webrtc", not(target_arch = "wasm32")))]
-mod machine;
 #[cfg(any(feature = "webrtc", feature = "signalling"))]
 pub(crate) mod messages;
 #[cfg(feature = "webrtc")]
@@ -28,7 +26,7 @@ pub use webrtc::{Access, WebRtc};
 /// The largest packet that a transport carries, in bytes. Larger ones are dropped.
 pub const MAX_PACKET: usize = 60_000;
 
-/// A direct connection to one other peer. A peer that connects again gets a new one.
+/// A connection to one other peer. A peer that connects again gets a new one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LinkId(u32);
 
@@ -140,6 +138,41 @@ pub struct Progress {
     pub connecting: usize,
     /// Links that are open.
     pub open: usize,
+    /// Those of them that go through the server.
+    pub relayed: usize,
+}
+
+impl Progress {
+    /// Which way the open links go, if there are any.
+    pub fn route(&self) -> Option<Route> {
+        (self.open > 0).then_some(match self.relayed {
+            0 => Route::Direct,
+            relayed if relayed < self.open => Route::Mixed,
+            _ => Route::Relay,
+        })
+    }
+}
+
+/// Which way a peer's packets go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Route {
+    /// Straight to every other peer, or through a TURN server.
+    Direct,
+    /// All through the signalling server.
+    Relay,
+    /// Some links each way.
+    Mixed,
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Direct => "direct",
+            Self::Relay => "relay",
+            Self::Mixed => "mixed",
+        })
+    }
 }
 
 impl fmt::Display for Progress {
@@ -223,14 +256,4 @@ impl Failure {
     pub fn step(&self) -> Step {
         self.step
     }
-}
-
-#[cfg(feature = "webrtc")]
-fn no_network(detail: &str) -> Failure {
-    let advice = "Connect to any network; it needs no internet. Playing alone or on one keyboard works without.";
-    Failure::new(
-        Step::Network,
-        format!("this machine has no network: {detail}"),
-        advice,
-    )
 }

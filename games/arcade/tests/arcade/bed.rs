@@ -96,3 +96,68 @@ fn play_goes_on_after_a_blackout() {
         }
     });
 }
+
+#[test]
+#[ignore = "a measurement"]
+fn udp_is_blocked_from_the_start_or_in_the_middle() {
+    isolated(NEEDS, || {
+        let bed = Bed::new(Duration::from_millis(40), Server::with_page_and);
+        for (room, pair) in pairs().enumerate() {
+            bed.suffer(Fault::BlockedUdp);
+            let path = format!("fighter/blocked-{room}?players=2");
+            let mut players = [0, 1].map(|machine| bed.enter(machine, pair[machine], &path));
+            let took = players[1].time_to_play();
+            drop(players);
+            println!("{pair:?}, UDP blocked: playing {took:.2?} after the link was opened");
+
+            bed.suffer(Fault::None);
+            let players = bed.duel(pair, "");
+            sleep(Duration::from_secs(4));
+            bed.suffer(Fault::BlockedUdp);
+            sleep(Duration::from_secs(8));
+            println!(
+                "{pair:?}, UDP blocked in the match: a pause of {} ms",
+                longest_stall(players)
+            );
+        }
+    });
+}
+
+/// Seconds that a reliable data channel between two pages takes for `bytes`.
+fn raw_channel(bytes: f64) -> f64 {
+    let mut ends = ["ann", "bob"].map(|machine| {
+        let mut browser = crate::harness::Chromium::start_on(machine);
+        let mut page = browser.open("about:blank");
+        page.eval(include_str!("harness/channel.js"));
+        (page, browser)
+    });
+    let [(ann, _), (bob, _)] = &mut ends;
+    let answer = bob.eval(&format!("describe({})", ann.eval("describe()")));
+    ann.eval(&format!("connection.setRemoteDescription({answer})"));
+    ann.eval(&format!("send({bytes})")).as_f64().unwrap() / 1000.0
+}
+
+#[test]
+#[ignore = "a measurement"]
+fn a_large_world_is_joined_at_3_percent_loss() {
+    isolated(NEEDS, || {
+        let bed = Bed::new(Duration::from_millis(20), Server::with_page_and);
+        bed.suffer(Fault::Loss(3));
+        for (room, pair) in pairs().enumerate() {
+            let path = format!("snowballs/large-{room}?set=snowballs=100000");
+            let mut first = bed.enter(0, pair[0], &path);
+            first.wait_for_tick(60);
+            let mut second = bed.enter(1, pair[1], &path);
+            second.wait_to_catch_up();
+            let [_, report] = Player::reports([first, second]);
+            let bytes = number(&report, "received_bytes");
+            println!(
+                "{pair:?}: playing after {} ms, caught up after {} ms, {}; a raw channel takes {:.1} s for those {bytes} bytes",
+                report["playing_after_ms"],
+                report["caught_up_after_ms"],
+                report["route"],
+                raw_channel(bytes),
+            );
+        }
+    });
+}

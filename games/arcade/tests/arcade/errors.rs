@@ -19,28 +19,15 @@ fn a_port_in_use() {
 }
 
 #[test]
-fn no_network() {
+fn no_network_and_no_relay() {
     isolated(Needs::NETWORK, || {
         sh("ip link del lan; ip link del port");
-        let server = Server::bare("");
-        for link in [&server.link("maze/a"), "lan://maze/a"] {
-            instep(&format!("bot {link}"))
-                .ends_with(1)
-                .says("step 1 of 5")
-                .says("this machine has no network");
-        }
-    });
-}
-
-#[test]
-fn no_network_in_a_page() {
-    isolated(Needs::CHROMIUM, || {
-        sh("ip link del lan; ip link del port");
-        let (server, mut browser) = (Server::with_page(), Chromium::start());
-        let _first = server.enter(|| browser.open(&server.link("goose/a")));
-        let mut second = browser.open(&server.link("goose/a"));
-        second.wait_until("failure.innerText.includes('this machine has no network')");
-        second.screenshot("failure");
+        let server = Server::bare("--max-relay 0");
+        let _first = server.bot("maze/a", "first");
+        instep(&format!("bot {}", server.link("maze/a")))
+            .ends_with(1)
+            .says("step 5 of 5")
+            .says("the server's relay is off or full, and this machine has no address");
     });
 }
 

@@ -8,26 +8,6 @@ use serde_json::{Value, json};
 use crate::harness::*;
 use crate::signalling::Guest;
 
-/// Puts a machine behind a router whose NAT picks a new port for each destination, which no hole-punching gets past.
-fn add_home(name: &str, number: u8) {
-    let router = format!("{name}-nat");
-    add_machine(&router, number);
-    sh(&format!(
-        "ip netns add {name}
-        ip -n {router} link add name inside type veth peer name eth0 netns {name}
-        ip -n {router} addr add 192.168.{number}.1/24 dev inside
-        ip -n {router} link set inside up
-        ip -n {name} addr add 192.168.{number}.2/24 dev eth0
-        ip -n {name} link set eth0 up
-        ip -n {name} link set lo up
-        ip -n {name} route add default via 192.168.{number}.1
-        ip netns exec {router} sh -c 'echo 1 > /proc/sys/net/ipv4/ip_forward'
-        ip netns exec {router} nft 'add table ip nat
-            add chain ip nat out {{ type nat hook postrouting priority 100; }}
-            add rule ip nat out oifname eth0 masquerade fully-random'"
-    ));
-}
-
 /// A block of the deployment page, so that what is tested is what the page says.
 fn documented(kind: &str) -> String {
     let page = std::fs::read_to_string(concat!(
@@ -46,14 +26,14 @@ fn documented(kind: &str) -> String {
 #[ignore = "needs coturn and nftables, and waits half a minute for a failure"]
 fn peers_behind_two_nats_meet_through_coturn_and_are_told_why_not_without_it() {
     isolated(Needs(&["chromium", "turnserver", "nft"]), || {
-        add_home("ann", 2);
-        add_home("bob", 3);
+        add_home("ann", 2, "fully-random");
+        add_home("bob", 3, "fully-random");
         let settings = documented("ini").replace("denied-peer-ip=10.0.0.0-10.255.255.255", "")
             + "static-auth-secret=SECRET\n";
         std::fs::write("turn.conf", settings).unwrap();
         let flags = "-c turn.conf -L 10.77.0.1 -E 10.77.0.1 -v -l stdout --no-tls --no-dtls --pidfile turn.pid -b turn.db";
         let _turn = Process::start(Command::new("turnserver").args(flags.split(' ')));
-        let ice = "--bind 10.77.0.1 --stun stun:10.77.0.1:3478";
+        let ice = "--bind 10.77.0.1 --max-relay 0 --stun stun:10.77.0.1:3478";
         let relayed = |port, secret| {
             format!("{ice} --port {port} --turn turn:10.77.0.1:3478 --turn-secret {secret}")
         };
@@ -76,7 +56,7 @@ fn peers_behind_two_nats_meet_through_coturn_and_are_told_why_not_without_it() {
         no_relay
             .ends_with(1)
             .says("step 5 of 5")
-            .says("start `serve` with --turn");
+            .says("a NAT or firewall blocks every direct path");
         wrong_secret
             .ends_with(1)
             .says("the TURN server gave no relay address");

@@ -18,6 +18,7 @@ mod kept;
 mod lobby;
 mod replays;
 mod rooms;
+mod routes;
 mod signalling;
 mod simulated;
 mod strangers;

@@ -37,7 +37,7 @@ impl Guest {
                 .0,
         );
         guest
-            .send(&json!({ "hello": { "version": 1, "key": number.to_le_bytes(), "role": role } }));
+            .send(&json!({ "hello": { "version": 2, "key": number.to_le_bytes(), "role": role } }));
         let answer = guest.read();
         (guest, answer)
     }
@@ -47,7 +47,33 @@ impl Guest {
     }
 
     pub fn read(&mut self) -> Value {
-        serde_json::from_slice(&self.0.read().unwrap().into_data()).unwrap()
+        let messages = std::iter::repeat_with(|| self.0.read().unwrap());
+        let notice = messages.into_iter().find(Message::is_text).unwrap();
+        serde_json::from_slice(&notice.into_data()).unwrap()
+    }
+
+    fn signal(&mut self, to: &Value, kind: &str, bytes: &[u8]) {
+        self.send(&json!({ "signal": { "to": to, "signal": { kind: bytes } } }));
+    }
+
+    /// Opens a tunnel to a member as a peer does, and offers it a call.
+    pub fn call(&mut self, to: &Value, offer: &str) {
+        let pattern = "Noise_NNpsk0_25519_ChaChaPoly_SHA256".parse().unwrap();
+        let builder = snow::Builder::new(pattern).psk(0, &[0; 32]).unwrap();
+        let (mut noise, mut bytes) = (builder.build_initiator().unwrap(), [0; 200]);
+        let length = noise.write_message(&[], &mut bytes).unwrap();
+        self.signal(to, "knock", &[&[1], &bytes[..length]].concat());
+        let answer = self.next("signal")["signal"]["accept"].take();
+        let answer: Vec<u8> = serde_json::from_value(answer).unwrap();
+        noise.read_message(&answer[1..], &mut []).unwrap();
+        let tunnel = noise.into_stateless_transport_mode().unwrap();
+        let description = [&[1, 0, offer.len() as u8], offer.as_bytes()].concat();
+        let length = tunnel.write_message(1, &description, &mut bytes).unwrap();
+        self.signal(
+            to,
+            "sealed",
+            &[&[3, 1, 0, 0, 0, 0, 0, 0, 0], &bytes[..length]].concat(),
+        );
     }
 
     /// The next notice of this kind.
@@ -103,7 +129,7 @@ fn each_limit_refuses_with_its_reason() {
 }
 
 #[test]
-fn a_malformed_offer_disturbs_neither_a_page_nor_a_bot() {
+fn signals_that_make_no_sense_disturb_neither_a_page_nor_a_bot() {
     isolated(Needs::CHROMIUM, || {
         let (server, mut browser) = (Server::with_page(), Chromium::start());
         let bot = server.bot("goose/a", "bot");
@@ -111,13 +137,9 @@ fn a_malformed_offer_disturbs_neither_a_page_nor_a_bot() {
         page.wait_to_play_with(2);
         let (mut guest, answer) = Guest::enter(&server.address, "goose/a", 1);
         for member in &answer["welcome"]["members"].as_array().unwrap()[..2] {
-            for signal in [
-                json!({ "offer": "not SDP" }),
-                json!({ "candidate": "{\"candidate\":\"x\"}" }),
-            ] {
-                guest.send(
-                    &json!({ "signal": { "to": member["id"], "call": 1, "signal": signal } }),
-                );
+            guest.call(&member["id"], "not SDP");
+            for kind in ["accept", "sealed", "knock"] {
+                guest.signal(&member["id"], kind, &[3; 49]);
             }
         }
         guest.send(&json!("ping"));

@@ -4,8 +4,9 @@ use crate::harness::*;
 
 const ROOM: &str = "http://10.77.0.1:8080/maze/a";
 
+/// With no relay, so that machines which are kept apart have no link.
 fn server() -> Server {
-    Server::bare("--bind 10.77.0.1")
+    Server::bare("--bind 10.77.0.1 --max-relay 0")
 }
 
 fn join(server: &Server, machine: &str, command: &str, options: &str) -> Process {

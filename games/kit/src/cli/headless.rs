@@ -141,7 +141,7 @@ pub fn describe(report: &PeerReport) -> String {
         "peer {}, {}: tick {} confirmed, {} playing, {} desyncs\n\
          {} of {} frames stalled, at most for {} ms\n\
          {} rollbacks over {} ticks, the deepest {}; lag {} ticks\n\
-         sent {} bytes in {} packets, received {} bytes{}",
+         sent {} bytes in {} packets, received {} bytes{}{}",
         report.peer,
         state_of(report),
         report.confirmed,
@@ -157,6 +157,9 @@ pub fn describe(report: &PeerReport) -> String {
         report.sent_bytes,
         report.sent_packets,
         report.received_bytes,
+        report
+            .route
+            .map_or(String::new(), |route| format!("; route: {route}")),
         String::from_iter(late.chain(offenders)),
     )
 }

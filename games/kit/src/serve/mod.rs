@@ -12,14 +12,14 @@ mod wasm;
 
 use std::{
     io::{ErrorKind, IsTerminal},
-    net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener},
+    net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener, UdpSocket},
     path::PathBuf,
     time::Duration,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
 use axum::serve::ListenerExt;
-use instep_netcode::signalling::{IceServers, Limits, Signalling, Trust};
+use instep_netcode::signalling::{IceServers, Limits, Signalling, Trust, answer_stun};
 
 use self::files::{Files, Hosting};
 use crate::App;
@@ -63,7 +63,10 @@ pub struct ServeArgs {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Across the internet")]
 struct IceArgs {
-    /// A STUN server for peers, such as stun:example.org:3478; repeatable
+    /// Where to answer STUN, which peers look for under this server's name [default: as --bind and --port]
+    #[arg(long, value_name = "ADDR:PORT", conflicts_with = "stun")]
+    stun_listen: Option<SocketAddr>,
+    /// Another STUN server for peers, such as stun:example.org:3478; repeatable
     #[arg(long, value_name = "URL")]
     stun: Vec<String>,
     /// A TURN server for peers, such as turn:example.org:3478; repeatable
@@ -100,10 +103,13 @@ struct LimitArgs {
     /// Signalling messages a second from one peer
     #[arg(long, default_value_t = Limits::default().messages_per_second, value_name = "N")]
     max_rate: u32,
-    /// Bytes a second relayed from one peer, between the players and spectators of listed rooms
+    /// Bytes a second relayed from one peer
     #[arg(long, default_value_t = Limits::default().relayed_per_peer, value_name = "BYTES")]
     max_peer_relay: u32,
-    /// Bytes a second relayed in all
+    /// Bytes a second relayed in one room
+    #[arg(long, default_value_t = Limits::default().relayed_per_room, value_name = "BYTES")]
+    max_room_relay: u32,
+    /// Bytes a second relayed in all; 0 turns the relay off
     #[arg(long, default_value_t = Limits::default().relayed_in_all, value_name = "BYTES")]
     max_relay: u32,
 }
@@ -118,7 +124,28 @@ pub struct ExportArgs {
 }
 
 impl IceArgs {
+    /// The socket to answer STUN on. One on loopback would tell nobody anything.
+    fn listen(&self, web: SocketAddr) -> Result<Option<UdpSocket>> {
+        let usual = Some(web).filter(|it| self.stun.is_empty() && !it.ip().is_loopback());
+        let Some(address) = self.stun_listen.or(usual) else {
+            return Ok(None);
+        };
+        let socket = UdpSocket::bind(address).with_context(|| {
+            format!("cannot answer STUN on UDP {address}; --stun-listen chooses another place")
+        })?;
+        socket.set_nonblocking(true)?;
+        Ok(Some(socket))
+    }
+
     fn servers(&self) -> Result<IceServers> {
+        let is_for_browsers = |url: &&String| {
+            url.ends_with("=tcp") || url.starts_with("turns") || url.starts_with("stuns")
+        };
+        for url in self.stun.iter().chain(&self.turn).filter(is_for_browsers) {
+            eprintln!(
+                "Only browsers can use {url}. Native peers that have no UDP play through this server's relay."
+            );
+        }
         let servers = self
             .stun
             .iter()
@@ -141,6 +168,7 @@ impl LimitArgs {
         limits.message_bytes = self.max_message;
         limits.messages_per_second = self.max_rate;
         (limits.relayed_per_peer, limits.relayed_in_all) = (self.max_peer_relay, self.max_relay);
+        limits.relayed_per_room = self.max_room_relay;
         limits
     }
 }
@@ -151,20 +179,20 @@ pub fn run(args: ServeArgs, app: &App) -> Result<Verdict> {
     let names = app.names();
     let mut trust = Trust::default();
     (trust.host_key, trust.proxies) = (args.host_key.clone(), args.proxy.clone());
-    let signalling = Signalling::new(
-        names.clone(),
-        args.ice.servers()?,
-        args.limits.limits(),
-        trust,
-    );
+    let mut ice = args.ice.servers()?;
     // Before the build, so that a port in use is not found minutes later.
     let listener = listen(SocketAddr::new(args.bind, args.port))?;
+    let address = listener.local_addr()?;
+    let stun = args.ice.listen(address)?;
+    if let Some(socket) = &stun {
+        ice = ice.with_own_stun(socket.local_addr()?.port());
+    }
+    let signalling = Signalling::new(names.clone(), ice, args.limits.limits(), trust);
     let files = match &args.page {
         _ if args.no_page => Files::default(),
         Some(dir) => Files::read(dir)?.with_games(app, Hosting::Served),
         None => Files::build(app)?.with_games(app, Hosting::Served),
     };
-    let address = listener.local_addr()?;
     let url = if address.ip().is_unspecified() {
         eprintln!(
             "Listening on every interface: on other machines, put this one's address in the link."
@@ -180,6 +208,9 @@ pub fn run(args: ServeArgs, app: &App) -> Result<Verdict> {
     tokio::runtime::Runtime::new()?.block_on(async {
         let listener = tokio::net::TcpListener::from_std(listener)?
             .tap_io(|stream| drop(stream.set_nodelay(true)));
+        if let Some(socket) = stun {
+            tokio::spawn(answer_stun(tokio::net::UdpSocket::from_std(socket)?));
+        }
         say(&url)?;
         if !args.no_open
             && !args.no_page

@@ -83,6 +83,18 @@ async fn metrics(State(server): State<Arc<Server>>) -> String {
             "Signals passed between peers.",
             counts.signals,
         ),
+        (
+            "relayed_bytes_total",
+            "counter",
+            "Bytes relayed between peers.",
+            counts.relayed_bytes,
+        ),
+        (
+            "relay_drops_total",
+            "counter",
+            "Packets not relayed, for a quota or a full queue.",
+            counts.dropped_packets,
+        ),
     ]
     .map(|(name, kind, help, value)| {
         format!("# HELP instep_{name} {help}\n# TYPE instep_{name} {kind}\ninstep_{name} {value}\n")

@@ -39,8 +39,8 @@ impl Match {
         tape: Tape,
     ) -> anyhow::Result<Self> {
         ensure!(
-            options.netcode.is_none() && options.impairment()?.is_none(),
-            "netcode, delay, jitter and loss need a link to a room"
+            options.netcode.is_none() && !options.relay && options.impairment()?.is_none(),
+            "netcode, relay, delay, jitter and loss need a link to a room"
         );
         let usual = if ghost.is_some() { 1 } else { entry.players };
         let players = match options.bots {

@@ -89,9 +89,9 @@ impl Overlay {
         if self.hides_link_state {
             return;
         }
-        let mut line = match report.ping_ms {
-            Some(ping) => format!(
-                "ping {ping} ms   rollback {:.1}   lag {}",
+        let mut line = match report.ping_ms.zip(report.route) {
+            Some((ping, route)) => format!(
+                "{route}   ping {ping} ms   rollback {:.1}   lag {}",
                 self.rollbacks.depth, report.lag_ticks
             ),
             None => "Nobody else is here yet".to_owned(),

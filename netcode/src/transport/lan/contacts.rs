@@ -14,6 +14,8 @@ const DEAD_AFTER: Duration = Duration::from_secs(5);
 /// How long a peer looks for a match before it starts one. mDNS asks again after one second.
 const LOOK_FOR: Duration = Duration::from_millis(2500);
 const MAX_CONTACTS: usize = 256;
+/// macOS sends no datagram over 9,216 bytes, so a longer packet goes in pieces.
+const PIECE_BYTES: usize = 8192;
 
 /// A peer's random name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,7 +29,12 @@ enum Message<'a> {
         is_settled: bool,
         wants_answer: bool,
     },
-    Packet(&'a [u8]),
+    Piece {
+        /// Which packet it is of, and where in that it begins.
+        place: (u8, usize),
+        is_last: bool,
+        bytes: &'a [u8],
+    },
 }
 
 struct Contact {
@@ -38,6 +45,9 @@ struct Contact {
     heard: Duration,
     /// Whether this peer should join the contact's match, rather than start its own.
     came_first: bool,
+    packets_sent: u8,
+    /// The number of a packet that is not yet whole, and its start.
+    partial: (u8, Vec<u8>),
 }
 
 /// A datagram is its sender's name, and then a tunnel's bytes. The lower name calls; with no bytes, the
@@ -103,6 +113,8 @@ impl Contacts {
                 address,
                 heard: now,
                 came_first: false,
+                packets_sent: 0,
+                partial: Default::default(),
             });
         }
         self.contacts.get_mut(&name)
@@ -138,8 +150,22 @@ impl Contacts {
         };
         (contact.heard, contact.address) = (now, address);
         match (postcard::from_bytes(&message), contact.link) {
-            (Ok(Message::Packet(packet)), Some((link, _))) => {
-                events.push_back(Event::Packet(link, packet.to_vec()))
+            (
+                Ok(Message::Piece {
+                    place,
+                    is_last,
+                    bytes,
+                }),
+                Some((link, _)),
+            ) => {
+                if place.1 == 0 {
+                    contact.partial = (place.0, Vec::new());
+                }
+                let (number, packet) = &mut contact.partial;
+                if place == (*number, packet.len()) && packet.len() + bytes.len() <= MAX_PACKET {
+                    packet.extend(bytes);
+                    events.extend(is_last.then(|| Event::Packet(link, std::mem::take(packet))));
+                }
             }
             (
                 Ok(Message::Greeting {
@@ -205,11 +231,26 @@ impl Contacts {
         contacts.find(|(_, contact)| contact.link.is_some_and(|(own, _)| own == link))
     }
 
-    /// The datagram that carries a packet, and where to send it.
-    pub fn wrap(&mut self, link: LinkId, packet: &[u8]) -> Option<(Vec<u8>, SocketAddr)> {
-        let (name, contact) = self.of_link(link).filter(|_| packet.len() <= MAX_PACKET)?;
-        let address = contact.address;
-        Some((self.sealed(name, &Message::Packet(packet))?, address))
+    pub fn send(&mut self, link: LinkId, packet: &[u8], send: &mut Sender<'_>) -> Option<()> {
+        let (name, _) = self.of_link(link).filter(|_| packet.len() <= MAX_PACKET)?;
+        let contact = self.contacts.get_mut(&name)?;
+        contact.packets_sent = contact.packets_sent.wrapping_add(1);
+        let (number, address) = (contact.packets_sent, contact.address);
+        for (at, bytes) in (0..).step_by(PIECE_BYTES).zip(packet.chunks(PIECE_BYTES)) {
+            let (place, is_last) = ((number, at), at + bytes.len() == packet.len());
+            send(
+                &self.sealed(
+                    name,
+                    &Message::Piece {
+                        place,
+                        is_last,
+                        bytes,
+                    },
+                )?,
+                address,
+            );
+        }
+        Some(())
     }
 
     pub fn binding(&self, link: LinkId) -> Option<Binding> {
@@ -226,6 +267,7 @@ impl Contacts {
         Progress {
             earlier: (self.is_settled || earlier > 0).then_some(earlier),
             connecting: 0,
+            relayed: 0,
             open: self
                 .contacts
                 .values()
@@ -290,22 +332,45 @@ mod tests {
         assert_eq!((a.progress().open, b.progress().open), (0, 0));
     }
 
-    #[test]
-    fn a_packet_cannot_be_read_on_its_way() {
+    /// Sends `packets`, and gives those that arrive when only the datagrams that `pass` do.
+    fn carry(packets: &[&[u8]], mut pass: impl FnMut(&[u8]) -> bool) -> Vec<Vec<u8>> {
         let (mut a, mut b, link) = (peer(1, 7, 0), peer(2, 7, 0), LinkId::new(1));
         meet(&mut a, &mut b);
         assert_eq!(a.binding(link).unwrap(), b.binding(link).unwrap());
-        let ((datagram, address), mut events) =
-            (a.wrap(link, b"instep room").unwrap(), VecDeque::new());
-        assert!(!datagram.windows(6).any(|bytes| bytes == b"instep"));
-        b.receive(
-            &datagram,
-            address,
-            Duration::from_secs(3),
-            &mut events,
-            &mut |_, _| {},
+        let (now, mut events) = (Duration::from_secs(3), VecDeque::new());
+        for packet in packets {
+            a.send(link, packet, &mut |datagram, address| {
+                if pass(datagram) {
+                    b.receive(datagram, address, now, &mut events, &mut |_, _| {});
+                }
+            });
+        }
+        let packet = |event| match event {
+            Event::Packet(_, packet) => packet,
+            other => panic!("{other:?}"),
+        };
+        events.into_iter().map(packet).collect()
+    }
+
+    #[test]
+    fn a_packet_cannot_be_read_on_its_way() {
+        let is_hidden = |datagram: &[u8]| !datagram.windows(6).any(|bytes| bytes == b"instep");
+        assert_eq!(carry(&[b"instep room"], is_hidden), [b"instep room"]);
+    }
+
+    #[test]
+    fn a_long_packet_goes_in_pieces_that_macos_sends_and_arrives_whole_or_not_at_all() {
+        let long = Vec::from_iter((0..MAX_PACKET).map(|at| (at / 1000) as u8));
+        assert_eq!(
+            carry(&[&long], |datagram| datagram.len() <= 9216),
+            [&long[..]]
         );
-        assert_eq!(events, [Event::Packet(link, b"instep room".to_vec())]);
+        let (two, mut sent) = (&long[..10_000], 0..);
+        let loses_a_tail_and_a_head = |_: &[u8]| !matches!(sent.next(), Some(1 | 2));
+        assert_eq!(
+            carry(&[&[7; 10_000], two, two], loses_a_tail_and_a_head),
+            [two]
+        );
     }
 
     #[test]

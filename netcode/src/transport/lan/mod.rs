@@ -9,7 +9,6 @@ use std::time::Duration;
 use mdns_sd::{IfKind, Receiver, ServiceDaemon, ServiceEvent, ServiceInfo};
 
 use self::contacts::{Contacts, Name};
-use super::machine::check_network;
 use super::stopwatch::Stopwatch;
 use super::{Binding, Event, Failure, LinkId, Progress, Role, Step, Transport};
 use crate::keys;
@@ -84,11 +83,9 @@ impl Lan {
             u64::from_le_bytes(keys::digest("lan advert", &(game, room)))
         );
         let name = Name(u64::from_le_bytes(keys::random()));
-        let open = check_network().and_then(|()| {
-            let advice = "Check that this program may use UDP and multicast.";
-            Sockets::open(&room, name)
-                .map_err(|error| Failure::new(Step::Network, error.to_string(), advice))
-        });
+        let advice = "Check that this program may use UDP and multicast.";
+        let open = Sockets::open(&room, name)
+            .map_err(|error| Failure::new(Step::Network, error.to_string(), advice));
         Self {
             events: open
                 .as_ref()
@@ -164,10 +161,10 @@ impl Transport for Lan {
     }
 
     fn send(&mut self, link: LinkId, packet: &[u8]) {
-        if let (Some(sockets), Some((datagram, to))) =
-            (&self.open, self.contacts.wrap(link, packet))
-        {
-            sockets.udp.send_to(&datagram, to).ok();
+        if let Some(Sockets { udp, .. }) = &self.open {
+            (self.contacts).send(link, packet, &mut |datagram, to| {
+                drop(udp.send_to(datagram, to))
+            });
         }
     }
 

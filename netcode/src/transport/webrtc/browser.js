@@ -1,61 +1,71 @@
-// The parts of the browser transport that need to be JavaScript.
+// A connection and a WebSocket that are polled. Their other halves are in `browser.rs`.
 
-const Native = globalThis.RTCPeerConnection;
-const GATHER_MS = 3000;
-
-export const hasWebRtc = () => Native !== undefined;
-
-// Contains one matchbox connection. matchbox panics when the browser rejects what another peer sent, which a page
-// does not survive; it never closes a connection; and it waits for every STUN server, however dead. So, for as long
-// as its loop is being polled, the connection that it would make is swapped for one without those faults.
-export class Guard {
-  failed = false;
+// One WebRTC connection. Whatever goes wrong ends it, as in a browser that has WebRTC turned off.
+export class Peer {
+  ended = false;
   #connection;
   #channels = [];
+  #received = [[], []];
+  #descriptions = [];
 
-  enter() {
-    if (this.#connection) return;
-    const guard = this;
-    globalThis.RTCPeerConnection = function (config) {
-      return guard.#connect(config);
-    };
+  constructor(ice, offer) {
+    const { urls, username, credential } = JSON.parse(ice);
+    this.#attempt(async () => {
+      const iceServers = urls.length > 0 ? [{ urls, username: username ?? "", credential: credential ?? "" }] : [];
+      const connection = (this.#connection = new RTCPeerConnection({ iceServers }));
+      connection.onicecandidate = ({ candidate }) => candidate?.candidate && this.#descriptions.push(["candidate", JSON.stringify(candidate)]);
+      this.#channels = this.#received.map((queue, id) => {
+        const channel = connection.createDataChannel("", { negotiated: true, id, ordered: false, maxRetransmits: 0 });
+        channel.binaryType = "arraybuffer";
+        channel.onmessage = ({ data }) => data instanceof ArrayBuffer && queue.push(new Uint8Array(data));
+        channel.onclose = () => (this.ended = true);
+        return channel;
+      });
+      if (offer !== undefined) await connection.setRemoteDescription({ type: "offer", sdp: offer });
+      await connection.setLocalDescription();
+      this.#descriptions.unshift([connection.localDescription.type, connection.localDescription.sdp]);
+    });
   }
 
-  leave() {
-    if (globalThis.RTCPeerConnection !== Native) globalThis.RTCPeerConnection = Native;
+  #attempt(work) {
+    work().catch(() => (this.ended = true));
+  }
+
+  get open() {
+    return !this.ended && this.#channels.every((channel) => channel.readyState === "open");
+  }
+
+  answer(sdp) {
+    this.#attempt(async () => this.#connection.setRemoteDescription({ type: "answer", sdp }));
+  }
+
+  async candidate(json) {
+    try {
+      // The one media section is the first, whatever name the other end has for it.
+      await this.#connection.addIceCandidate({ candidate: JSON.parse(json).candidate, sdpMLineIndex: 0 });
+    } catch {
+      // The others may do.
+    }
+  }
+
+  nextDescription() {
+    return this.#descriptions.shift();
+  }
+
+  send(id, bytes) {
+    try {
+      this.#channels[id].send(bytes);
+    } catch {
+      // It has closed, or its queue is full: the packet is lost.
+    }
+  }
+
+  receive(id) {
+    return this.#received[id].shift();
   }
 
   close() {
-    if (!this.#connection) return;
-    for (const channel of this.#channels) channel.onopen = channel.onmessage = channel.onerror = channel.onclose = null;
-    this.#connection.onicecandidate = this.#connection.onicegatheringstatechange = null;
-    this.#connection.close();
-  }
-
-  #connect(config) {
-    let connection;
-    try {
-      connection = new Native(config);
-    } catch (error) {
-      console.warn("ignoring the server's STUN and TURN settings:", error);
-      connection = new Native();
-    }
-    const wrap = (name, after) => {
-      connection[name] = (...args) => after(Native.prototype[name].apply(connection, args));
-    };
-    const giveUp = () => new Promise(() => (this.failed = true));
-    for (const name of ["createOffer", "createAnswer", "setLocalDescription", "setRemoteDescription"]) {
-      wrap(name, (promise) => promise.catch(giveUp));
-    }
-    wrap("addIceCandidate", (promise) => promise.catch(() => {}));
-    wrap("createDataChannel", (channel) => (this.#channels.push(channel), channel));
-    connection.addEventListener("connectionstatechange", () => (this.failed ||= connection.connectionState === "failed"));
-    setTimeout(() => {
-      if (connection.iceGatheringState === "complete") return;
-      Object.defineProperty(connection, "iceGatheringState", { value: "complete" });
-      connection.dispatchEvent(new Event("icegatheringstatechange"));
-    }, GATHER_MS);
-    return (this.#connection = connection);
+    this.#connection?.close();
   }
 }
 

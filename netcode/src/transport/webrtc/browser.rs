@@ -1,31 +1,31 @@
-//! Sockets and tasks for a page. Their other halves are in `browser.js`.
+//! A page's connections and sockets. Their other halves are in `browser.js`.
 
-use std::collections::BTreeMap;
-
-use futures::future::{AbortHandle, FutureExt, abortable, poll_fn};
-use matchbox_socket::MessageLoopFuture;
 use wasm_bindgen::prelude::*;
 
-use super::link::Link;
-use crate::transport::{Failure, messages::MemberId};
+use super::call::{Channel, Description};
+use crate::transport::messages::{Ice, to_json};
 
 #[wasm_bindgen(module = "/src/transport/webrtc/browser.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = hasWebRtc)]
-    fn has_webrtc() -> bool;
-
-    #[derive(Clone)]
-    type Guard;
+    type Peer;
     #[wasm_bindgen(constructor)]
-    fn new() -> Guard;
+    fn new(ice: &str, offer: Option<String>) -> Peer;
     #[wasm_bindgen(method)]
-    fn enter(this: &Guard);
+    fn answer(this: &Peer, sdp: &str);
     #[wasm_bindgen(method)]
-    fn leave(this: &Guard);
+    fn candidate(this: &Peer, json: &str);
+    #[wasm_bindgen(method, js_name = nextDescription)]
+    fn next_description(this: &Peer) -> Option<Vec<String>>;
     #[wasm_bindgen(method)]
-    fn close(this: &Guard);
+    fn send(this: &Peer, channel: u8, bytes: &[u8]);
+    #[wasm_bindgen(method)]
+    fn receive(this: &Peer, channel: u8) -> Option<Vec<u8>>;
+    #[wasm_bindgen(method)]
+    fn close(this: &Peer);
     #[wasm_bindgen(method, getter)]
-    fn failed(this: &Guard) -> bool;
+    fn open(this: &Peer) -> bool;
+    #[wasm_bindgen(method, getter)]
+    fn ended(this: &Peer) -> bool;
 
     type Line;
     #[wasm_bindgen(constructor)]
@@ -40,60 +40,53 @@ extern "C" {
     fn ended(this: &Line) -> Option<String>;
 }
 
-/// A page cannot see the machine's interfaces: a missing network shows later, as a call that finds no address.
-pub fn check_network() -> Result<(), Failure> {
-    let advice = "Turn it on in the browser's settings, or use another browser.";
-    let turned_off = || {
-        Failure::new(
-            crate::transport::Step::Network,
-            "this browser has WebRTC turned off",
-            advice,
-        )
-    };
-    has_webrtc().then_some(()).ok_or_else(turned_off)
-}
+/// The browser sends what it has been given before it closes anything.
+pub fn let_packets_leave() {}
 
-/// Lets matchbox hand the last packets, such as a goodbye, to the browser before the connections close.
-pub fn hang_up(links: BTreeMap<MemberId, Link>) {
-    let mut turns = 0..4;
-    wasm_bindgen_futures::spawn_local(poll_fn(move |context| {
-        let _kept_until_done = &links;
-        turns.next().map_or(std::task::Poll::Ready(()), |_| {
-            context.waker().wake_by_ref();
-            std::task::Poll::Pending
+pub struct Connection(Peer);
+
+impl Connection {
+    pub fn new(ice: &Ice, offer: Option<String>) -> Self {
+        Self(Peer::new(&to_json(ice), offer))
+    }
+
+    pub fn hear(&mut self, description: Description) {
+        match description {
+            Description::Answer(sdp) => self.0.answer(&sdp),
+            Description::Candidate(json) => self.0.candidate(&json),
+            Description::Offer(_) => {}
+        }
+    }
+
+    pub fn next_description(&mut self) -> Option<Description> {
+        let [kind, text] = self.0.next_description()?.try_into().ok()?;
+        Some(match kind.as_str() {
+            "offer" => Description::Offer(text),
+            "answer" => Description::Answer(text),
+            _ => Description::Candidate(text),
         })
-    }));
-}
-
-/// matchbox's loop for one connection. Dropping it closes the connection.
-pub struct Task {
-    guard: Guard,
-    handle: AbortHandle,
-}
-
-impl Task {
-    pub fn spawn(mut work: MessageLoopFuture) -> Self {
-        let guard = Guard::new();
-        let watching = guard.clone();
-        let (work, handle) = abortable(poll_fn(move |context| {
-            watching.enter();
-            let poll = work.poll_unpin(context);
-            watching.leave();
-            poll
-        }));
-        wasm_bindgen_futures::spawn_local(work.map(drop));
-        Self { guard, handle }
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.guard.failed()
+    pub fn is_open(&mut self) -> bool {
+        self.0.open()
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.0.ended()
+    }
+
+    pub fn send(&mut self, channel: Channel, bytes: &[u8]) {
+        self.0.send(channel as u8, bytes);
+    }
+
+    pub fn receive(&mut self, channel: Channel) -> Vec<Vec<u8>> {
+        std::iter::from_fn(|| self.0.receive(channel as u8)).collect()
     }
 }
 
-impl Drop for Task {
+impl Drop for Connection {
     fn drop(&mut self) {
-        self.handle.abort();
-        self.guard.close();
+        self.0.close();
     }
 }
 

@@ -1,177 +1,97 @@
-//! One WebRTC connection, as a matchbox socket of its own.
-//!
-//! matchbox cannot time out or close one peer of a socket, and a bad signal ends its whole loop. With a socket for
-//! each link, dropping it does the first two, and a bad signal costs one attempt.
+//! The direct route of a link: one WebRTC connection.
 
-use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use futures::{
-    StreamExt,
-    channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded},
-};
-use matchbox_socket::{
-    PeerEvent, PeerId, PeerRequest, PeerSignal, PeerState, RtcIceServerConfig, SignalingError,
-    Signaller, SignallerBuilder, WebRtcSocket, async_trait::async_trait,
-};
+use serde::{Deserialize, Serialize};
 
-use super::platform::Task;
-use crate::transport::messages::{Ice, Signal};
+use super::gauge::Gauge;
+use super::platform::Connection;
+use crate::transport::messages::Ice;
 
-/// The data channels of a connection, in matchbox's order.
-#[derive(Clone, Copy)]
-pub enum Channel {
-    Packets,
-    Probes,
+const SET_UP_WITHIN: Duration = Duration::from_secs(10);
+const GREET_EVERY: Duration = Duration::from_millis(100);
+
+/// What the ends of a call tell each other through the server.
+#[derive(Serialize, Deserialize)]
+pub enum Description {
+    Offer(String),
+    Answer(String),
+    /// An `RTCIceCandidateInit`, as JSON.
+    Candidate(String),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum CallState {
-    Ringing,
-    Open,
-    Ended,
+/// The data channels, by their ids. Both are unordered, and send nothing twice.
+#[derive(Clone, Copy)]
+pub enum Channel {
+    /// rtc 0.21 leaves a channel ordered and reliable if a message comes on it before it has been set
+    /// up, and one packet that is lost twice then holds up all others for a second or more. So nothing
+    /// goes on `Packets` until the other end is heard, which shows that it has set up both.
+    Greetings,
+    Packets,
 }
 
 pub struct Call {
-    socket: WebRtcSocket,
-    to_matchbox: UnboundedSender<PeerEvent>,
-    from_matchbox: UnboundedReceiver<PeerRequest>,
-    state: CallState,
-    task: Task,
-}
-
-/// Each socket has one peer, so any id will do.
-fn other() -> PeerId {
-    PeerId(Default::default())
+    connection: Connection,
+    pub gauge: Gauge,
+    began_at: Duration,
+    greeted_at: Option<Duration>,
+    is_heard: bool,
 }
 
 impl Call {
     /// Starts a call, or answers one if there is an `offer`.
-    pub fn new(ice: &Ice, offer: Option<String>) -> Self {
-        let (to_matchbox, events) = unbounded();
-        let (requests, from_matchbox) = unbounded();
-        let Ice {
-            urls,
-            username,
-            credential,
-        } = ice.clone();
-        let (socket, work) = WebRtcSocket::builder("")
-            .ice_server(RtcIceServerConfig {
-                urls,
-                username,
-                credential,
-            })
-            .signaller_builder(Arc::new(Handover(Mutex::new(Some(Pipe {
-                events,
-                requests,
-            })))))
-            .signaling_keep_alive_interval(None)
-            .add_unreliable_channel()
-            .add_unreliable_channel()
-            .build();
-        let first = match offer {
-            Some(sdp) => PeerEvent::Signal {
-                sender: other(),
-                data: PeerSignal::Offer(sdp),
-            },
-            None => PeerEvent::NewPeer(other()),
-        };
-        to_matchbox.unbounded_send(first).ok();
+    pub fn new(ice: &Ice, offer: Option<String>, now: Duration) -> Self {
         Self {
-            socket,
-            to_matchbox,
-            from_matchbox,
-            state: CallState::Ringing,
-            task: Task::spawn(work),
+            connection: Connection::new(ice, offer),
+            gauge: Gauge::default(),
+            began_at: now,
+            greeted_at: None,
+            is_heard: false,
         }
     }
 
-    pub fn hear(&mut self, signal: Signal) {
-        let data = match signal {
-            Signal::Offer(sdp) => PeerSignal::Offer(sdp),
-            Signal::Answer(sdp) => PeerSignal::Answer(sdp),
-            Signal::Candidate(json) => PeerSignal::IceCandidate(json),
-        };
-        self.to_matchbox
-            .unbounded_send(PeerEvent::Signal {
-                sender: other(),
-                data,
-            })
-            .ok();
+    pub fn hear(&mut self, description: Description) {
+        self.connection.hear(description);
     }
 
-    pub fn next_signal(&mut self) -> Option<Signal> {
-        let PeerRequest::Signal { data, .. } = self.from_matchbox.try_recv().ok()? else {
-            return None;
-        };
-        Some(match data {
-            PeerSignal::Offer(sdp) => Signal::Offer(sdp),
-            PeerSignal::Answer(sdp) => Signal::Answer(sdp),
-            PeerSignal::IceCandidate(json) => Signal::Candidate(json),
-        })
+    pub fn next_description(&mut self) -> Option<Description> {
+        self.connection.next_description()
     }
 
-    pub fn update(&mut self) -> CallState {
-        match self.socket.try_update_peers().as_deref() {
-            Err(_) | Ok([.., (_, PeerState::Disconnected)]) => self.state = CallState::Ended,
-            Ok([.., (_, PeerState::Connected)]) => self.state = CallState::Open,
-            Ok([]) if self.task.has_failed() => self.state = CallState::Ended,
-            Ok([]) => {}
-        }
-        self.state
+    pub fn is_over(&self, now: Duration) -> bool {
+        self.connection.has_ended()
+            || !self.gauge.is_proven() && now - self.began_at > SET_UP_WITHIN
     }
 
-    pub fn send(&mut self, channel: Channel, bytes: &[u8]) {
-        self.socket
-            .channel_mut(channel as usize)
-            .try_send(bytes.to_vec().into(), other())
-            .ok();
-    }
-
-    pub fn receive(&mut self, channel: Channel) -> impl Iterator<Item = Vec<u8>> + use<> {
-        self.socket
-            .channel_mut(channel as usize)
-            .receive()
-            .into_iter()
-            .map(|(_, bytes)| bytes.into())
-    }
-}
-
-/// Stands where matchbox expects a signalling server.
-#[derive(Debug)]
-struct Pipe {
-    events: UnboundedReceiver<PeerEvent>,
-    requests: UnboundedSender<PeerRequest>,
-}
-
-#[cfg_attr(not(target_arch = "wasm32"), async_trait)]
-#[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
-impl Signaller for Pipe {
-    async fn send(&mut self, request: PeerRequest) -> Result<(), SignalingError> {
-        self.requests.unbounded_send(request).ok();
-        Ok(())
-    }
-
-    async fn next_message(&mut self) -> Result<PeerEvent, SignalingError> {
-        match self.events.next().await {
-            Some(event) => Ok(event),
-            // matchbox panics if signals end during a handshake. The task is being dropped anyway.
-            None => std::future::pending().await,
+    pub fn send(&mut self, packet: &[u8], now: Duration) {
+        if self.gauge.is_proven()
+            && let Some(frame) = self.gauge.wrap(packet, now)
+        {
+            self.connection.send(Channel::Packets, &frame);
         }
     }
-}
 
-#[derive(Debug)]
-struct Handover(Mutex<Option<Pipe>>);
+    /// Gives `take` what has arrived, and tells whether there was anything.
+    pub fn receive(&mut self, now: Duration, mut take: impl FnMut(Vec<u8>)) -> bool {
+        let frames = self.connection.receive(Channel::Packets);
+        let has_any = !frames.is_empty();
+        self.is_heard |= has_any | !self.connection.receive(Channel::Greetings).is_empty();
+        (frames.into_iter())
+            .for_each(|it| self.gauge.unwrap(it, now).into_iter().for_each(&mut take));
+        has_any
+    }
 
-#[cfg_attr(not(target_arch = "wasm32"), async_trait)]
-#[cfg_attr(target_arch = "wasm32", async_trait(?Send))]
-impl SignallerBuilder for Handover {
-    async fn new_signaller(
-        &self,
-        _: Option<u16>,
-        _: String,
-    ) -> Result<Box<dyn Signaller>, SignalingError> {
-        let pipe = self.0.lock().ok().and_then(|mut pipe| pipe.take());
-        Ok(Box::new(pipe.expect("matchbox asks for one signaller")))
+    /// Greets, answers and probes. A link that `is_quiet` asks for a sign of life.
+    pub fn tend(&mut self, is_quiet: bool, now: Duration) {
+        if !self.connection.is_open() {
+            return;
+        }
+        if self.is_heard {
+            let frame = self.gauge.poll(is_quiet || !self.gauge.is_sound(now), now);
+            (frame.iter()).for_each(|frame| self.connection.send(Channel::Packets, frame));
+        } else if self.greeted_at.is_none_or(|at| now - at >= GREET_EVERY) {
+            self.greeted_at = Some(now);
+            self.connection.send(Channel::Greetings, &[0]);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::platform::Socket;
-use crate::transport::messages::{MemberId, Notice, Relayed, Request, Terms, to_json};
+use crate::transport::messages::{Ice, MemberId, Notice, Relayed, Request, Terms, to_json};
 
 const PING_EVERY: Duration = Duration::from_secs(5);
 const DEAD_AFTER: Duration = Duration::from_secs(15);
@@ -37,6 +37,18 @@ impl Line {
     /// The address without its game and room, as a room's name is all that keeps it private.
     pub fn server(&self) -> &str {
         self.url.rsplitn(4, '/').last().unwrap_or_default()
+    }
+
+    /// Adds the server's own STUN address to `ice`.
+    pub fn complete(&self, mut ice: Ice) -> Ice {
+        let authority = self.url.split('/').nth(2).unwrap_or_default();
+        let port = authority
+            .rsplit_once(':')
+            .filter(|(_, port)| !port.ends_with(']'));
+        let host = port.map_or(authority, |(host, _)| host);
+        ice.urls
+            .extend(ice.stun_port.map(|port| format!("stun:{host}:{port}")));
+        ice
     }
 
     /// Has the room's terms brought along when the line is dialled again.

@@ -1,25 +1,33 @@
-//! The life of one link: set up within a time limit, probed when quiet, given up when dead.
+//! One link, which has two routes: a tunnel through the server, and a direct call that is used
+//! whenever it delivers.
+//!
+//! The tunnel's handshake is what the session proves. The descriptions of calls travel inside the
+//! tunnel, so their DTLS fingerprints are proved with it, and the server reads none of them.
 
 use std::{collections::VecDeque, time::Duration};
 
-use super::call::{Call, CallState, Channel};
-use crate::transport::{
-    Binding, Event, Failure, LinkId, MAX_PACKET, Role, Step,
-    messages::{CallId, Ice, Signal},
-    no_network,
-};
+use super::call::{Call, Description};
+use super::gauge::Gauge;
+use super::line::Line;
+use crate::transport::messages::{Ice, Member, Request, Signal};
+use crate::transport::tunnel::{Received, Secret, Tunnel};
+use crate::transport::{Binding, Event, Failure, LinkId, MAX_PACKET, Step};
 
-const SET_UP_WITHIN: Duration = Duration::from_secs(15);
+/// Whoever the server lets into a room may link. The session proves who that is.
+const NO_SECRET: Secret = [0; 32];
+const SET_UP_WITHIN: Duration = Duration::from_secs(12);
 const OVERDUE_AFTER: Duration = Duration::from_secs(5);
-const PING: &[u8] = b"?";
-const PONG: &[u8] = b"!";
+/// A call that has delivered nothing for this long, while the tunnel has, is replaced.
+const CALL_DEAD_AFTER: Duration = Duration::from_secs(5);
+/// A shorter detour through the server is not worth reporting.
+const DETOUR: Duration = Duration::from_secs(1);
 
 /// What the signalling server says of the other end. It only sets how soon silence counts as death.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     Present,
     Gone,
-    /// The server is out of reach, so a link that is given up could not be made again.
+    /// One of the two has lost the server, and may be in a blackout.
     Unknown,
 }
 
@@ -27,93 +35,158 @@ impl Standing {
     /// After how much silence to probe, and after how much to give up.
     fn patience(self) -> (Duration, Duration) {
         let (probe, give_up) = match self {
-            Self::Present => (3_000, 10_000),
+            Self::Present | Self::Unknown => (3_500, 60_000),
             Self::Gone => (150, 3_000),
-            Self::Unknown => (3_000, 60_000),
         };
         (Duration::from_millis(probe), Duration::from_millis(give_up))
     }
 }
 
+/// What a link needs of its transport.
+pub struct Surroundings<'a> {
+    /// Nothing while the server is out of reach.
+    pub line: Option<&'a mut Line>,
+    pub ice: &'a Ice,
+    pub events: &'a mut VecDeque<Event>,
+    pub now: Duration,
+}
+
 pub struct Link {
     pub id: LinkId,
-    pub call_id: CallId,
-    /// The role of the other end.
-    pub role: Role,
+    pub other: Member,
+    /// Whether this end has knocked, and so is the one to place calls.
     pub is_caller: bool,
     pub is_open: bool,
-    call: Call,
-    /// The offer and the answer. They hold both ends' DTLS fingerprints, and so bind the link.
-    descriptions: [Option<String>; 2],
-    /// When the other end was last heard, or the call began.
+    /// Whether the other end has stopped answering the server, which has given it up.
+    pub has_timed_out: bool,
+    /// Whether both ends may show their addresses.
+    may_call: bool,
+    tunnel: Tunnel,
+    relay: Gauge,
+    call: Option<Call>,
+    /// Numbers the calls, as a description may come late.
+    calls_made: u32,
+    failed_calls: u32,
+    call_at: Duration,
+    /// When the other end was last heard, or the link began; and when through the server.
     heard: Duration,
-    probed: Duration,
+    relayed_at: Duration,
     /// Whether this end found any address of its own, one through STUN, and one through TURN.
     found: [bool; 3],
 }
 
 impl Link {
+    /// Knocks at `other`, or answers its `knock`.
     pub fn new(
         id: LinkId,
-        call_id: CallId,
-        role: Role,
-        ice: &Ice,
-        offer: Option<String>,
-        now: Duration,
+        [me, other]: [Member; 2],
+        knock: Option<&[u8]>,
+        cx: &mut Surroundings<'_>,
     ) -> Self {
-        let is_caller = offer.is_none();
-        let call = Call::new(ice, offer.clone());
-        let (heard, probed) = (now, now);
-        Self {
+        let mut link = Self {
             id,
-            call_id,
-            role,
-            is_caller,
+            other,
+            is_caller: knock.is_none(),
             is_open: false,
-            call,
-            descriptions: [offer, None],
-            heard,
-            probed,
+            has_timed_out: false,
+            may_call: !me.is_relayed && !other.is_relayed,
+            tunnel: Tunnel::new(NO_SECRET, knock.is_none()),
+            relay: Gauge::default(),
+            call: None,
+            calls_made: 0,
+            failed_calls: 0,
+            call_at: cx.now,
+            heard: cx.now,
+            relayed_at: cx.now,
             found: [false; 3],
+        };
+        let signal = match knock.map(|knock| link.tunnel.receive(knock)) {
+            None => link.tunnel.offer().map(|it| Signal::Knock(it.to_vec())),
+            Some(Received::Reply(answer)) => Some(Signal::Accept(answer)),
+            Some(_) => None,
+        };
+        link.signal(signal, cx);
+        link
+    }
+
+    fn signal(&self, signal: Option<Signal>, cx: &mut Surroundings<'_>) {
+        if let Some((signal, line)) = signal.zip(cx.line.as_mut()) {
+            let to = self.other.id;
+            line.send(&Request::Signal { to, signal });
         }
     }
 
-    pub fn hear(&mut self, signal: Signal) {
-        // Any further description could change the certificate that is taken.
-        match (&signal, &mut self.descriptions) {
-            (Signal::Answer(sdp), [_, answer @ None]) if self.is_caller => {
-                *answer = Some(sdp.clone())
+    pub fn is_accepted(&self) -> bool {
+        self.tunnel.handshake().is_some()
+    }
+
+    /// Takes the answer to a knock, or a sealed description.
+    pub fn hear(&mut self, datagram: &[u8], cx: &mut Surroundings<'_>) {
+        let Received::Packet(bytes) = self.tunnel.receive(datagram) else {
+            return;
+        };
+        match (postcard::from_bytes(&bytes), &mut self.call) {
+            (Ok((number, Description::Offer(sdp))), _) => {
+                if self.may_call && !self.is_caller && number > self.calls_made {
+                    (self.calls_made, self.call) =
+                        (number, Some(Call::new(cx.ice, Some(sdp), cx.now)));
+                }
             }
-            (Signal::Candidate(_), _) => {}
-            _ => return,
+            (Ok((number, description)), Some(call)) if number == self.calls_made => {
+                call.hear(description)
+            }
+            _ => {}
         }
-        self.call.hear(signal);
     }
 
-    pub fn binding(&self) -> Binding {
-        let handshake = postcard::to_stdvec(&self.descriptions).expect("text serialises");
-        Binding::new(&handshake, self.role)
+    pub fn take_relayed(&mut self, datagram: &[u8], cx: &mut Surroundings<'_>) {
+        if let Received::Packet(frame) = self.tunnel.receive(datagram) {
+            let packet = self.relay.unwrap(frame, cx.now);
+            self.relayed_at = cx.now;
+            self.deliver(packet, cx);
+        }
     }
 
-    pub fn next_signal(&mut self) -> Option<Signal> {
-        let signal = self.call.next_signal()?;
-        let (Signal::Offer(text) | Signal::Answer(text) | Signal::Candidate(text)) = &signal;
-        for (found, mark) in self
-            .found
-            .iter_mut()
-            .zip([" typ ", " typ srflx", " typ relay"])
-        {
-            *found |= text.contains(mark);
+    fn deliver(&mut self, packets: impl IntoIterator<Item = Vec<u8>>, cx: &mut Surroundings<'_>) {
+        if !std::mem::replace(&mut self.is_open, true) {
+            cx.events.push_back(Event::Opened(self.id));
         }
-        if !matches!(signal, Signal::Candidate(_)) {
-            self.descriptions[usize::from(!self.is_caller)] = Some(text.clone());
-        }
-        Some(signal)
+        self.heard = cx.now;
+        let packets = packets.into_iter();
+        cx.events
+            .extend(packets.map(|it| Event::Packet(self.id, it)));
     }
 
-    pub fn send(&mut self, packet: &[u8]) {
-        if self.is_open && packet.len() <= MAX_PACKET {
-            self.call.send(Channel::Packets, packet);
+    pub fn binding(&self) -> Option<Binding> {
+        Some(Binding::new(self.tunnel.handshake()?, self.other.role))
+    }
+
+    fn is_direct(&self, now: Duration) -> bool {
+        self.call.as_ref().is_some_and(|it| it.gauge.is_sound(now))
+    }
+
+    /// Whether its packets go through the server, and not just for a moment.
+    pub fn is_relayed(&self, now: Duration) -> bool {
+        let gauge = self.call.as_ref().map(|call| &call.gauge);
+        gauge.is_none_or(|it| {
+            !it.is_proven() || it.overdue(now) > Some(DETOUR) && self.relay.is_sound(now)
+        })
+    }
+
+    pub fn send(&mut self, packet: &[u8], line: Option<&mut Line>, now: Duration) {
+        if packet.len() > MAX_PACKET {
+            return;
+        }
+        if let Some(line) = line.filter(|_| !self.is_direct(now)) {
+            let frame = self.relay.wrap(packet, now);
+            self.relay_frame(frame, line);
+        }
+        self.call.iter_mut().for_each(|call| call.send(packet, now));
+    }
+
+    fn relay_frame(&mut self, frame: Option<Vec<u8>>, line: &mut Line) {
+        if let Some(datagram) = frame.and_then(|frame| self.tunnel.seal(&frame)) {
+            line.relay(self.other.id, &datagram);
         }
     }
 
@@ -127,75 +200,84 @@ impl Link {
     }
 
     /// Reports what arrived, and returns whether the link goes on.
-    pub fn update(
-        &mut self,
-        standing: Standing,
-        now: Duration,
-        events: &mut VecDeque<Event>,
-    ) -> bool {
-        let state = self.call.update();
-        if state == CallState::Open && !self.is_open {
-            (self.is_open, self.heard) = (true, now);
-            events.push_back(Event::Opened(self.id));
+    pub fn update(&mut self, standing: Standing, cx: &mut Surroundings<'_>) -> bool {
+        let (now, (probe_after, give_up_after)) = (cx.now, standing.patience());
+        let mut packets = Vec::new();
+        if (self.call.as_mut()).is_some_and(|call| call.receive(now, |it| packets.push(it))) {
+            self.deliver(packets, cx);
         }
-        if !self.is_open {
-            return state == CallState::Ringing
-                && standing != Standing::Gone
-                && now - self.heard < SET_UP_WITHIN;
+        let is_quiet = now - self.heard >= probe_after;
+        if self.is_accepted() {
+            self.tend_call(is_quiet, standing, cx);
+            if let Some(line) = &mut cx.line {
+                let probes = !self.is_direct(now) && (is_quiet || !self.relay.is_sound(now));
+                let frame = self.relay.poll(probes, now);
+                self.relay_frame(frame, line);
+            }
         }
-        for packet in self.call.receive(Channel::Packets) {
-            self.heard = now;
-            events.push_back(Event::Packet(self.id, packet));
+        match self.is_open {
+            true => now - self.heard < give_up_after,
+            false => standing != Standing::Gone && now - self.heard < SET_UP_WITHIN,
         }
-        self.probe(standing, now);
-        state == CallState::Open && now - self.heard < standing.patience().1
     }
 
-    fn probe(&mut self, standing: Standing, now: Duration) {
-        let mut asked = false;
-        for probe in self.call.receive(Channel::Probes) {
-            self.heard = now;
-            asked |= probe == PING;
+    fn tend_call(&mut self, is_quiet: bool, standing: Standing, cx: &mut Surroundings<'_>) {
+        let now = cx.now;
+        // In a blackout the old call is the quickest way back.
+        let is_over = |call: &mut Call| {
+            let is_dead = call.gauge.overdue(now) > Some(CALL_DEAD_AFTER);
+            call.is_over(now)
+                || is_dead && self.relay.is_sound(now) && now - self.relayed_at < DETOUR
+        };
+        if let Some(call) = self.call.take_if(is_over) {
+            self.failed_calls = if call.gauge.is_proven() {
+                0
+            } else {
+                self.failed_calls + 1
+            };
+            self.call_at = now + Duration::from_secs((1 << self.failed_calls.min(6)) - 1);
         }
-        let (quiet, _) = standing.patience();
-        if asked {
-            self.call.send(Channel::Probes, PONG);
-        } else if now - self.heard >= quiet && now - self.probed >= quiet / 6 {
-            self.probed = now;
-            self.call.send(Channel::Probes, PING);
+        let may_place = self.is_caller && self.may_call && standing == Standing::Present;
+        if may_place && self.call.is_none() && now >= self.call_at {
+            self.calls_made += 1;
+            self.call = Some(Call::new(cx.ice, None, now));
         }
+        while let Some(description) = self.call.as_mut().and_then(Call::next_description) {
+            let (Description::Offer(text)
+            | Description::Answer(text)
+            | Description::Candidate(text)) = &description;
+            for (found, mark) in self
+                .found
+                .iter_mut()
+                .zip([" typ ", " typ srflx", " typ relay"])
+            {
+                *found |= text.contains(mark);
+            }
+            let bytes =
+                postcard::to_stdvec(&(self.calls_made, description)).expect("text serialises");
+            let sealed = self.tunnel.seal(&bytes).map(Signal::Sealed);
+            self.signal(sealed, cx);
+        }
+        self.call.iter_mut().for_each(|it| it.tend(is_quiet, now));
     }
 
     /// Why this link never opened.
     pub fn failure(&self, ice: &Ice) -> Failure {
-        if self.is_caller && self.descriptions[1].is_none() {
+        if !self.is_accepted() {
             let advice = "Its page or program may be frozen. Reload it, then try again.";
             return Failure::new(Step::Handshake, "the other peer did not answer", advice);
         }
         let offers = |scheme| ice.urls.iter().any(|url| url.starts_with(scheme));
-        let (cause, advice) = match self.found {
-            [false, ..] => return no_network("it has no address that another peer could reach"),
-            [.., true] => (
-                "not even the TURN relay got through",
-                "Check that the relay's UDP ports are open.",
-            ),
-            _ if offers("turn") => (
-                "the TURN server gave no relay address",
-                "Check that it is running and within reach, and that it shares its secret with `serve`.",
-            ),
-            [_, false, _] if offers("stun") => (
-                "the STUN server gave no public address",
-                "Check that it is running, and that this network lets UDP out.",
-            ),
-            _ if offers("stun") => (
-                "a NAT or firewall blocks every direct path",
-                "Such networks need a relay: start `serve` with --turn.",
-            ),
-            _ => (
-                "no direct path works, and the server names no STUN or TURN server",
-                "Peers on different networks need `serve` started with --stun, and some with --turn.",
-            ),
+        let direct = match self.found {
+            _ if !self.may_call => "one of the two uses no other route",
+            [false, ..] => "this machine has no address that another could reach",
+            [.., true] => "the TURN server's relay does not get through",
+            _ if offers("turn") => "the TURN server gave no relay address",
+            [_, false, _] if offers("stun") => "the STUN server gave no public address",
+            _ => "a NAT or firewall blocks every direct path",
         };
+        let cause = format!("the server's relay is off or full, and {direct}");
+        let advice = "Try again later, or raise the limits of `serve` with --max-relay.";
         Failure::new(Step::Path, cause, advice)
     }
 }

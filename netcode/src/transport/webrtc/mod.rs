@@ -1,13 +1,14 @@
-//! Links over WebRTC, between browsers and native programs alike.
+//! Links between browsers and native programs alike: over WebRTC where that gets through, and through
+//! the server where not.
 
 mod call;
+mod gauge;
 mod line;
 mod link;
 mod plan;
 #[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
-#[cfg_attr(not(target_arch = "wasm32"), path = "native.rs")]
+#[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
 mod platform;
-mod relay;
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -16,14 +17,12 @@ use std::{
 
 use self::{
     line::{Heard, Line},
-    link::{Link, Standing},
-    relay::Relay,
+    link::{Link, Standing, Surroundings},
 };
 use super::{
     Binding, Event, Failure, LinkId, Progress, Role, Step, Transport,
     messages::{
-        CallId, Ice, Member, MemberId, Notice, Relayed, Request, Signal, Terms, VERSION,
-        host_key_digest,
+        Ice, Member, MemberId, Notice, Relayed, Request, Signal, Terms, VERSION, host_key_digest,
     },
     stopwatch::Stopwatch,
 };
@@ -36,6 +35,7 @@ const GIVE_UP_AFTER: Duration = Duration::from_secs(28);
 #[derive(Clone, Default)]
 pub struct Access {
     is_listed: bool,
+    is_relayed: bool,
     host_key: Option<String>,
 }
 
@@ -46,6 +46,15 @@ impl Access {
     pub fn listed(self) -> Self {
         Self {
             is_listed: true,
+            ..self
+        }
+    }
+
+    /// Has all of this peer's packets go through the server, so that no other peer learns its address.
+    #[must_use]
+    pub fn relayed(self) -> Self {
+        Self {
+            is_relayed: true,
             ..self
         }
     }
@@ -67,7 +76,9 @@ struct Misses {
     retry_at: Duration,
 }
 
-/// WebRTC links to the peers that a signalling server introduces.
+/// Links to the peers that a signalling server introduces.
+///
+/// A link opens through the server, and moves to a direct WebRTC connection whenever one delivers.
 ///
 /// Without hosts, all peers of a room are linked. With hosts, each player is linked to one, and moves to another,
 /// or to a few other players, when it cannot reach it. A link that breaks is made again. Only packets decide
@@ -82,7 +93,6 @@ pub struct WebRtc {
     earlier: Vec<MemberId>,
     ice: Ice,
     links: BTreeMap<MemberId, Link>,
-    relay: Relay,
     links_made: u32,
     /// Whether a host has turned out not to be relied on.
     distrusts_hosts: bool,
@@ -92,6 +102,7 @@ pub struct WebRtc {
     ever_linked: bool,
     last_failure: Option<Failure>,
     stopwatch: Stopwatch,
+    now: Duration,
     events: VecDeque<Event>,
     draining: bool,
 }
@@ -108,6 +119,7 @@ impl WebRtc {
     pub fn connect_with(url: &str, role: Role, access: Access) -> Self {
         let Access {
             is_listed,
+            is_relayed,
             host_key,
         } = access;
         let hello = Request::Hello {
@@ -119,17 +131,16 @@ impl WebRtc {
                 host: host_key.as_deref().map(host_key_digest),
             },
             host_key: host_key.filter(|_| role == Role::Host),
+            is_relayed,
         };
-        let network = platform::check_network();
         Self {
-            line: network.is_ok().then(|| Line::dial(url, hello)),
+            line: Some(Line::dial(url, hello)),
             online: false,
             me: None,
             members: Vec::new(),
             earlier: Vec::new(),
             ice: Ice::default(),
             links: BTreeMap::new(),
-            relay: Relay::default(),
             links_made: 0,
             distrusts_hosts: false,
             misses: BTreeMap::new(),
@@ -137,7 +148,8 @@ impl WebRtc {
             ever_linked: false,
             last_failure: None,
             stopwatch: Stopwatch::default(),
-            events: network.err().map(Event::Failed).into_iter().collect(),
+            now: Duration::ZERO,
+            events: VecDeque::new(),
             draining: false,
         }
     }
@@ -146,7 +158,7 @@ impl WebRtc {
         while let Some(line) = &mut self.line {
             match line.poll(now) {
                 None => return,
-                Some(Heard::Notice(notice)) => self.handle(notice, now),
+                Some(Heard::Notice(notice)) => self.handle(notice),
                 Some(Heard::Dropped(cause)) if self.me.is_none() => {
                     let advice = "Check the link, that `serve` is running, and that any proxy passes WebSockets on.";
                     let failure =
@@ -162,7 +174,7 @@ impl WebRtc {
         }
     }
 
-    fn handle(&mut self, notice: Notice, now: Duration) {
+    fn handle(&mut self, notice: Notice) {
         match notice {
             Notice::Welcome {
                 you,
@@ -181,30 +193,42 @@ impl WebRtc {
                         .collect();
                 }
                 self.me = members.iter().copied().find(|member| member.id == you);
-                (self.online, self.members, self.ice) = (true, members, ice);
+                (self.online, self.members) = (true, members);
+                self.handle(Notice::Ice(ice));
                 self.misses.clear();
             }
             Notice::Joined(member) => self.members.push(member),
-            Notice::Left(id) => {
+            Notice::Left(id) | Notice::TimedOut(id) => {
+                if let Some(link) = self.links.get_mut(&id) {
+                    link.has_timed_out = link.is_open && matches!(notice, Notice::TimedOut(_));
+                }
                 self.members.retain(|member| member.id != id);
                 self.misses.remove(&id);
             }
-            Notice::Signal { from, call, signal } => self.hear(from, call, signal, now),
-            Notice::Relayed(Relayed(from, datagram)) => {
-                if let Some((from, line)) =
-                    (self.members.iter().find(|it| it.id == from)).zip(self.line.as_mut())
-                {
-                    (self.relay).receive(
-                        from,
-                        &datagram,
-                        &mut self.links_made,
-                        line,
-                        now,
-                        &mut self.events,
-                    );
+            Notice::Signal {
+                from,
+                signal: Signal::Knock(knock),
+            } => {
+                // If both have knocked at once, the other will answer ours.
+                let is_waiting = |link: &Link| link.is_caller && !link.is_accepted();
+                let wins_tie = self.me.is_some_and(|me| me.id < from);
+                if !(wins_tie && self.links.get(&from).is_some_and(is_waiting)) {
+                    self.begin_link(from, Some(&knock));
                 }
             }
-            Notice::Ice(ice) => self.ice = ice,
+            Notice::Signal {
+                from,
+                signal: Signal::Accept(bytes) | Signal::Sealed(bytes),
+            } => {
+                self.with_link(from, |link, cx| link.hear(&bytes, cx));
+            }
+            Notice::Relayed(Relayed(from, bytes)) => {
+                self.with_link(from, |link, cx| link.take_relayed(&bytes, cx));
+            }
+            Notice::Ice(ice) => self
+                .line
+                .iter()
+                .for_each(|line| self.ice = line.complete(ice.clone())),
             Notice::Refused { cause, advice } if self.me.is_none() => {
                 self.fail(Failure::new(Step::Room, cause, advice))
             }
@@ -212,66 +236,60 @@ impl WebRtc {
         }
     }
 
-    fn hear(&mut self, from: MemberId, call: CallId, signal: Signal, now: Duration) {
-        let wins_ties = self.me.is_some_and(|me| me.id < from);
-        match (self.links.get_mut(&from), signal) {
-            (Some(link), signal) if link.call_id == call => link.hear(signal),
-            // Both called at once, and the other will answer ours.
-            (Some(link), _) if link.is_caller && !link.is_open && wins_ties => {}
-            (_, Signal::Offer(sdp)) => self.begin_link(from, Some((call, sdp)), now),
-            _ => {}
-        }
+    fn parts(&mut self) -> (&mut BTreeMap<MemberId, Link>, Surroundings<'_>) {
+        let surroundings = Surroundings {
+            line: self.line.as_mut().filter(|_| self.online),
+            ice: &self.ice,
+            events: &mut self.events,
+            now: self.now,
+        };
+        (&mut self.links, surroundings)
     }
 
-    fn begin_link(&mut self, to: MemberId, offer: Option<(CallId, String)>, now: Duration) {
-        let (Some(me), Some(member)) =
-            (self.me, self.members.iter().find(|member| member.id == to))
-        else {
+    fn with_link<R>(
+        &mut self,
+        id: MemberId,
+        act: impl FnOnce(&mut Link, &mut Surroundings<'_>) -> R,
+    ) -> Option<R> {
+        let (links, mut cx) = self.parts();
+        Some(act(links.get_mut(&id)?, &mut cx))
+    }
+
+    fn begin_link(&mut self, to: MemberId, knock: Option<&[u8]>) {
+        let other = self.members.iter().copied().find(|member| member.id == to);
+        let Some(ends) = self.me.zip(other) else {
             return;
         };
         self.links_made += 1;
-        let (call, sdp) = offer.unzip();
-        let call = call.unwrap_or(CallId(me.id.0 ^ u64::from(self.links_made)));
-        let link = Link::new(
-            LinkId::new(self.links_made),
-            call,
-            member.role,
-            &self.ice,
-            sdp,
-            now,
-        );
-        let replaced = self.links.insert(to, link).filter(|old| old.is_open);
-        self.events
-            .extend(replaced.map(|old| Event::Closed(old.id)));
+        let id = LinkId::new(self.links_made);
+        let (links, mut cx) = self.parts();
+        let replaced = links.insert(to, Link::new(id, ends.into(), knock, &mut cx));
+        let closed = replaced.filter(|old| old.is_open);
+        self.events.extend(closed.map(|old| Event::Closed(old.id)));
     }
 
     fn standing(&self, id: MemberId) -> Standing {
         match self.members.iter().any(|member| member.id == id) {
             _ if !self.online => Standing::Unknown,
             true => Standing::Present,
+            false if self.links.get(&id).is_some_and(|link| link.has_timed_out) => {
+                Standing::Unknown
+            }
             false => Standing::Gone,
         }
     }
 
     fn tend_links(&mut self, now: Duration) {
-        for (id, mut link) in std::mem::take(&mut self.links) {
-            while let (Some(signal), Some(line)) = (link.next_signal(), &mut self.line) {
-                line.send(&Request::Signal {
-                    to: id,
-                    call: link.call_id,
-                    signal,
-                });
-            }
+        for id in Vec::from_iter(self.links.keys().copied()) {
             let standing = self.standing(id);
-            let goes_on = link.update(standing, now, &mut self.events);
-            if link.is_open {
+            let goes_on = self.with_link(id, |link, cx| link.update(standing, cx)) == Some(true);
+            if self.links[&id].is_open {
                 self.ever_linked = true;
                 self.misses.remove(&id);
             }
-            if goes_on {
-                self.links.insert(id, link);
+            let Some(link) = (!goes_on).then(|| self.links.remove(&id)).flatten() else {
                 continue;
-            }
+            };
             if link.is_open {
                 self.events.push_back(Event::Closed(link.id));
             } else if standing != Standing::Gone {
@@ -290,7 +308,7 @@ impl WebRtc {
             return;
         };
         let is_sound_host = |(&id, link): (_, &Link)| {
-            link.role == Role::Host && link.is_sound(self.standing(id), now)
+            link.other.role == Role::Host && link.is_sound(self.standing(id), now)
         };
         let misses = |id| {
             let in_doubt = |link: &Link| {
@@ -315,10 +333,6 @@ impl WebRtc {
                 .filter(|_| self.distrusts_hosts)
                 .map(|player| player.id),
         );
-        if let Some(line) = &mut self.line {
-            self.relay
-                .tend(me, &self.members, line, now, &mut self.events);
-        }
         for id in callees {
             if !self.links.contains_key(&id)
                 && self
@@ -326,7 +340,7 @@ impl WebRtc {
                     .get(&id)
                     .is_none_or(|misses| misses.retry_at <= now)
             {
-                self.begin_link(id, None, now);
+                self.begin_link(id, None);
             }
         }
     }
@@ -337,9 +351,7 @@ impl WebRtc {
             return;
         }
         let waited = now - *self.trying_since.get_or_insert(now);
-        let hopeless =
-            |failure: &mut Failure| waited >= GIVE_UP_AFTER || failure.step() == Step::Network;
-        if let Some(failure) = self.last_failure.take_if(hopeless) {
+        if let Some(failure) = self.last_failure.take_if(|_| waited >= GIVE_UP_AFTER) {
             self.fail(failure);
         }
     }
@@ -356,6 +368,7 @@ impl Transport for WebRtc {
         // One round of work for each round of polls, so that a flood cannot hold the caller in its loop.
         if !self.draining {
             let now = self.stopwatch.read(now);
+            self.now = now;
             self.listen(now);
             self.tend_links(now);
             self.place_calls(now);
@@ -367,44 +380,47 @@ impl Transport for WebRtc {
     }
 
     fn send(&mut self, link: LinkId, packet: &[u8]) {
-        if let Some(link) = self
-            .links
-            .values_mut()
-            .find(|candidate| candidate.id == link)
-        {
-            link.send(packet);
-        } else if let Some(line) = &mut self.line {
-            self.relay.send(link, packet, line);
+        let (links, cx) = self.parts();
+        if let Some(link) = links.values_mut().find(|it| it.id == link && it.is_open) {
+            link.send(packet, cx.line, cx.now);
         }
     }
 
     fn binding(&self, id: LinkId) -> Option<Binding> {
-        let link = self.links.values().find(|link| link.id == id);
-        link.map(Link::binding).or_else(|| self.relay.binding(id))
+        self.links.values().find(|link| link.id == id)?.binding()
     }
 
     fn distrust(&mut self, id: LinkId) {
         self.distrusts_hosts |=
-            (self.links.values()).any(|link| link.id == id && link.role == Role::Host);
+            (self.links.values()).any(|link| link.id == id && link.other.role == Role::Host);
     }
 
     fn progress(&self) -> Progress {
         let open = self.links.values().filter(|link| link.is_open).count();
-        let is_there =
-            |&&id: &&MemberId| self.standing(id) != Standing::Gone || self.links.contains_key(&id);
+        let is_there = |&&id: &&MemberId| match self.links.get(&id) {
+            Some(link) if link.has_timed_out => link.is_sound(self.standing(id), self.now),
+            link => link.is_some() || self.standing(id) != Standing::Gone,
+        };
         let earlier = self
             .me
             .map(|_| self.earlier.iter().filter(is_there).count());
         Progress {
             earlier,
             connecting: self.links.len() - open,
-            open: open + self.relay.open_links(),
+            open,
+            relayed: (self.links.values())
+                .filter(|link| link.is_open && link.is_relayed(self.now))
+                .count(),
         }
     }
 }
 
 impl Drop for WebRtc {
     fn drop(&mut self) {
-        platform::hang_up(std::mem::take(&mut self.links));
+        if self.links.values().any(|link| link.is_open) {
+            platform::let_packets_leave();
+            self.links.clear();
+            platform::let_packets_leave();
+        }
     }
 }

@@ -5,8 +5,13 @@ use crate::transport::{
     messages::{Member, MemberId},
 };
 
-/// How many other players a peer calls when it can reach no host.
+/// How many other players a peer calls when it can reach no host, or only watches through the server.
 const RELAYS: usize = 3;
+
+/// Any number of these may come from the lobby, and all their packets cost the server.
+fn is_onlooker(member: &Member) -> bool {
+    member.role == Role::Spectator && member.is_relayed
+}
 
 /// The members that `me` should have a link to, and is the one to call.
 ///
@@ -18,14 +23,14 @@ pub fn callees(
     misses: impl Fn(MemberId) -> u32,
 ) -> Vec<MemberId> {
     let earlier = members.iter().take_while(|member| member.id != me.id);
-    let earlier = earlier.filter(|member| !member.is_relayed);
+    let earlier = earlier.filter(|member| !is_onlooker(member));
     if me.role == Role::Host {
         return earlier
             .filter(|member| member.role == Role::Host)
             .map(|member| member.id)
             .collect();
     }
-    if has_host || me.is_relayed {
+    if has_host {
         return Vec::new();
     }
     // Each peer ranks the others differently, which spreads the load.
@@ -38,6 +43,7 @@ pub fn callees(
         ids
     };
     match best_first(Role::Host).first() {
+        None if is_onlooker(&me) => best_first(Role::Player).into_iter().take(RELAYS).collect(),
         None => {
             let useful = |member: &&Member| me.role == Role::Player || member.role == Role::Player;
             earlier.filter(useful).map(|member| member.id).collect()

@@ -81,7 +81,8 @@ impl Bed {
                 .map(|file| format!(" --inputs {file}"))
                 .unwrap_or_default();
             let call = format!("bot {link} --json --seconds 3600 --record {replay}{inputs}");
-            return Player::Native(self.server.enter(|| instep_on(name, &call)), replay);
+            let opened = Instant::now();
+            return Player::Native(self.server.enter(|| instep_on(name, &call)), replay, opened);
         }
         let mut browser = Chromium::start_on(name);
         let mut page = browser.open("about:blank");
@@ -115,7 +116,7 @@ impl Bed {
 }
 
 pub enum Player {
-    Native(Process, String),
+    Native(Process, String, Instant),
     Page(
         Page,
         #[expect(dead_code, reason = "it ends with its page")] Box<Chromium>,
@@ -126,15 +127,35 @@ impl Player {
     #[track_caller]
     pub fn wait_for_tick(&mut self, tick: u32) {
         match self {
-            Self::Native(_, replay) => drop(wait_for_ticks(replay, tick)),
+            Self::Native(_, replay, _) => wait_for_ticks(replay, tick),
             Self::Page(page, _) => page.wait_until(&format!("instep.status().confirmed >= {tick}")),
+        }
+    }
+
+    /// From opening the link until this call finds a tick confirmed.
+    pub fn time_to_play(&mut self) -> Duration {
+        self.wait_for_tick(0);
+        match self {
+            Self::Native(.., opened) => opened.elapsed(),
+            Self::Page(page, _) => {
+                page.wait_to_play_with(2);
+                Duration::from_secs_f64(page.eval("performance.now()").as_f64().unwrap() / 1000.0)
+            }
+        }
+    }
+
+    pub fn wait_to_catch_up(&mut self) {
+        match self {
+            // A recording begins with the whole world, which then has to catch up.
+            Self::Native(..) => self.wait_for_tick(1200),
+            Self::Page(page, _) => page.wait_until("instep.status().caught_up_after_ms"),
         }
     }
 
     /// Ends both, and returns their reports from before either saw the other go.
     pub fn reports(mut players: [Self; 2]) -> [Value; 2] {
         let shown = players.each_mut().map(|player| match player {
-            Self::Native(bot, _) => {
+            Self::Native(bot, ..) => {
                 bot.interrupt();
                 Value::Null
             }
@@ -142,7 +163,7 @@ impl Player {
         });
         let mut shown = shown.into_iter();
         players.map(|player| match (player, shown.next()) {
-            (Self::Native(bot, _), _) => bot.report(),
+            (Self::Native(bot, ..), _) => bot.report(),
             (_, report) => report.unwrap(),
         })
     }

@@ -13,7 +13,7 @@ use std::{
 
 pub use bed::{Bed, Client, Fault, Player};
 pub use browser::{Chromium, Page, Remote};
-pub use network::{Needs, add_machine, isolated, isolated_after, sh};
+pub use network::{Needs, add_home, add_machine, isolated, isolated_after, sh};
 pub use process::{Process, Server, instep, instep_on};
 pub use recordings::{
     assert_same_hashes, copy_from_first_release, kinds_of_input, open_replay, stale_replay,

@@ -171,3 +171,26 @@ pub fn on_machine<T: Send>(machine: Option<&str>, open: impl FnOnce() -> T + Sen
     };
     std::thread::scope(|scope| scope.spawn(there).join().unwrap())
 }
+
+/// Puts a machine behind a NAT. With the `flags` `fully-random`, that picks a new port for each
+/// destination, which no hole-punching gets past.
+pub fn add_home(name: &str, number: u8, flags: &str) {
+    let router = format!("{name}-nat");
+    add_machine(&router, number);
+    sh(&format!(
+        "ip netns add {name}
+        ip -n {router} link add name inside type veth peer name eth0 netns {name}
+        ip -n {router} addr add 192.168.{number}.1/24 dev inside
+        ip -n {router} link set inside up
+        ip -n {name} addr add 192.168.{number}.2/24 dev eth0
+        ip -n {name} link set eth0 up
+        ip -n {name} link set lo up
+        ip -n {name} route add default via 192.168.{number}.1
+        ip netns exec {router} sh -c 'echo 1 > /proc/sys/net/ipv4/ip_forward'
+        ip netns exec {router} nft 'add table ip nat
+            add chain ip nat out {{ type nat hook postrouting priority 100; }}
+            add rule ip nat out oifname eth0 masquerade {flags}
+            add chain ip nat in {{ type filter hook input priority 0; }}
+            add rule ip nat in iifname eth0 drop'"
+    ));
+}

@@ -1,60 +1,17 @@
-//! Sockets and tasks for native programs, on the executor that matchbox's WebRTC already runs.
+//! The WebSocket to the server.
 
-use std::{cell::Cell, collections::BTreeMap, panic::AssertUnwindSafe, sync::Once, time::Duration};
+use std::sync::Arc;
 
-use async_tungstenite::tungstenite::{Error, Message, protocol::WebSocketConfig};
+use async_tungstenite::tungstenite::client::{IntoClientRequest, uri_mode};
+use async_tungstenite::tungstenite::{Error, Message, protocol::WebSocketConfig, stream::Mode};
 use futures::{
-    FutureExt, StreamExt,
+    StreamExt,
     channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded},
     future::{Either, select},
 };
-use matchbox_socket::MessageLoopFuture;
-
-use super::link::Link;
-pub use crate::transport::machine::check_network;
-use crate::transport::messages::MemberId;
+use futures_rustls::rustls::{ClientConfig, RootCertStore, crypto::ring};
 
 const MAX_NOTICE: usize = 1 << 20;
-
-/// Lets the last packets, such as a goodbye, leave before the program can end.
-pub fn hang_up(links: BTreeMap<MemberId, Link>) {
-    if links.values().any(|link| link.is_open) {
-        std::thread::sleep(Duration::from_millis(100));
-        drop(links);
-        std::thread::sleep(Duration::from_millis(30));
-    }
-}
-
-thread_local!(static IN_MATCHBOX: Cell<bool> = const { Cell::new(false) });
-
-/// matchbox's loop for one connection. Dropping it closes the connection.
-///
-/// matchbox panics at a bad offer or answer. That is a failed call and no bug, so it is caught and not printed.
-pub struct Task(smol::Task<()>);
-
-impl Task {
-    pub fn spawn(work: MessageLoopFuture) -> Self {
-        static HOOKED: Once = Once::new();
-        HOOKED.call_once(|| {
-            let report = std::panic::take_hook();
-            std::panic::set_hook(Box::new(move |panic| match IN_MATCHBOX.get() {
-                true => log::debug!("a call failed: {panic}"),
-                false => report(panic),
-            }));
-        });
-        let mut work = AssertUnwindSafe(work).catch_unwind();
-        Self(smol::spawn(std::future::poll_fn(move |context| {
-            IN_MATCHBOX.set(true);
-            let poll = work.poll_unpin(context);
-            IN_MATCHBOX.set(false);
-            poll.map(drop)
-        })))
-    }
-
-    pub fn has_failed(&self) -> bool {
-        self.0.is_finished()
-    }
-}
 
 /// A WebSocket that is polled.
 pub struct Socket {
@@ -102,8 +59,20 @@ async fn converse(
     let config = WebSocketConfig::default()
         .max_message_size(Some(MAX_NOTICE))
         .max_frame_size(Some(MAX_NOTICE));
-    let (mut socket, _) =
-        async_tungstenite::smol::connect_async_with_config(url, Some(config)).await?;
+    let request = url.into_client_request()?;
+    let uri = request.uri();
+    let usual_port = if matches!(uri_mode(uri)?, Mode::Tls) {
+        443
+    } else {
+        80
+    };
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    let stream =
+        smol::net::TcpStream::connect((host, uri.port_u16().unwrap_or(usual_port))).await?;
+    // Relayed inputs are small, and must not wait for each other.
+    stream.set_nodelay(true)?;
+    let connect = async_tungstenite::smol::client_async_tls_with_connector_and_config;
+    let (mut socket, _) = connect(request, stream, Some(tls()), Some(config)).await?;
     loop {
         match select(to_send.next(), socket.next()).await {
             Either::Left((Some(bytes), _)) => socket.send(Message::binary(bytes)).await?,
@@ -115,4 +84,17 @@ async fn converse(
             _ => return Ok(()),
         }
     }
+}
+
+/// Names its provider, as rustls panics over the default if a game has turned on a second one.
+#[allow(
+    deprecated,
+    reason = "WebRTC builds ring anyway, and the other provider needs a long C build"
+)]
+fn tls() -> futures_rustls::TlsConnector {
+    let roots = RootCertStore::from_iter(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
+    let config = ClientConfig::builder_with_provider(Arc::new(ring::default_provider()))
+        .with_safe_default_protocol_versions()
+        .expect("ring has the default versions");
+    Arc::new(config.with_root_certificates(roots).with_no_client_auth()).into()
 }
