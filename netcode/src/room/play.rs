@@ -52,6 +52,7 @@ pub struct Play {
     /// The last tick that a neighbour has confirmed, which is as far as one that is no member may go.
     vouched: Tick,
     lacked_heads: bool,
+    had_world: bool,
 }
 
 impl Play {
@@ -77,6 +78,7 @@ impl Play {
             uploads: Uploads::default(),
             vouched: Tick::ZERO,
             lacked_heads: false,
+            had_world: false,
         };
         for link in &mut local.net.links.all {
             link.feeding = Default::default();
@@ -305,14 +307,13 @@ impl Play {
         let (net, replica, tally) = (&mut local.net, &mut local.replica, &mut local.tally);
         let (config, policy, seats) = (&local.config, &local.policy, &local.seats);
         let roster = joined.roster();
+        // The first picture of a world takes long, so it comes before the first tick.
+        let has_drawn =
+            std::mem::replace(&mut self.had_world, replica.running().is_some()) && self.had_world;
         // No tick may pass in which a player who is waited for could not move.
         let limit = if policy.holds_clock && roster.away_seats().next().is_some() {
             roster.since
-        } else if policy.holds_clock
-            && joined.me.is_some()
-            && !seats.is_empty()
-            && replica.running().is_none()
-        {
+        } else if policy.holds_clock && joined.me.is_some() && !seats.is_empty() && !has_drawn {
             // A later newcomer may be the only way to a world, and can use none from before its roster.
             self.recovery.not_before().max(roster.since - 1)
         } else {
