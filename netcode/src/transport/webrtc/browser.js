@@ -1,5 +1,7 @@
 // A connection and a WebSocket that are polled. Their other halves are in `browser.rs`.
 
+const MOST_CANDIDATES = 64;
+
 // One WebRTC connection. Whatever goes wrong ends it, as in a browser that has WebRTC turned off.
 export class Peer {
   ended = false;
@@ -7,6 +9,10 @@ export class Peer {
   #channels = [];
   #received = [[], []];
   #descriptions = [];
+  #candidates = [];
+  #generation = 0;
+  #timer = setInterval(() => this.#keepChecking(), 3000);
+  #wasDisconnected = false;
 
   constructor(ice, offer) {
     const { urls, username, credential } = JSON.parse(ice);
@@ -39,13 +45,31 @@ export class Peer {
     this.#attempt(async () => this.#connection.setRemoteDescription({ type: "answer", sdp }));
   }
 
-  async candidate(json) {
+  candidate(json) {
+    if (this.#candidates.length === MOST_CANDIDATES) return;
+    this.#candidates.push(json);
+    this.#add(json, (line) => line);
+  }
+
+  async #add(json, edit) {
     try {
       // The one media section is the first, whatever name the other end has for it.
-      await this.#connection.addIceCandidate({ candidate: JSON.parse(json).candidate, sdpMLineIndex: 0 });
+      await this.#connection.addIceCandidate({ candidate: edit(JSON.parse(json).candidate), sdpMLineIndex: 0 });
     } catch {
       // The others may do.
     }
+  }
+
+  // Chromium stops checking a path after 15 s of silence, and would not see a longer blackout end. It checks a
+  // candidate afresh if that comes again with a higher generation, and with no ufrag to tell the true one by.
+  #keepChecking() {
+    const isDisconnected = ["disconnected", "failed"].includes(this.#connection?.iceConnectionState);
+    if (isDisconnected && this.#wasDisconnected) {
+      const renew = (line) => `${line.replace(/ (generation|ufrag) \S+/g, "")} generation ${this.#generation}`;
+      this.#generation += 1;
+      this.#candidates.forEach((json) => this.#add(json, renew));
+    }
+    this.#wasDisconnected = isDisconnected;
   }
 
   nextDescription() {
@@ -65,6 +89,7 @@ export class Peer {
   }
 
   close() {
+    clearInterval(this.#timer);
     this.#connection?.close();
   }
 }

@@ -5,9 +5,14 @@ use std::time::Duration;
 use super::platform::Socket;
 use crate::transport::messages::{Ice, MemberId, Notice, Relayed, Request, Terms, to_json};
 
-const PING_EVERY: Duration = Duration::from_secs(5);
-const DEAD_AFTER: Duration = Duration::from_secs(15);
 const REDIAL_AFTER: Duration = Duration::from_secs(1);
+/// How often to ping, and after how much silence the line is dead.
+const PATIENCE: (Duration, Duration) = (Duration::from_secs(5), Duration::from_secs(15));
+/// The same, while a link has no other route. TCP tries ever more seldom in a blackout, so a new
+/// connection is the quicker way out of one.
+const HASTY: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(3));
+/// Chromium puts off a page's WebSockets by seconds once more than so many have failed.
+const MOST_HASTY_DIALS: u32 = 12;
 
 pub enum Heard {
     Notice(Notice),
@@ -21,6 +26,8 @@ pub struct Line {
     /// When the server last spoke, or the line was last dialled or dropped.
     changed: Duration,
     pinged: Duration,
+    /// How often it has been dialled since the server last spoke.
+    dials: u32,
 }
 
 impl Line {
@@ -31,6 +38,7 @@ impl Line {
             hello,
             changed: Duration::ZERO,
             pinged: Duration::ZERO,
+            dials: 0,
         }
     }
 
@@ -70,11 +78,13 @@ impl Line {
         }
     }
 
-    pub fn poll(&mut self, now: Duration) -> Option<Heard> {
+    pub fn poll(&mut self, is_needed: bool, now: Duration) -> Option<Heard> {
+        let is_hasty = is_needed && self.dials < MOST_HASTY_DIALS;
+        let (ping_every, dead_after) = if is_hasty { HASTY } else { PATIENCE };
         let Some(socket) = &mut self.socket else {
             if now - self.changed >= REDIAL_AFTER {
                 self.socket = Some(Socket::open(&self.url, to_json(&self.hello)));
-                self.changed = now;
+                (self.changed, self.dials) = (now, self.dials + 1);
             }
             return None;
         };
@@ -84,17 +94,20 @@ impl Line {
                 |it| Ok(Notice::Relayed(it)),
             ) {
                 Ok(notice) => {
-                    self.changed = now;
+                    (self.changed, self.dials) = (now, 0);
                     return Some(Heard::Notice(notice));
                 }
                 Err(_) => "it does not speak instep's signalling protocol".to_owned(),
             },
             Some(Err(cause)) => cause,
-            None if now - self.changed >= DEAD_AFTER => {
-                format!("no answer in {} s", DEAD_AFTER.as_secs())
+            None if now - self.changed >= dead_after
+                && self.pinged > self.changed
+                && now - self.pinged >= ping_every.min(dead_after / 4) =>
+            {
+                format!("no answer in {} s", dead_after.as_secs())
             }
             None => {
-                if now - self.pinged >= PING_EVERY {
+                if now - self.pinged >= ping_every {
                     self.pinged = now;
                     self.send(&Request::Ping);
                 }

@@ -155,8 +155,9 @@ impl WebRtc {
     }
 
     fn listen(&mut self, now: Duration) {
+        let is_needed = (self.links.values()).any(|link| link.is_open && link.is_relayed(now));
         while let Some(line) = &mut self.line {
-            match line.poll(now) {
+            match line.poll(is_needed, now) {
                 None => return,
                 Some(Heard::Notice(notice)) => self.handle(notice),
                 Some(Heard::Dropped(cause)) if self.me.is_none() => {
