@@ -27,6 +27,8 @@ pub mod transport;
 pub use duel::{Duel, DuelError};
 pub use keys::SeatToken;
 pub use room::{Room, RoomConfig};
+#[doc(hidden)]
+pub use session::Rhythm;
 pub use session::{
     Bots, Controller, CueEvent, CueStage, CueTracker, Ending, Lateness, Misconduct, Notice,
     Offender, PeerReport, PeerState, Picture, Precedence, Refusal, Session,

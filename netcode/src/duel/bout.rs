@@ -7,7 +7,7 @@ use instep_core::{AnyWorld, Journal, Origin, Rules, Seat, SeatChange, Tick, Worl
 
 use super::socket::{PackedInput, Socket, Types, screen};
 use super::timeline::Timeline;
-use crate::{Controller, LinkId, PeerReport, Picture};
+use crate::{Controller, LinkId, PeerReport, Picture, Rhythm};
 
 /// How many ticks ggrs may predict.
 const WINDOW: usize = 12;
@@ -32,6 +32,7 @@ pub(super) struct Bout {
     /// When the last frame was; `None` until play has begun.
     last_frame: Option<Duration>,
     ticks_due: f64,
+    rhythm: Rhythm,
     stalled_since: Option<Duration>,
 }
 
@@ -68,7 +69,8 @@ impl Bout {
             lag,
             read: None,
             last_frame: None,
-            ticks_due: 1.0,
+            ticks_due: 1.5,
+            rhythm: Rhythm::default(),
             stalled_since: None,
         }
     }
@@ -103,17 +105,20 @@ impl Bout {
         let elapsed = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now));
         // Whoever is ahead takes all the rollbacks, so it gives way a little.
         let pace = 1.0 - 0.02 * f64::from(self.session.frames_ahead().clamp(0, 5));
-        self.ticks_due = MOST_TICKS_DUE
-            .min(self.ticks_due + elapsed.as_secs_f64() * f64::from(self.rules.tick_rate()) * pace);
-        let (before, was_due) = (self.timeline.current, self.ticks_due >= 1.0);
-        while self.ticks_due >= 1.0 {
+        let frame = elapsed.as_secs_f64() * f64::from(self.rules.tick_rate());
+        self.ticks_due = MOST_TICKS_DUE.min(self.ticks_due + frame * pace);
+        let (before, due) = (
+            self.timeline.current,
+            self.rhythm.ticks(self.ticks_due, frame),
+        );
+        for _ in 0..due {
             self.ticks_due -= 1.0;
             self.tick(controller, journal, report);
         }
         report.frames += 1;
         if self.timeline.current > before {
             self.stalled_since = None;
-        } else if was_due {
+        } else if due > 0 {
             report.stalled_frames += 1;
             let stall = now - *self.stalled_since.get_or_insert(now - elapsed);
             report.longest_stall_ms = report.longest_stall_ms.max(stall.as_millis() as u64);
@@ -188,7 +193,7 @@ impl Bout {
         let blend = if self.stalled_since.is_some() {
             1.0
         } else {
-            self.ticks_due as f32
+            self.ticks_due.clamp(0.0, 1.0) as f32
         };
         self.has_begun()
             .then(|| Picture::new(worlds, blend, &self.seats))

@@ -10,6 +10,8 @@ use instep_core::Tick;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::Rhythm;
+
 /// A longer wait between frames is a gap: this peer was frozen.
 const GAP: Duration = Duration::from_millis(250);
 /// The share of an offset that is made up in a second, and the most that the pace may change.
@@ -22,8 +24,6 @@ const FINE_GAIN: f64 = 0.5;
 const DRIFT_GAIN: f64 = 0.1;
 const DRIFT_MEMORY: f64 = 80.0;
 const MOST_DRIFT: f64 = 0.01;
-/// A tick may begin this much of one early or late, to keep its rhythm with the frames.
-const SLACK: f64 = 0.15;
 /// The weight of a new sample of a neighbour's clock.
 const SMOOTHING: f64 = 0.4;
 
@@ -78,9 +78,7 @@ pub struct Movement {
 pub struct Clock {
     position: f64,
     tick: Tick,
-    /// When `tick` began, and which way it leans from the position on average.
-    ticked_at: Duration,
-    lean: f64,
+    rhythm: Rhythm,
     /// How much faster the match's time runs than this machine's.
     drift: f64,
     pub lag: u32,
@@ -98,8 +96,7 @@ impl Clock {
         Self {
             position: f64::from(tick.get()) + 0.5,
             tick,
-            ticked_at: now,
-            lean: 0.0,
+            rhythm: Rhythm::default(),
             drift: 0.0,
             lag: 0,
             tick_rate,
@@ -129,7 +126,7 @@ impl Clock {
     }
 
     fn level(&self) -> f64 {
-        self.position + self.lean + f64::from(self.lag)
+        self.position + self.rhythm.lean() + f64::from(self.lag)
     }
 
     /// What others level by, unless the clock has lately been held.
@@ -184,10 +181,14 @@ impl Clock {
         if held || after_gap && !self.skips_gaps {
             self.held_at = Some(now);
         }
-        let to = self.keep_rhythm(elapsed).min(limit).max(from);
-        if std::mem::replace(&mut self.tick, to) != to {
-            self.ticked_at = now;
-        }
+        let (ahead, frame) = (
+            self.position - f64::from(from.get()),
+            ticks_of(elapsed, self.tick_rate),
+        );
+        let to = (from + self.rhythm.ticks(ahead, frame))
+            .min(limit)
+            .max(from);
+        self.tick = to;
         let had_gap = std::mem::replace(&mut self.had_gap, after_gap);
         Movement {
             from: from.max(to - (2.0 * gap).ceil() as u32),
@@ -195,20 +196,6 @@ impl Clock {
             held: held && to == from,
             has_woken: after_gap && !(had_gap && elapsed < 3 * GAP),
         }
-    }
-
-    /// The tick that the position is in, unless that is barely not the one which the frames' rhythm calls
-    /// for. Frames are never quite on time, and near a tick's edge they would get two ticks and none by turns.
-    fn keep_rhythm(&mut self, frame: Duration) -> Tick {
-        let half_frame = ticks_of(frame, self.tick_rate).min(1.0) / 2.0;
-        let due = ticks_of(self.read_at - self.ticked_at, self.tick_rate) + half_frame;
-        let usual = self.tick + due as u32;
-        match self.position - f64::from(usual.get()) {
-            ahead if ahead >= 1.0 + SLACK => self.lean = -SLACK,
-            ahead if ahead < -SLACK => self.lean = SLACK,
-            _ => return usual,
-        }
-        Tick::new(self.position as u32)
     }
 
     /// Moves an estimate on to `now`, at the match's pace.
@@ -252,38 +239,6 @@ mod tests {
         assert_eq!(tick_after_ten_seconds(&[110, 110]), 710);
         assert_eq!(tick_after_ten_seconds(&[90, 90]), 690);
         assert_eq!(tick_after_ten_seconds(&[100, 20]), 700);
-    }
-
-    /// How often in 100 s a tick takes another number of frames than `usual`, when frames are up to a
-    /// millisecond early or late.
-    fn slips(hertz: f64, usual: &[u32]) -> usize {
-        let (mut clock, mut rng) = (
-            Clock::at(Tick::ZERO, 60, true, Duration::ZERO),
-            fastrand::Rng::with_seed(1),
-        );
-        let (mut slips, mut frames) = (0, 0);
-        for frame in 1..(100.0 * hertz) as u32 {
-            let now = Duration::from_secs_f64(f64::from(frame) / hertz + (rng.f64() - 0.5) / 500.0);
-            let Movement { from, to, .. } = clock.run(now, 0.0, Tick::MAX);
-            frames += 1;
-            if to > from {
-                slips += usize::from(
-                    to.since(from) > 1 || !usual.contains(&std::mem::take(&mut frames)),
-                );
-                frames = 0;
-            }
-        }
-        slips
-    }
-
-    #[test]
-    fn ticks_keep_their_rhythm_on_any_screen_and_slip_only_as_its_rate_demands() {
-        assert_eq!(
-            [60.0, 59.94, 60.06].map(|hertz| slips(hertz, &[1])),
-            [0, 6, 6]
-        );
-        assert_eq!([120.0, 119.88].map(|hertz| slips(hertz, &[2])), [0, 12]);
-        assert_eq!(slips(144.0, &[2, 3]), 0);
     }
 
     #[test]

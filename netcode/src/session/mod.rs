@@ -4,6 +4,7 @@ mod cues;
 pub(crate) mod limits;
 mod notice;
 mod report;
+mod rhythm;
 
 use std::time::Duration;
 
@@ -11,6 +12,7 @@ pub use cues::{CueEvent, CueStage, CueTracker};
 use instep_core::{AnyId, AnyWorld, Encoded, Journal, Lag, Seat, Tick};
 pub use notice::{Ending, Misconduct, Notice, Precedence, Refusal};
 pub use report::{Lateness, Offender, PeerReport, PeerState};
+pub use rhythm::Rhythm;
 
 use crate::LinkId;
 use crate::rollback::Corrections;

@@ -27,6 +27,7 @@ pub struct Link {
     burst: f64,
     duplicate: f64,
     rate_kbit: Option<u32>,
+    pub(super) is_sctp: bool,
 }
 
 impl Link {
@@ -52,6 +53,7 @@ impl Link {
             burst: 1.0,
             duplicate: 0.0,
             rate_kbit: None,
+            is_sctp: false,
         }
     }
 
@@ -96,6 +98,15 @@ impl Link {
         }
     }
 
+    /// Makes packets wait for a congestion window that shrinks with loss, as in a WebRTC data channel.
+    #[must_use]
+    pub const fn with_sctp(self) -> Self {
+        Self {
+            is_sctp: true,
+            ..self
+        }
+    }
+
     pub(super) fn is_usable(&self) -> bool {
         self.loss < 0.5
     }
@@ -113,6 +124,7 @@ impl Link {
             burst: self.burst.max(other.burst),
             duplicate: self.duplicate.max(other.duplicate),
             rate_kbit: self.rate_kbit,
+            is_sctp: self.is_sctp || other.is_sctp,
         }
     }
 

@@ -35,6 +35,7 @@ mod model;
 mod network;
 mod offence;
 mod peer;
+mod sctp;
 mod setup;
 mod verdict;
 mod watchdog;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::link::{PACKET_OVERHEAD, TraceQueue};
+use super::sctp::Sctp;
 use super::{Link, PeerId, Trace};
 use crate::LinkId;
 use crate::transport::{Binding, Event, MAX_PACKET, Role};
@@ -18,6 +19,7 @@ struct Port {
     /// When the far end learns of the link. What arrives before is lost.
     far_end_opens: Duration,
     losing: bool,
+    sctp: Sctp,
 }
 
 /// Something on its way to a peer.
@@ -152,6 +154,7 @@ impl Network {
                 to,
                 far_end_opens,
                 losing: false,
+                sctp: Sctp::default(),
             });
             self.post(to, far_end_opens, link, Cargo::Opened);
         }
@@ -239,10 +242,15 @@ impl Network {
         }
         let is_cut = self.cuts.contains(&(from, to))
             || [from, to].iter().any(|end| self.isolated.contains(end));
-        if bytes > MAX_PACKET
-            || is_cut
-            || path.loses(bytes, &mut sender.ports[port].losing, &mut self.rng)
-        {
+        if bytes > MAX_PACKET || is_cut {
+            return None;
+        }
+        let Port { losing, sctp, .. } = &mut sender.ports[port];
+        let is_lost = path.loses(bytes, losing, &mut self.rng);
+        if path.is_sctp {
+            leaves = sctp.send(bytes, is_lost, 2 * path.delay(), leaves)?;
+        }
+        if is_lost {
             return None;
         }
         if let Some([_, down]) = &mut self.station(to).trace {

@@ -138,7 +138,7 @@ fn raw_channel(bytes: f64) -> f64 {
 }
 
 #[test]
-#[ignore = "a measurement"]
+#[ignore = "a measurement, which needs an optimised build"]
 fn a_large_world_is_joined_at_3_percent_loss() {
     isolated(NEEDS, || {
         let bed = Bed::new(Duration::from_millis(20), Server::with_page_and);

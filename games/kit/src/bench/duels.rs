@@ -103,11 +103,10 @@ impl Player for RoomPlayer {
             }
         }
         while self.room.poll_cue().is_some() {}
-        // One input arrives in a frame, so a wrong guess undoes every predicted tick.
-        if self.room.report().rollbacks > before.rollbacks {
-            before.predicted_ticks
-        } else {
-            0
+        let after = self.room.report();
+        match after.rollbacks > before.rollbacks {
+            true => (after.resimulated_ticks - before.resimulated_ticks) as u32,
+            false => 0,
         }
     }
 }
@@ -118,6 +117,8 @@ struct Pair {
     mailboxes: [Rc<RefCell<Mailbox>>; 2],
     in_flight: VecDeque<(u32, usize, Vec<u8>)>,
     delay: u32,
+    /// How many in a hundred of the frames lose their packets.
+    loss: u8,
     frames: u32,
     tick_rate: u32,
     sent_bytes: usize,
@@ -139,7 +140,15 @@ impl Pair {
         watch(&mut || self.players[0].frame(now));
         self.players[1].frame(now);
         for (from, mailbox) in self.mailboxes.iter().enumerate() {
-            for packet in mailbox.borrow_mut().sent.drain(..) {
+            // The same frames for every pair, so that the two sides meet the same luck.
+            let luck =
+                fastrand::Rng::with_seed(u64::from(self.frames) << 1 | from as u64).u8(..100);
+            for packet in mailbox
+                .borrow_mut()
+                .sent
+                .drain(..)
+                .filter(|_| luck >= self.loss)
+            {
                 self.sent_bytes += packet.len();
                 self.sent_packets += 1;
                 self.in_flight
@@ -246,6 +255,7 @@ impl Match {
                     mailboxes,
                     in_flight: VecDeque::new(),
                     delay,
+                    loss: 0,
                     frames: 0,
                     tick_rate,
                     sent_bytes: 0,
@@ -292,6 +302,20 @@ impl Match {
             |pair: &mut Pair| bench.time(|| pair.run(SIGNED_FRAMES)) / f64::from(2 * SIGNED_FRAMES);
         let times = interleave([&mut || frame(&mut signed), &mut || frame(&mut bare)]);
         Ok(Row::new(name, "µs", times, "no heads"))
+    }
+
+    /// The mean depth of a rollback over the whole script, at 5% loss.
+    pub fn depth(&self) -> anyhow::Result<Row> {
+        let pairs = self.pairs(self.rules.ticks_in(ONE_WAY).max(1), 1)?;
+        let depths = pairs.map(|mut pair| {
+            let mut depths = Vec::new();
+            pair.loss = 5;
+            for _ in 0..self.scripts[0].len().max(BOT_TICKS) {
+                pair.frame(|frame| depths.extend(Some(frame()).filter(|&depth| depth > 0)));
+            }
+            f64::from(depths.iter().sum::<u32>()) / depths.len() as f64
+        });
+        Ok(Row::new("depth", "ticks", depths, "ggrs"))
     }
 
     /// What one player sends in a second, over the whole script, with `overhead` bytes a packet.

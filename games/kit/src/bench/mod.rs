@@ -176,6 +176,7 @@ fn offered<'a>(games: &'a [Rules], bench: &'a Bench) -> Offered<'a> {
         list.row("signing-watched", move || {
             duel().signing("signing-watched", true, bench)
         });
+        list.row("depth", move || duel().depth());
         list.row("payload", move || duel().traffic("payload", 0));
         list.row("wire", move || duel().traffic("wire", PACKET_OVERHEAD));
     }

@@ -7,7 +7,7 @@ use instep_core::{
     AnyWorld, Encoded, Journal, MatchId, Origin, Rules, Seat, SeatChange, SeatKey, TickInput,
     TickOutput,
 };
-use instep_netcode::{Controller, CueEvent, CueTracker, PeerReport, PeerState, Picture};
+use instep_netcode::{Controller, CueEvent, CueTracker, PeerReport, PeerState, Picture, Rhythm};
 
 /// After a longer hitch the match does not try to catch up.
 const MAX_CATCH_UP: Duration = Duration::from_millis(250);
@@ -36,6 +36,7 @@ pub(crate) struct Practice {
     cues: CueTracker,
     /// The share of the next tick that has passed.
     blend: f64,
+    rhythm: Rhythm,
     last_frame: Option<Duration>,
     paused: bool,
     saved: Option<Box<dyn AnyWorld>>,
@@ -69,6 +70,7 @@ impl Practice {
             output: TickOutput::default(),
             cues: CueTracker::default(),
             blend: 0.0,
+            rhythm: Rhythm::default(),
             last_frame: None,
             paused: false,
             saved: None,
@@ -96,8 +98,9 @@ impl Practice {
         if self.paused {
             return;
         }
-        self.blend += elapsed.min(MAX_CATCH_UP).as_secs_f64() * f64::from(self.rules.tick_rate());
-        while self.blend >= 1.0 {
+        let frame = elapsed.min(MAX_CATCH_UP).as_secs_f64() * f64::from(self.rules.tick_rate());
+        self.blend += frame;
+        for _ in 0..self.rhythm.ticks(self.blend, frame) {
             self.blend -= 1.0;
             self.step(controller, journal);
         }
@@ -155,7 +158,11 @@ impl Practice {
     }
 
     pub fn picture(&self) -> Picture<'_> {
-        let blend = if self.paused { 1.0 } else { self.blend as f32 };
+        let blend = if self.paused {
+            1.0
+        } else {
+            self.blend.clamp(0.0, 1.0) as f32
+        };
         Picture::new(
             [&*self.previous, &*self.world, &*self.world],
             blend,

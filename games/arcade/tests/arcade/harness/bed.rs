@@ -21,7 +21,7 @@ pub enum Client {
 #[derive(Clone, Copy)]
 pub enum Fault {
     None,
-    /// This many in a hundred of the UDP packets that reach a machine.
+    /// This many in a hundred of the packets that reach a machine, TCP too.
     Loss(u32),
     BlockedUdp,
     /// Every packet from or to the second machine, TCP too.
@@ -49,7 +49,7 @@ impl Bed {
         let rule = match fault {
             Fault::None => String::new(),
             Fault::Loss(percent) => {
-                format!("meta l4proto udp numgen random mod 100 < {percent} drop")
+                format!("numgen random mod 100 < {percent} drop")
             }
             Fault::BlockedUdp => "meta l4proto udp drop".to_owned(),
             Fault::Blackout => {
@@ -147,7 +147,10 @@ impl Player {
     pub fn wait_to_catch_up(&mut self) {
         match self {
             // A recording begins with the whole world, which then has to catch up.
-            Self::Native(..) => self.wait_for_tick(1200),
+            Self::Native(..) => {
+                self.wait_for_tick(0);
+                thread::sleep(Duration::from_secs(10));
+            }
             Self::Page(page, _) => page.wait_until("instep.status().caught_up_after_ms"),
         }
     }

@@ -103,6 +103,9 @@ struct LinkArgs {
     /// Each peer's uplink, headers included
     #[arg(long, value_name = "KBIT", value_parser = clap::value_parser!(u32).range(1..))]
     rate: Option<u32>,
+    /// Links behave as data channels do: packets wait for a window that shrinks with loss
+    #[arg(long)]
+    sctp: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -208,11 +211,13 @@ impl SimArgs {
             burst,
             duplicate,
             rate,
+            sctp,
         } = self.link;
         let link = Link::new(delay, jitter)
             .with_loss(loss)
             .with_burst(burst)
             .with_duplicates(duplicate);
+        let link = if sctp { link.with_sctp() } else { link };
         let arrivals = self
             .at
             .iter()
