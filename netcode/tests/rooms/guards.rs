@@ -159,7 +159,7 @@ fn asking_for_ever_new_snapshots_starts_two_a_second() {
     let mut transfer = 1_000_000_u32;
     let sent = bytes_sent_for(move || {
         transfer += 1;
-        let request = (MESSAGE, 3_u8, transfer, [0_u8; 4]);
+        let request = (MESSAGE, 3_u8, transfer, [0_u8; 5]);
         (postcard::to_stdvec(&request).unwrap(), 1)
     });
     // Each start sends ten chunks of a kilobyte or so at once.
@@ -176,7 +176,7 @@ fn a_small_packet_of_long_entries_is_not_kept() {
             // After the roster's tag: clock 0, no wants, and stay 1 from tick 0. Its first entry is
             // of 1,900 bytes, and 3,000 more each differ from the one before in a byte.
             packet.truncate(3);
-            packet.extend([0, 0, 1, 0, 0, 0xec, 0x0e]);
+            packet.extend([0, 0, 1, 1, 2, 0, 0xec, 0x0e]);
             packet.extend([0; 1900]);
             packet.extend((0..3000).flat_map(|run| [1, run as u8]));
             packet.extend([1 | 1 << 5, 0]);

@@ -1,11 +1,10 @@
 //! Joining, watching, leaving and returning.
 
 use instep_core::{Presence, Seat};
-use instep_netcode::room::Mark;
 use instep_netcode::sim::{Link, PeerId, Sim, millis, seconds};
 use instep_netcode::{Ending, PeerState};
 
-use crate::games::{Counter, Field, Move, Stones, Walker, script, tally};
+use crate::games::{Counter, Field, Move, Stones, script, tally};
 
 #[test]
 fn a_friend_joins_ten_minutes_late_and_the_first_player_never_pauses() {
@@ -103,6 +102,22 @@ fn a_transfer_goes_on_where_it_stopped_from_another_donor_or_after_a_blackout() 
         crash.max(blackout) < undisturbed * 11 / 10,
         "{undisturbed} {crash} {blackout}"
     );
+}
+
+#[test]
+fn a_large_world_comes_over_a_lossy_data_channel_at_nearly_its_pace() {
+    let mut room = Sim::of::<Field>(Link::millis(40, 0).with_loss(3.0).with_sctp())
+        .with_settings(&Stones(7000))
+        .with_players(1);
+    let late = room.join();
+    room.run_until(|room| room.peer(late).report().caught_up_after_ms.is_some());
+    let report = room.peer(late).report();
+    // Such a channel carries 70 bytes a millisecond.
+    assert!(
+        report.caught_up_after_ms < Some(report.received_bytes / 70 * 3 / 2),
+        "{report:?}"
+    );
+    assert_eq!(report.stalled_frames, 0);
 }
 
 #[test]

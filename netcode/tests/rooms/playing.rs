@@ -102,21 +102,66 @@ fn automatic_lag_follows_the_link() {
     assert!(lag_on(Link::LAN) <= 1 && lag_on(Link::OVERSEAS) > lag_on(Link::LAN));
 }
 
+/// The ticks that each of two busy players plays again in two minutes, for each tick.
+fn rollback_costs(link: Link, prepare: impl FnOnce(&mut Sim, PeerId)) -> [f64; 2] {
+    let busy = |_| {
+        script(|tick| Move {
+            stick: tick.get() as i8,
+            tap: false,
+        })
+    };
+    let setup = Sim::of::<Counter>(link).with_lag(Lag::Fixed(1));
+    let mut room = setup.with_controllers(busy).with_players(2);
+    let peers = room.first::<2>();
+    prepare(&mut room, peers[0]);
+    let mut after = |length| {
+        room.run(seconds(length));
+        peers.map(|peer| room.peer(peer).report().resimulated_ticks as f64)
+    };
+    let (before, after) = (after(20), after(120));
+    [0, 1].map(|at| (after[at] - before[at]) / 7200.0)
+}
+
 #[test]
-fn a_fast_clock_does_not_take_all_the_rollbacks() {
-    let mut room = Sim::of::<Counter>(Link::millis(60, 2))
-        .with_lag(Lag::Fixed(0))
-        .with_players(2);
-    let [ann, bob] = room.first();
-    room.drift(ann, 2.0);
-    room.run(seconds(60));
-    // Left alone, the fast clock would be 72 ticks ahead by now, and the slow peer never wrong.
-    let [fast, slow] = [ann, bob].map(|peer| room.peer(peer).report());
+fn a_fast_clock_takes_no_more_of_the_rollbacks() {
+    for (percent, most) in [(0.1, 1.1), (0.5, 1.1), (-0.5, 1.1), (2.0, 1.6)] {
+        let [a, b] = rollback_costs(Link::millis(60, 0), |room, ann| room.drift(ann, percent));
+        assert!(a.max(b) / a.min(b) < most, "{percent}%: {a} and {b}");
+    }
+}
+
+#[test]
+fn a_players_lag_changes_only_its_own_rollbacks() {
+    let [none, much] = [0, 3].map(|lag| {
+        rollback_costs(Link::millis(90, 0), |room, ann| {
+            room.drift(ann, 0.1);
+            room.set_lag(ann, Lag::Fixed(lag));
+        })
+    });
+    let saved = [none[0] - much[0], none[1] - much[1]];
     assert!(
-        fast.resimulated_ticks < 3 * slow.resimulated_ticks,
-        "{fast:?}\n{slow:?}"
+        (saved[0] - 3.0).abs() < 0.2 && saved[1].abs() < 0.2,
+        "{saved:?}"
     );
-    assert_eq!(fast.stalled_frames + slow.stalled_frames, 0);
+}
+
+#[test]
+fn a_lost_press_is_one_tick_late() {
+    let frames_to_arrive = |is_lost| {
+        let setup = Sim::of::<Counter>(Link::millis(50, 0)).with_lag(Lag::Fixed(0));
+        let mut room = setup.with_controllers(|_| idle()).with_players(2);
+        let [ann, bob] = room.first();
+        room.run(seconds(2));
+        if is_lost {
+            room.mute(ann, bob);
+        }
+        press(&mut room, ann);
+        room.heal();
+        let rollbacks = room.peer(bob).report().rollbacks;
+        let took = room.run_until(|room| room.peer(bob).report().rollbacks > rollbacks);
+        (took.as_secs_f64() * 60.0).round()
+    };
+    assert_eq!(frames_to_arrive(true), frames_to_arrive(false) + 1.0);
 }
 
 #[test]

@@ -44,6 +44,30 @@ fn sixty_four_players_agree_through_a_host_and_an_uplink_does_not_grow_with_the_
 }
 
 #[test]
+fn a_host_sends_a_busy_crowd_each_input_about_once_and_makes_up_for_loss() {
+    let busy = |_| {
+        script(|tick| Move {
+            stick: tick.get() as i8,
+            tap: false,
+        })
+    };
+    let setup = Sim::of::<Counter>(Link::millis(60, 0).with_loss(1.0));
+    let setup = setup.with_topology(Topology::Hosts(1));
+    let mut room = setup.with_controllers(busy).with_players(48);
+    let [ann] = room.first();
+    room.run(seconds(2));
+    let before = room.peer(ann).report().received_bytes;
+    room.run(seconds(3));
+    room.assert_agreed();
+    let report = room.peer(ann).report();
+    let for_each_input = (report.received_bytes - before) as f64 / (47.0 * 180.0);
+    assert!(
+        for_each_input < 6.0 && report.confirmed.get() > 270,
+        "{for_each_input}, {report:?}"
+    );
+}
+
+#[test]
 fn a_host_keeps_an_empty_room_alive() {
     let mut room = hosted(1, 1);
     let [ann, _host] = room.first();

@@ -5,7 +5,7 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::Client::{Chromium, Native};
 use crate::harness::*;
@@ -157,6 +157,38 @@ fn a_large_world_is_joined_at_3_percent_loss() {
                 report["caught_up_after_ms"],
                 report["route"],
                 raw_channel(bytes),
+            );
+        }
+    });
+}
+
+#[test]
+#[ignore = "a measurement"]
+fn a_key_reaches_the_network_before_the_picture() {
+    isolated(NEEDS, || {
+        let (server, mut browser) = (Server::with_page(), crate::harness::Chromium::start());
+        let (_bot, mut page) = (server.bot("fighter/a", "bot"), browser.open("about:blank"));
+        let source = include_str!("harness/latency.js");
+        page.call(
+            "Page.addScriptToEvaluateOnNewDocument",
+            json!({ "source": source }),
+        );
+        page.go(&server.link("fighter/a?lag=0"));
+        page.wait_until("instep.status().route === 'direct'");
+        page.play_ticks(120);
+        for tap in 0..100 {
+            page.tap("KeyJ");
+            sleep(Duration::from_millis(200 + tap % 17));
+        }
+        let times: Vec<[f64; 2]> = serde_json::from_value(page.eval("latencies")).unwrap();
+        for (at, name) in ["packet", "picture"].into_iter().enumerate() {
+            let mut times = Vec::from_iter(times.iter().map(|it| it[at]));
+            times.sort_by(f64::total_cmp);
+            println!(
+                "key to {name}: median {:.1} ms, 95th of {} keys {:.1} ms",
+                times[49],
+                times.len(),
+                times[94]
             );
         }
     });

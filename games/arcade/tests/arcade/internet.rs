@@ -98,15 +98,10 @@ fn nginx_ends_tls_and_shares_the_rooms_between_two_servers() {
         wait_for("nginx", || std::net::TcpStream::connect("127.0.0.1:80"));
 
         let rooms = (0..16).map(|room| format!("maze/room-{room}"));
-        let pairs: Vec<_> = rooms
-            .map(|room| [1, 2].map(|peer| Guest::enter("127.0.0.1:80", &room, peer)))
-            .collect();
-        for [_, (_, second)] in &pairs {
-            assert_eq!(
-                second["welcome"]["members"].as_array().unwrap().len(),
-                2,
-                "both reached one server"
-            );
+        let mut pairs = Vec::from_iter(rooms.map(|room| duellists("127.0.0.1:80", &room)));
+        for [(first, to), (second, _)] in &mut pairs {
+            first.relay(*to);
+            second.wait_for_packet();
         }
         let shares = servers.each_ref().map(|server| server.metric("rooms"));
         println!("rooms on each server: {shares:?}");
@@ -117,11 +112,11 @@ fn nginx_ends_tls_and_shares_the_rooms_between_two_servers() {
         let mut chromium = Command::new("chromium");
         chromium.arg("--ignore-certificate-errors");
         let mut browser = Chromium::start_with(chromium);
-        let mut page = browser.open("https://localhost/goose/a");
+        let mut page = browser.open("https://localhost/goose/a?relay");
         page.wait_to_play_with(2);
         page.play_ticks(30);
         page.save_replay("page.replay");
-        bot.stop();
+        assert_eq!(bot.stop()["route"], "relay");
         assert_same_hashes(&["bot.replay", "page.replay"], 2);
     });
 }
@@ -221,6 +216,44 @@ fn one_server_holds_thousands_of_waiting_and_playing_rooms() {
                 "{ROOMS} rooms of {peers}: {} MB, {:.1}% of a core",
                 kilobytes / 1024,
                 (after - before) as f64 / 20.0
+            );
+        }
+    });
+}
+
+/// Two guests in a room, each with the id of the other.
+fn duellists(address: &str, room: &str) -> [(Guest, u64); 2] {
+    let [(first, one), (second, two)] = [1, 2].map(|peer| Guest::enter(address, room, peer));
+    let id = |answer: Value| answer["welcome"]["you"].as_u64().unwrap();
+    [(first, id(two)), (second, id(one))]
+}
+
+#[test]
+#[ignore = "a measurement: run it with --release --nocapture, and `ulimit -n 20000`"]
+fn one_server_relays_hundreds_of_duels() {
+    /// As many packets a second as a fighter sends.
+    const RATE: u32 = 55;
+    isolated(Needs::NETWORK, || {
+        for duels in [250, 500, 750, 1000] {
+            let server = Server::bare(&format!("--port {}", 8000 + duels));
+            let rooms =
+                (0..duels).map(|room| duellists(&server.address, &format!("fighter/{room}")));
+            let mut guests = Vec::from_iter(rooms.flatten());
+            let (start, (_, before)) = (Instant::now(), usage(&server.process));
+            for round in 1..=10 * RATE {
+                guests.iter_mut().for_each(|(guest, to)| guest.relay(*to));
+                guests
+                    .iter_mut()
+                    .for_each(|(guest, _)| guest.wait_for_packet());
+                std::thread::sleep(
+                    (Duration::from_secs(round.into()) / RATE).saturating_sub(start.elapsed()),
+                );
+            }
+            let ((kilobytes, after), took) =
+                (usage(&server.process), start.elapsed().as_secs_f64());
+            let (megabytes, load) = (kilobytes / 1024, (after - before) as f64 / took);
+            println!(
+                "{duels} duels: 10 s of packets took {took:.1} s, {megabytes} MB, {load:.0}% of a core"
             );
         }
     });

@@ -1,5 +1,6 @@
 //! A link that opens also plays: directly where UDP gets through, and through the server where not.
 
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -118,5 +119,30 @@ fn a_page_can_call_more_often_than_chromium_has_connections() {
             }
         }
         page.wait_until("made === 520");
+    });
+}
+
+#[test]
+#[ignore = "needs Xvfb and Mesa"]
+fn a_window_that_gets_no_frames_stays_in_its_match() {
+    isolated(Needs(&["Xvfb"]), || {
+        sh("mount -t tmpfs none /tmp");
+        let screen =
+            Process::start(Command::new("Xvfb").args([":9", "-screen", "0", "320x200x24"]));
+        wait_for("the screen", || std::fs::metadata("/tmp/.X11-unix/X9"));
+        let server = Server::bare("");
+        let bot = server.bot("maze/a", "bot");
+        let mut play = Command::new(env!("CARGO_BIN_EXE_instep"));
+        let _window = Process::start(
+            play.args(["play", &server.link("maze/a")])
+                .env("DISPLAY", ":9"),
+        );
+        bot.says("Player 2 joined");
+        wait_for_ticks("bot.replay", 300);
+        let said = bot.stderr();
+        sh(&format!("kill -STOP {}", screen.id()));
+        wait_for_ticks("bot.replay", 480);
+        assert_eq!(bot.stderr(), said);
+        assert_eq!(bot.stop()["players"], 2);
     });
 }

@@ -26,6 +26,7 @@ impl Guest {
         stream
             .set_read_timeout(Some(std::time::Duration::from_secs(60)))
             .unwrap();
+        stream.set_nodelay(true).unwrap();
         let config = tungstenite::protocol::WebSocketConfig::default().read_buffer_size(1024);
         let url =
             ClientRequestBuilder::new(format!("ws://{address}/{room}/signal").parse().unwrap());
@@ -50,6 +51,16 @@ impl Guest {
         let messages = std::iter::repeat_with(|| self.0.read().unwrap());
         let notice = messages.into_iter().find(Message::is_text).unwrap();
         serde_json::from_slice(&notice.into_data()).unwrap()
+    }
+
+    /// Has the server pass 50 bytes on, as many as a fighter's packet has in its tunnel.
+    pub fn relay(&mut self, to: u64) {
+        let message = [&[0][..], &to.to_le_bytes(), &[0; 50]].concat();
+        self.0.send(Message::binary(message)).unwrap();
+    }
+
+    pub fn wait_for_packet(&mut self) {
+        while !self.0.read().unwrap().is_binary() {}
     }
 
     fn signal(&mut self, to: &Value, kind: &str, bytes: &[u8]) {

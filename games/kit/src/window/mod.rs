@@ -7,6 +7,7 @@
 //! | `devices`, `gamepads`, `bindings`, `latch` | from keys and buttons to one pad a tick |
 //! | `overlay`, `menu`, `training` | what is drawn over the game, and its keys |
 //! | `native`, `web` | the loop of frames, and what only one of the two has |
+//! | `unattended` | a native peer whose window gets no frames |
 //! | `audio` | sound |
 
 mod audio;
@@ -23,6 +24,8 @@ pub(crate) mod outside;
 mod overlay;
 mod shell;
 mod training;
+#[cfg(not(target_arch = "wasm32"))]
+mod unattended;
 
 pub(crate) use audio::Speaker;
 pub(crate) use ghost::Ghost;

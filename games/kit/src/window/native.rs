@@ -12,6 +12,7 @@ use macroquad::texture::get_screen_data;
 use macroquad::window::{next_frame, set_fullscreen};
 
 use super::overlay::{self, FAINT, button};
+use super::unattended::Unattended;
 use super::{Match, Shell};
 use crate::cli::{Verdict, is_interrupted};
 use crate::recording::Recording;
@@ -25,7 +26,7 @@ const DRAWN_TICKS: u32 = 30;
 /// Plays until the window is closed.
 pub(crate) async fn play(mut shell: Shell) -> anyhow::Result<Verdict> {
     prevent_quit();
-    let mut fullscreen = false;
+    let (mut fullscreen, unattended) = (false, Unattended::start(shell.people()));
     while !(is_quit_requested()
         || is_interrupted()
         || shell.ending.is_some() && is_key_pressed(KeyCode::Escape))
@@ -44,7 +45,19 @@ pub(crate) async fn play(mut shell: Shell) -> anyhow::Result<Verdict> {
             }
         }
         shell.frame(platform::now());
-        next_frame().await;
+        let (mut rest, game) = shell.exchange(());
+        let game = match game {
+            Match::Room(peer, link) => {
+                let (peer, failure) = unattended.until(next_frame(), peer).await;
+                rest.ending = rest.ending.or(failure.map(|it| it.to_string()));
+                Match::Room(peer, link)
+            }
+            local => {
+                next_frame().await;
+                local
+            }
+        };
+        (shell, ()) = rest.exchange(game);
     }
     while let Match::Room(peer, _) = &mut shell.game
         && !peer.leave(platform::now())

@@ -40,8 +40,8 @@ impl Controller for Players {
     }
 }
 
-pub(crate) struct Shell {
-    pub game: Match,
+pub(crate) struct Shell<G = Match> {
+    pub game: G,
     /// Why the match is over, once it is.
     pub ending: Option<String>,
     pub(super) overlay: Overlay,
@@ -58,6 +58,34 @@ pub(crate) struct Shell {
     speaker: Option<Speaker>,
     last_frame: Option<Duration>,
     time: f32,
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+impl<G> Shell<G> {
+    /// This shell around another match, and the match that it had.
+    pub fn exchange<H>(self, game: H) -> (Shell<H>, G) {
+        let shell = Shell {
+            game,
+            ending: self.ending,
+            overlay: self.overlay,
+            title: self.title,
+            players: self.players,
+            ghost: self.ghost,
+            followed: self.followed,
+            training: self.training,
+            boxes: self.boxes,
+            restored: self.restored,
+            menu: self.menu,
+            speaker: self.speaker,
+            last_frame: self.last_frame,
+            time: self.time,
+        };
+        (shell, self.game)
+    }
+
+    pub fn people(&self) -> usize {
+        self.players.people
+    }
 }
 
 impl Shell {

@@ -81,8 +81,7 @@ impl Uploads {
         };
         let replaced = self.0.extract_if(.., is_replaced).next();
         let next_start = replaced.as_ref().map_or(now, |upload| upload.next_start);
-        let stream =
-            replaced.and_then(|it| it.stream?.resume(&request, Pacing::new(round_trip, now)));
+        let stream = replaced.and_then(|it| it.stream?.resume(&request));
         let Some(upload) = self.0.iter_mut().find(|upload| upload.link == link) else {
             return self.0.extend(is_new.then_some(Upload {
                 link,
@@ -240,9 +239,14 @@ impl Stream {
         stream
     }
 
-    fn resume(self, request: &Request, pacing: Pacing) -> Option<Self> {
-        Some(Self::begin(self.snapshot, self.preface, request, pacing))
-            .filter(|it| it.preface.resumes)
+    fn resume(self, request: &Request) -> Option<Self> {
+        Some(Self::begin(
+            self.snapshot,
+            self.preface,
+            request,
+            self.pacing,
+        ))
+        .filter(|it| it.preface.resumes)
     }
 
     fn push_frame(&mut self, frame: &[u8]) {
