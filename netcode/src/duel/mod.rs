@@ -15,7 +15,7 @@ use self::packet::{Hello, Packet, Unusable};
 use crate::room::ConfigError;
 use crate::room::roster::MAX_PLAYER_BYTES;
 use crate::session::limits::PacketRate;
-use crate::transport::Role;
+use crate::transport::{Role, Route};
 use crate::{
     Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState, Picture,
     Refusal, RoomConfig, Session,
@@ -355,7 +355,7 @@ impl Session for Duel {
         self.report.clone()
     }
 
-    fn set_route(&mut self, route: crate::transport::Route) {
+    fn set_route(&mut self, route: Route) {
         self.report.route = Some(route);
     }
 

@@ -504,6 +504,7 @@ impl Session for Room {
     fn link_opened(&mut self, link: LinkId, now: Duration) {
         self.set_time(now);
         self.local.tally.begin(self.local.net.now);
+        self.local.tally.report.route.get_or_insert(Route::Direct);
         self.local.net.links.open(link, self.local.net.now);
     }
 

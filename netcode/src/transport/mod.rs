@@ -55,7 +55,7 @@ pub trait Transport {
     /// `now` counts from any fixed moment and never goes back.
     fn poll(&mut self, now: Duration) -> Option<Event>;
 
-    /// Sends one packet. A packet for a closed link is dropped.
+    /// Sends one packet. One that is empty, is for a closed link, or would only grow stale in a queue is dropped.
     fn send(&mut self, link: LinkId, packet: &[u8]);
 
     /// How far connecting has got.

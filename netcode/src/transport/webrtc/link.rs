@@ -126,12 +126,12 @@ impl Link {
             return;
         };
         match (postcard::from_bytes(&bytes), &mut self.call) {
-            (Ok((number, Description::Offer(sdp))), _) => {
-                if self.may_call && !self.is_caller && number > self.calls_made {
-                    (self.calls_made, self.call) =
-                        (number, Some(Call::new(cx.ice, Some(sdp), cx.now)));
-                }
+            (Ok((number, Description::Offer(sdp))), _)
+                if self.may_call && !self.is_caller && number > self.calls_made =>
+            {
+                (self.calls_made, self.call) = (number, Some(Call::new(cx.ice, Some(sdp), cx.now)));
             }
+            (Ok((_, Description::Offer(_))), _) => {}
             (Ok((number, description)), Some(call)) if number == self.calls_made => {
                 call.hear(description)
             }
@@ -215,10 +215,15 @@ impl Link {
                 self.relay_frame(frame, line);
             }
         }
-        match self.is_open {
-            true => now - self.heard < give_up_after,
-            false => standing != Standing::Gone && now - self.heard < SET_UP_WITHIN,
-        }
+        let has_route =
+            standing != Standing::Gone || self.call.iter().any(|it| it.gauge.is_proven());
+        has_route
+            && now - self.heard
+                < if self.is_open {
+                    give_up_after
+                } else {
+                    SET_UP_WITHIN
+                }
     }
 
     fn tend_call(&mut self, is_quiet: bool, standing: Standing, cx: &mut Surroundings<'_>) {
