@@ -60,6 +60,24 @@ fn the_option_relay_sends_no_udp_and_the_others_still_meet_directly() {
 }
 
 #[test]
+fn a_relayed_duel_goes_on_after_its_server_restarts_though_one_player_is_late_to_return() {
+    isolated(Needs::NETWORK, || {
+        let server = Server::bare("");
+        let [ann, bob] = ["ann", "bob"].map(|name| server.bot("fighter/a?relay", name));
+        wait_for_ticks("bob.replay", 60);
+        sh(&format!("kill -STOP {}", bob.id()));
+        drop(server);
+        let server = Server::bare("");
+        server.wait_for_peers(1);
+        std::thread::sleep(Duration::from_secs(4));
+        sh(&format!("kill -CONT {}", bob.id()));
+        wait_for_ticks("bob.replay", 120);
+        assert!(!ann.stderr().contains("left"), "{}", ann.stderr());
+        assert_eq!(ann.stop()["players"], 2);
+    });
+}
+
+#[test]
 fn peers_on_a_machine_with_no_network_play_through_its_server() {
     isolated(Needs::CHROMIUM, || {
         sh("ip link del lan; ip link del port");

@@ -67,10 +67,12 @@ pub struct Link {
     /// Numbers the calls, as a description may come late.
     calls_made: u32,
     failed_calls: u32,
+    had_call: bool,
     call_at: Duration,
     /// When the other end was last heard, or the link began; and when through the server.
     heard: Duration,
     relayed_at: Duration,
+    gone_at: Option<Duration>,
     /// Whether this end found any address of its own, one through STUN, and one through TURN.
     found: [bool; 3],
 }
@@ -95,9 +97,11 @@ impl Link {
             call: None,
             calls_made: 0,
             failed_calls: 0,
+            had_call: false,
             call_at: cx.now,
             heard: cx.now,
             relayed_at: cx.now,
+            gone_at: None,
             found: [false; 3],
         };
         let signal = match knock.map(|knock| link.tunnel.receive(knock)) {
@@ -165,12 +169,15 @@ impl Link {
         self.call.as_ref().is_some_and(|it| it.gauge.is_sound(now))
     }
 
-    /// Whether its packets go through the server, and not just for a moment.
-    pub fn is_relayed(&self, now: Duration) -> bool {
+    /// Whether it has no direct route, and not just for a moment.
+    pub fn needs_server(&self, now: Duration) -> bool {
         let gauge = self.call.as_ref().map(|call| &call.gauge);
-        gauge.is_none_or(|it| {
-            !it.is_proven() || it.overdue(now) > Some(DETOUR) && self.relay.is_sound(now)
-        })
+        self.is_open && gauge.is_none_or(|it| !it.is_proven() || it.overdue(now) > Some(DETOUR))
+    }
+
+    /// Whether its packets go through the server. In a blackout, that is whether they did before.
+    pub fn is_relayed(&self, now: Duration) -> bool {
+        self.needs_server(now) && (!self.had_call || self.relay.is_sound(now))
     }
 
     pub fn send(&mut self, packet: &[u8], line: Option<&mut Line>, now: Duration) {
@@ -215,15 +222,23 @@ impl Link {
                 self.relay_frame(frame, line);
             }
         }
-        let has_route =
-            standing != Standing::Gone || self.call.iter().any(|it| it.gauge.is_proven());
-        has_route
-            && now - self.heard
-                < if self.is_open {
-                    give_up_after
-                } else {
-                    SET_UP_WITHIN
-                }
+        let has_call = self.call.iter().any(|it| it.gauge.is_proven());
+        self.had_call |= has_call;
+        // One that is gone may only be dialling again, unless its call has ended too.
+        let since = match standing {
+            Standing::Gone if !self.is_open || self.had_call && !has_call => return false,
+            Standing::Gone => self.heard.max(*self.gone_at.get_or_insert(now)),
+            _ => {
+                self.gone_at = None;
+                self.heard
+            }
+        };
+        now - since
+            < if self.is_open {
+                give_up_after
+            } else {
+                SET_UP_WITHIN
+            }
     }
 
     fn tend_call(&mut self, is_quiet: bool, standing: Standing, cx: &mut Surroundings<'_>) {

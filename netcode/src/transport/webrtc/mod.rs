@@ -155,7 +155,7 @@ impl WebRtc {
     }
 
     fn listen(&mut self, now: Duration) {
-        let is_needed = (self.links.values()).any(|link| link.is_open && link.is_relayed(now));
+        let is_needed = (self.links.values()).any(|link| link.needs_server(now));
         while let Some(line) = &mut self.line {
             match line.poll(is_needed, now) {
                 None => return,
@@ -222,6 +222,10 @@ impl WebRtc {
                 signal: Signal::Accept(bytes) | Signal::Sealed(bytes),
             } => {
                 self.with_link(from, |link, cx| link.hear(&bytes, cx));
+            }
+            // The other end still counts on a link that this one has given up.
+            Notice::Relayed(Relayed(from, _)) if !self.links.contains_key(&from) => {
+                self.begin_link(from, None)
             }
             Notice::Relayed(Relayed(from, bytes)) => {
                 self.with_link(from, |link, cx| link.take_relayed(&bytes, cx));
@@ -410,7 +414,7 @@ impl Transport for WebRtc {
             connecting: self.links.len() - open,
             open,
             relayed: (self.links.values())
-                .filter(|link| link.is_open && link.is_relayed(self.now))
+                .filter(|link| link.is_relayed(self.now))
                 .count(),
         }
     }
