@@ -17,7 +17,9 @@ pub struct Pacing {
     /// How many chunks go out in a round trip.
     window: f64,
     doubling: bool,
-    idle_round_trip: Duration,
+    /// The link's round trip before the transfer, and the quickest of any chunk.
+    link_round_trip: Duration,
+    least: Option<Duration>,
     round_trip: Duration,
     round_began: Duration,
     quickest: Option<Duration>,
@@ -28,18 +30,23 @@ pub struct Pacing {
 }
 
 impl Pacing {
-    pub fn new(idle_round_trip: Duration, now: Duration) -> Self {
-        let round_trip = idle_round_trip.max(Duration::from_millis(30));
+    pub fn new(link_round_trip: Duration, now: Duration) -> Self {
+        let round_trip = link_round_trip.max(Duration::from_millis(30));
         Self {
             window: FIRST_WINDOW,
             doubling: true,
-            idle_round_trip: round_trip,
+            link_round_trip: round_trip,
             round_trip,
             round_began: now,
             credit: FIRST_WINDOW,
             credited_at: now,
             ..Self::default()
         }
+    }
+
+    /// What a chunk takes with no queue. That is longer than a status takes, if the frames are slow.
+    fn idle_round_trip(&self) -> Duration {
+        self.link_round_trip.max(self.least.unwrap_or_default())
     }
 
     /// How long to wait for a chunk's acknowledgement.
@@ -49,6 +56,7 @@ impl Pacing {
 
     pub fn acknowledged(&mut self, round_trip: Duration) {
         self.quickest = Some(self.quickest.unwrap_or(round_trip).min(round_trip));
+        self.least = Some(self.least.unwrap_or(round_trip).min(round_trip));
         self.round_trip = (self.round_trip * 7 + round_trip) / 8;
     }
 
@@ -57,7 +65,8 @@ impl Pacing {
             self.end_round(now);
         }
         let earned = self.window
-            * (now - self.credited_at).div_duration_f64(self.round_trip.max(self.idle_round_trip));
+            * (now - self.credited_at)
+                .div_duration_f64(self.round_trip.max(self.idle_round_trip()));
         self.credit = (self.credit + earned).min(self.window.min(MOST_CHUNKS_A_FRAME));
         self.credited_at = now;
     }
@@ -66,10 +75,10 @@ impl Pacing {
         let queueing = self
             .quickest
             .take()
-            .map(|quickest| quickest.saturating_sub(self.idle_round_trip));
+            .map(|quickest| quickest.saturating_sub(self.idle_round_trip()));
         let is_used = f64::from(self.sent) * 2.0 >= self.window;
         // The quickest answer of a round is a round late, which is too late while doubling.
-        self.doubling &= self.round_trip < self.idle_round_trip + QUEUEING.0;
+        self.doubling &= self.round_trip < self.idle_round_trip() + QUEUEING.0;
         let factor = match queueing {
             Some(queueing) if queueing <= QUEUEING.1 && self.lost * 3 <= self.sent.max(6) => {
                 match queueing < QUEUEING.0 && is_used {

@@ -13,6 +13,8 @@ const ANSWER_WITHIN: Duration = Duration::from_millis(50);
 /// How much later than usual an answer may be, and how late before any has been timed.
 const MARGIN: Duration = Duration::from_millis(100);
 const FIRST_PATIENCE: Duration = Duration::from_secs(1);
+/// An answer that is this much later than the quickest shows a queue. Less may be the frames' doing.
+const QUEUEING: Duration = Duration::from_millis(25);
 /// What a route that is overdue still takes. After a time-out SCTP's window is one packet's size, and
 /// the probes of a long blackout must fit in what is left of it.
 const OVERDUE_BYTES: usize = 256;
@@ -30,6 +32,7 @@ pub struct Gauge {
     owed_since: Option<Duration>,
     sent_at: Duration,
     round_trip: Option<Duration>,
+    quickest: Option<Duration>,
     overdue_bytes: usize,
 }
 
@@ -47,6 +50,11 @@ impl Gauge {
 
     pub fn is_sound(&self, now: Duration) -> bool {
         self.is_proven() && self.overdue(now).is_none()
+    }
+
+    /// Whether packets seem to wait on the way.
+    pub fn is_busy(&self) -> bool {
+        self.round_trip > self.quickest.map(|it| it + QUEUEING)
     }
 
     fn frame(&mut self, packet: &[u8], asks: bool, now: Duration) -> Vec<u8> {
@@ -98,6 +106,7 @@ impl Gauge {
             self.round_trip = Some(usual.map_or(took.min(FIRST_PATIENCE), |usual| {
                 (usual * 3 + took.min(usual + MARGIN)) / 4
             }));
+            self.quickest = Some(self.quickest.map_or(took, |it| it.min(took)));
             self.overdue_bytes = 0;
         }
         frame.remove(0);

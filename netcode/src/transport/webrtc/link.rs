@@ -19,6 +19,8 @@ const SET_UP_WITHIN: Duration = Duration::from_secs(12);
 const OVERDUE_AFTER: Duration = Duration::from_secs(5);
 /// A call that has delivered nothing for this long, while the tunnel has, is replaced.
 const CALL_DEAD_AFTER: Duration = Duration::from_secs(5);
+/// Packets of this size are a snapshot's. They take the relay while the call has a queue, and leave that to inputs.
+const BULK_BYTES: usize = 1080;
 /// A shorter detour through the server is not worth reporting.
 const DETOUR: Duration = Duration::from_secs(1);
 
@@ -184,11 +186,16 @@ impl Link {
         if packet.len() > MAX_PACKET {
             return;
         }
-        if let Some(line) = line.filter(|_| !self.is_direct(now)) {
+        let is_busy = self.call.as_ref().is_some_and(|call| call.gauge.is_busy());
+        let spills =
+            is_busy && packet.len() >= BULK_BYTES && line.is_some() && self.relay.is_sound(now);
+        if let Some(line) = line.filter(|_| spills || !self.is_direct(now)) {
             let frame = self.relay.wrap(packet, now);
             self.relay_frame(frame, line);
         }
-        self.call.iter_mut().for_each(|call| call.send(packet, now));
+        if let Some(call) = self.call.as_mut().filter(|_| !spills) {
+            call.send(packet, now);
+        }
     }
 
     fn relay_frame(&mut self, frame: Option<Vec<u8>>, line: &mut Line) {
