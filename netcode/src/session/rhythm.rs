@@ -27,7 +27,11 @@ impl Rhythm {
         let (ticks, lean) = match ahead - in_step {
             _ if (ratio / ratio.round() - 1.0).abs() > TOLERANCE => (ahead, 0.0),
             off if off >= 1.0 + SLACK => (ahead, -SLACK),
-            off if off < -SLACK => (ahead, SLACK),
+            off if off < -SLACK => {
+                // The tick is then due in the next frame, and not overdue.
+                self.since_tick = (self.since_tick - frame).max(0.0);
+                (ahead, SLACK)
+            }
             _ => (in_step, self.lean),
         };
         self.lean = lean;

@@ -65,11 +65,10 @@ impl Sctp {
             };
             at = at.max(oldest.settled_at);
             if !oldest.is_lost {
-                // Every other packet is acknowledged, which halves the growth past the threshold.
                 let share = if self.window < self.threshold {
                     1.0
                 } else {
-                    MTU / 2.0 / self.window
+                    MTU / self.window
                 };
                 self.window += f64::from(u8::from(is_full)) * oldest.bytes * share;
             } else if at >= self.recovered_at {
@@ -115,7 +114,10 @@ mod tests {
             };
             let kilobytes_a_second = (0..200_000).filter(arrives).count() as f64 * 1.1 / 200.0;
             let ratio = kilobytes_a_second / measured;
-            assert!((0.7..1.4).contains(&ratio), "{one_way} ms, {loss}: {ratio}");
+            assert!(
+                (0.65..1.1).contains(&ratio),
+                "{one_way} ms, {loss}: {ratio}"
+            );
         }
     }
 }

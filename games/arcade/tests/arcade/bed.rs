@@ -1,6 +1,7 @@
 //! Measurements on real packets. Run them one at a time, with `--ignored --nocapture`.
 //!
-//! `BED_INPUTS` names two inputs files, with a comma between, and `BED_SECONDS` the length of each row.
+//! `BED_INPUTS` names two inputs files, with a comma between; `BED_SECONDS` is the length of a row of
+//! stalls; and `BED_SERVE` has more flags for the server.
 
 use std::thread::sleep;
 use std::time::Duration;

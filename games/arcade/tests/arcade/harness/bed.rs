@@ -41,7 +41,8 @@ impl Bed {
                 lengthen_cable(name, one_way / 2);
             }
         }
-        let server = serve("--bind 10.77.0.1 --port 8080");
+        let flags = env::var("BED_SERVE").unwrap_or_default();
+        let server = serve(format!("--bind 10.77.0.1 --port 8080 {flags}").trim_end());
         Self { server }
     }
 
