@@ -105,6 +105,8 @@ fn seeds_that_once_failed() {
         ("goose", 2, 20297),
         ("forts", 1, 20034),
         ("fighter", 2, 7000963),
+        // Ticks that a returning spectator computed again were taken for lost play.
+        ("forts", 2, 14001728),
         // Newcomers handed each other a change whose members were all gone.
         ("maze", 0, 7001926),
         // A host that had slept took the only player for silent.

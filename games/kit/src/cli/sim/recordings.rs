@@ -44,6 +44,7 @@ struct Recording {
     played: Vec<(Tick, WorldHash)>,
     /// The last tick of the history that it is on.
     last: Tick,
+    has_abandoned: bool,
 }
 
 type ByPeer = BTreeMap<PeerId, io::Result<Recording>>;
@@ -94,6 +95,7 @@ impl Recordings {
             recorder: Recorder::new(&self.rules, output),
             played: Vec::new(),
             last: Tick::ZERO,
+            has_abandoned: false,
         })
     }
 
@@ -161,6 +163,7 @@ impl Journal for PeerJournal {
                  recorder,
                  played,
                  last,
+                 has_abandoned,
              }| {
                 // A resumed save stands for its own tick, which a repair may have given another hash.
                 played.retain(|&(tick, _)| origin != Origin::Founded || tick != world.tick());
@@ -168,7 +171,9 @@ impl Journal for PeerJournal {
                 if origin == Origin::Joined && world.tick() < *last {
                     recorder.abandon(world.tick());
                 }
-                if origin != Origin::Repaired {
+                // A peer that comes back to the same history only computes some ticks again.
+                let is_back = origin == Origin::Rejoined && !std::mem::take(has_abandoned);
+                if origin != Origin::Repaired && !is_back {
                     *last = world.tick();
                 }
                 recorder.begin(world, origin);
@@ -189,7 +194,10 @@ impl Journal for PeerJournal {
     }
 
     fn abandon(&mut self, last_shared: Tick) {
-        self.write(|recording| recording.recorder.abandon(last_shared));
+        self.write(|recording| {
+            recording.has_abandoned = true;
+            recording.recorder.abandon(last_shared);
+        });
     }
 
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
