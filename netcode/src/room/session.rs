@@ -462,6 +462,10 @@ impl Room {
         (&self.membership, &mut self.local.net)
     }
 
+    pub(crate) fn is_member(&self) -> bool {
+        self.membership.joined().is_some_and(|it| it.me.is_some())
+    }
+
     pub(crate) fn application(&self) -> &Application {
         self.membership.application()
     }

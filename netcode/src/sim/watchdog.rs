@@ -45,7 +45,10 @@ impl Sim {
     }
 
     pub(super) fn watch_progress(&mut self) {
-        for peer in self.peers.keys() {
+        for (peer, state) in &self.peers {
+            if state.running.iter().any(|it| !it.room.is_member()) {
+                self.checker.follow(*peer);
+            }
             let tick = self.checker.confirmed(*peer).unwrap_or_default();
             let moved = self.watchdog.moved.entry(*peer).or_default();
             if moved.0 != tick {

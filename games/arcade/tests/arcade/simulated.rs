@@ -107,6 +107,8 @@ fn seeds_that_once_failed() {
         ("fighter", 2, 7000963),
         // Ticks that a returning spectator computed again were taken for lost play.
         ("forts", 2, 14001728),
+        // A host slept through a fault before it was admitted, and has to follow the only member.
+        ("racer", 2, 14001893),
         // Newcomers handed each other a change whose members were all gone.
         ("maze", 0, 7001926),
         // A host that had slept took the only player for silent.

@@ -274,6 +274,13 @@ impl Checker {
         }
     }
 
+    /// Notes that a peer is no member at this moment. The members agree without it on what it computes.
+    pub fn follow(&mut self, peer: PeerId) {
+        if let Some(cursor) = self.cursors.get_mut(&peer) {
+            cursor.began_on = cursor.began_on.max(cursor.place.tick);
+        }
+    }
+
     /// Notes that a peer has no seat at this moment.
     pub fn unseat(&mut self, peer: PeerId) {
         if let Some(cursor) = self.cursors.get_mut(&peer) {
