@@ -55,11 +55,16 @@ fn a_page_joins_two_bots_reloads_into_its_seat_and_outlives_the_first_bot() {
             3,
             "the page took no second seat"
         );
-        let has_returned = |(_, event): &(_, Event)| matches!(event, Event::Seat(seat, SeatChange::Returned) if seat.index() == 2);
+        // A quick reload replaces the old stay at once, and its seat is never away.
+        let events = replay.events();
+        let changes = events.iter().filter_map(|(_, event)| match event {
+            Event::Seat(seat, change) if seat.index() == 2 => Some(change.clone()),
+            _ => None,
+        });
+        let later = Vec::from_iter(changes.skip(1));
         assert!(
-            replay.events().iter().any(has_returned),
-            "{:?}",
-            replay.events()
+            later.is_empty() || later == [SeatChange::Away, SeatChange::Returned],
+            "{later:?}"
         );
     });
 }
