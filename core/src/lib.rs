@@ -11,6 +11,8 @@
 //! | `input` | [`Input`], [`Pad`] and their history |
 //! | `id`, `chance`, `tick`, `seat` | [`Id`], [`Chance`], [`Tick`] and [`Timer`], [`Seat`] |
 //! | `record` | [`TickInput`], [`TickOutput`], and the [`Journal`] of confirmed ticks |
+//! | `picture` | [`Picture`] and [`CueEvent`]: what a match hands to a view |
+//! | `text` | [`decode_text`], for every file that people type |
 //! | `dump` | [`Dump`]: a snapshot read by field name, without the game |
 //! | `rules` | [`Rules`]: a game with its type erased, for netcode and tools |
 //! | `scenario` | [`Scenario`]: a match in a test, driven by hand |
@@ -26,11 +28,14 @@ mod id;
 mod input;
 mod netplay;
 pub mod num;
+mod picture;
+pub mod prelude;
 mod record;
 mod rules;
 mod scenario;
 mod seat;
 pub mod state;
+mod text;
 mod tick;
 mod world;
 
@@ -42,6 +47,7 @@ pub use id::{AnyId, Id};
 pub use input::{Button, Controls, Input, MAX_INPUT_BYTES, Pad};
 pub use netplay::{Interest, Lag, Netplay, Outage, Pacing};
 pub use num::{Angle, Fx, Rect, Vec2};
+pub use picture::{CueEvent, CueStage, Easing, Picture};
 pub use record::{
     Encoded, Journal, MatchId, Origin, RawCue, SeatChange, SentMessage, TickInput, TickOutput,
     WorldHash, encode,
@@ -50,5 +56,6 @@ pub use rules::{GameLayout, Identity, KindLayout, Mismatch, Rules, SettingsError
 pub use scenario::Scenario;
 pub use seat::{Presence, Seat, SeatKey};
 pub use state::State;
+pub use text::decode_text;
 pub use tick::{Tick, Timer};
 pub use world::{AnyWorld, Cx, Hook, Kinds, NearestFirst, Phase, Phases, World};

@@ -22,9 +22,7 @@ impl<'a> Source<'a> {
             let cause = format!("the file is larger than the limit of {MOST_MEBIBYTES} MiB");
             return Err(AssetError::new(file, 1, cause));
         }
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-        // Line ends within text are the editor's choice, and must not reach the assets' hash.
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let (text, is_malformed) = crate::decode_text(bytes);
         let source = Self { file, text };
         match source.text.find(char::REPLACEMENT_CHARACTER) {
             Some(at) if is_malformed => {

@@ -3,13 +3,19 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    instep::App::new()
-        .with_view::<instep_fighter::FightView>()
-        .with_view::<instep_racer::RacerView>()
-        .with_view::<instep_snowballs::SnowballsView>()
-        .with_view::<instep_maze::MazeView>()
-        .with_view::<instep_forts::FortsView>()
-        .with_view::<instep_goose::GooseView>()
-        .with_source(include!(concat!(env!("OUT_DIR"), "/source.rs")))
+    let app = instep::App::new();
+    #[cfg(feature = "page-fighter")]
+    let app = app.with_view::<instep_fighter::FightView>();
+    #[cfg(feature = "page-racer")]
+    let app = app.with_view::<instep_racer::RacerView>();
+    #[cfg(feature = "page-snowballs")]
+    let app = app.with_view::<instep_snowballs::SnowballsView>();
+    #[cfg(feature = "page-maze")]
+    let app = app.with_view::<instep_maze::MazeView>();
+    #[cfg(feature = "page-forts")]
+    let app = app.with_view::<instep_forts::FortsView>();
+    #[cfg(feature = "page-goose")]
+    let app = app.with_view::<instep_goose::GooseView>();
+    app.with_source(include!(concat!(env!("OUT_DIR"), "/source.rs")))
         .run()
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use instep_core::{AnyId, AnyWorld};
+use instep_core::{AnyId, AnyWorld, Easing};
 
 /// After this long, half of a correction is still to go.
 const HALF_LIFE: Duration = Duration::from_millis(45);
@@ -25,11 +25,13 @@ fn find(sorted: &[(AnyId, Offset)], id: AnyId) -> Option<Offset> {
         .map(|at| sorted[at].1)
 }
 
-impl Corrections {
-    pub fn offset(&self, id: AnyId) -> Offset {
+impl Easing for Corrections {
+    fn offset(&self, id: AnyId) -> Offset {
         find(&self.offsets, id).unwrap_or_default()
     }
+}
 
+impl Corrections {
     /// Notes the world on screen, which a rollback is about to replace.
     pub fn before(&mut self, shown: &dyn AnyWorld) {
         self.positions_before.clear();

@@ -2,33 +2,10 @@
 
 use std::collections::VecDeque;
 
-use instep_core::{RawCue, Tick};
+use instep_core::{CueEvent, CueStage, RawCue, Tick};
 
 /// A cue that a rollback moves by up to this many ticks is still the same cue.
 const SLIP_TICKS: u32 = 3;
-
-/// How certain a cue is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CueStage {
-    /// It is on screen, and may yet be undone. Every cue starts so, even if it is already certain.
-    Predicted,
-    /// It happened on every peer. This carries the cue as confirmed, which may differ in its fields.
-    Confirmed,
-    /// It did not happen after all.
-    Cancelled,
-}
-
-/// News of a cue: first [`CueStage::Predicted`], then one of the other two.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct CueEvent {
-    /// The same in both events of one cue, and in no other.
-    pub serial: u64,
-    /// How certain it now is.
-    pub stage: CueStage,
-    /// The cue.
-    pub cue: RawCue,
-}
 
 struct Shown {
     serial: u64,
@@ -78,11 +55,8 @@ impl CueTracker {
                 Some(at) => self.shown.swap_remove(at).serial,
                 None => self.announce(cue),
             };
-            self.events.push_back(CueEvent {
-                serial,
-                stage: CueStage::Confirmed,
-                cue: cue.clone(),
-            });
+            self.events
+                .push_back(CueEvent::new(serial, CueStage::Confirmed, cue.clone()));
         }
         for shown in self.shown.iter_mut().filter(|shown| shown.cue.tick <= tick) {
             shown.predicted = false;
@@ -107,22 +81,16 @@ impl CueTracker {
     fn announce(&mut self, cue: &RawCue) -> u64 {
         let serial = self.next_serial;
         self.next_serial += 1;
-        self.events.push_back(CueEvent {
-            serial,
-            stage: CueStage::Predicted,
-            cue: cue.clone(),
-        });
+        self.events
+            .push_back(CueEvent::new(serial, CueStage::Predicted, cue.clone()));
         serial
     }
 
     fn cancel(&mut self, is_lost: impl Fn(&Shown) -> bool) {
         let lost = self.shown.extract_if(.., |shown| is_lost(shown));
-        self.events
-            .extend(lost.map(|Shown { serial, cue, .. }| CueEvent {
-                serial,
-                stage: CueStage::Cancelled,
-                cue,
-            }));
+        self.events.extend(
+            lost.map(|Shown { serial, cue, .. }| CueEvent::new(serial, CueStage::Cancelled, cue)),
+        );
     }
 
     /// The shown cue that `cue` most likely is. A spawn that moves by a tick gets another id, so an

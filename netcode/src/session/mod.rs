@@ -8,14 +8,14 @@ mod rhythm;
 
 use std::time::Duration;
 
-pub use cues::{CueEvent, CueStage, CueTracker};
-use instep_core::{AnyId, AnyWorld, Encoded, Journal, Lag, Seat, Tick};
+pub use cues::CueTracker;
+use instep_core::{AnyWorld, Encoded, Journal, Lag, Seat, Tick};
+pub use instep_core::{CueEvent, CueStage, Picture};
 pub use notice::{Ending, Misconduct, Notice, Precedence, Refusal};
 pub use report::{Lateness, Offender, PeerReport, PeerState};
 pub use rhythm::Rhythm;
 
 use crate::LinkId;
-use crate::rollback::Corrections;
 use crate::transport::{Binding, Route};
 
 /// The first byte of every packet of a duel, and of none of a room, so each can refuse the other.
@@ -111,69 +111,5 @@ pub struct Bots;
 impl Controller for Bots {
     fn input(&mut self, _: usize, seat: Seat, tick: Tick, world: &dyn AnyWorld) -> Encoded {
         world.bot(seat, tick)
-    }
-}
-
-/// The worlds that a frame is drawn from.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Picture<'a> {
-    /// The newest world, usually predicted.
-    pub current: &'a dyn AnyWorld,
-    /// The tick before it, or `current` again if there is none.
-    pub previous: &'a dyn AnyWorld,
-    /// The newest world that no rollback can change. While a snapshot is arriving, its near part.
-    pub confirmed: &'a dyn AnyWorld,
-    /// How far to draw from `previous` toward `current`, from 0 to 1.
-    pub blend: f32,
-    /// The seats of the local players, in their order.
-    pub seats: &'a [Seat],
-    final_tick: Tick,
-    corrections: Option<&'a Corrections>,
-}
-
-impl<'a> Picture<'a> {
-    /// A picture that eases no corrections.
-    #[doc(hidden)]
-    pub fn new(
-        [previous, current, confirmed]: [&'a dyn AnyWorld; 3],
-        blend: f32,
-        seats: &'a [Seat],
-    ) -> Self {
-        Self {
-            current,
-            previous,
-            confirmed,
-            blend,
-            seats,
-            final_tick: confirmed.tick(),
-            corrections: None,
-        }
-    }
-
-    pub(crate) fn final_through(self, final_tick: Tick) -> Self {
-        Self { final_tick, ..self }
-    }
-
-    /// Whether `tick` can no longer be overruled: every player who still has a seat has confirmed it,
-    /// with the same hash. In a room that takes a second or two, and it waits for players who are away.
-    ///
-    /// A final tick stays in its match. The room can still go to other people, such as those whom this
-    /// match has stopped waiting for; what they played meanwhile is then another game.
-    pub fn is_final(&self, tick: Tick) -> bool {
-        tick <= self.final_tick
-    }
-
-    pub(crate) fn eased_by(self, corrections: &'a Corrections) -> Self {
-        Self {
-            corrections: Some(corrections),
-            ..self
-        }
-    }
-
-    /// What to add to an entity's position so that it glides, not jumps, to where a rollback put it.
-    pub fn easing(&self, id: AnyId) -> [f32; 2] {
-        self.corrections
-            .map_or([0.0; 2], |corrections| corrections.offset(id))
     }
 }

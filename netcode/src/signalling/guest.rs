@@ -3,11 +3,14 @@
 use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
-use axum::extract::ws::{Message, WebSocket};
+use futures_util::{SinkExt, StreamExt};
+use hyper::upgrade::Upgraded;
+use hyper_util::rt::TokioIo;
 use tokio::{
     sync::mpsc::{Receiver, channel},
     time::{Instant, timeout, timeout_at},
 };
+use tokio_websockets::{Error, Message, WebSocketStream};
 
 use super::{
     Signalling,
@@ -22,6 +25,8 @@ const DEAD_AFTER: Duration = Duration::from_secs(20);
 const BURST: Duration = Duration::from_secs(20);
 const MAILBOX: usize = 1024;
 const SAME_VERSION: &str = "Use the same version of instep as the server.";
+
+type WebSocket = WebSocketStream<TokioIo<Upgraded>>;
 
 struct Guest {
     server: Signalling,
@@ -57,8 +62,8 @@ pub async fn serve(server: Signalling, room: RoomKey, address: IpAddr, socket: W
             .await;
         // Closing with messages unread resets the connection, and the peer might not get the reason.
         let drain = async {
-            guest.socket.send(Message::Close(None)).await.ok();
-            while let Some(Ok(_)) = guest.socket.recv().await {}
+            guest.socket.send(Message::close(None, "")).await.ok();
+            while let Some(Ok(_)) = guest.socket.next().await {}
         };
         timeout(Duration::from_secs(1), drain).await.ok();
     }
@@ -171,19 +176,14 @@ impl Guest {
             )
         };
         loop {
-            let message = match self.socket.recv().await {
-                None | Some(Ok(Message::Close(_))) => return Ok(None),
-                Some(Ok(message)) => message,
-                Some(Err(error)) => {
-                    return match error.into_inner().downcast_ref() {
-                        Some(tungstenite::Error::Capacity(_)) => oversized(),
-                        _ => Ok(None),
-                    };
-                }
+            let message = match self.socket.next().await {
+                Some(Ok(message)) if !message.is_close() => message,
+                Some(Err(Error::PayloadTooLong { .. })) => return oversized(),
+                _ => return Ok(None),
             };
             self.heard_at = Instant::now();
-            let is_control = matches!(message, Message::Ping(_) | Message::Pong(_));
-            let bytes = message.into_data();
+            let is_control = message.is_ping() || message.is_pong();
+            let bytes = message.into_payload();
             if let Some(packet) = Relayed::parse(&bytes).filter(|_| !is_control) {
                 return Ok(Some(Request::Relay(packet)));
             } else if bytes.len() > limits.message_bytes {

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::time::{Duration, SystemTime};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use hmac::{Hmac, Mac};
+use ring::hmac;
 
 use crate::transport::messages::Ice;
 
@@ -84,13 +84,8 @@ impl IceServers {
             .as_ref()
             .zip(address)
             .map(|((secret, lifetime), address)| {
-                let mac = |text: &str| {
-                    let mac = Hmac::<sha1::Sha1>::new_from_slice(secret.as_bytes());
-                    mac.expect("HMAC takes a key of any length")
-                        .chain_update(text)
-                        .finalize()
-                        .into_bytes()
-                };
+                let key = hmac::Key::new(hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY, secret.as_bytes());
+                let mac = |text: &str| hmac::sign(&key, text.as_bytes()).as_ref().to_vec();
                 // One household has a whole /56 of IPv6.
                 let network = match address.to_canonical() {
                     IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 72 << 72).into()),

@@ -14,11 +14,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::{
     Router,
-    extract::{ConnectInfo, Path, State, WebSocketUpgrade},
-    http::HeaderMap,
-    response::Response,
+    extract::{ConnectInfo, Path, Request, State},
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
     routing::get,
 };
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hyper_util::rt::TokioIo;
+use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
 
 use self::rooms::{RoomKey, Rooms};
 pub use self::{
@@ -138,17 +141,37 @@ async fn upgrade(
     State(server): State<Signalling>,
     Path((game, room)): Path<(String, String)>,
     ConnectInfo(sender): ConnectInfo<SocketAddr>,
-    headers: HeaderMap,
-    request: WebSocketUpgrade,
+    request: Request,
 ) -> Response {
-    let address = server.0.trust.address_of(sender.ip(), &headers);
+    let Some(accept) = accept_key(request.headers()) else {
+        return (StatusCode::BAD_REQUEST, "This address is for WebSockets.\n").into_response();
+    };
+    let address = server.0.trust.address_of(sender.ip(), request.headers());
     // A relayed packet may be larger than any other message.
-    let largest = server.0.limits.message_bytes.max(1 << 16);
-    // The default buffers would cost 256 KB a peer.
-    let request = request
-        .read_buffer_size(1024)
-        .write_buffer_size(0)
-        .max_message_size(largest)
-        .max_frame_size(largest);
-    request.on_upgrade(move |socket| guest::serve(server, RoomKey { game, room }, address, socket))
+    let largest = Some(server.0.limits.message_bytes.max(1 << 16));
+    let sockets = tokio_websockets::ServerBuilder::new()
+        .limits(tokio_websockets::Limits::default().max_payload_len(largest));
+    tokio::spawn(async move {
+        if let Ok(stream) = hyper::upgrade::on(request).await {
+            let socket = sockets.serve(TokioIo::new(stream));
+            guest::serve(server, RoomKey { game, room }, address, socket).await;
+        }
+    });
+    let headers = [
+        (header::CONNECTION, "upgrade"),
+        (header::UPGRADE, "websocket"),
+        (header::SEC_WEBSOCKET_ACCEPT, &accept),
+    ];
+    (StatusCode::SWITCHING_PROTOCOLS, headers).into_response()
+}
+
+/// The answer to a WebSocket's handshake, by RFC 6455, section 4.2.2. axum's own would cost every game
+/// fourteen more crates.
+fn accept_key(headers: &HeaderMap) -> Option<String> {
+    const GUID: &[u8] = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
+    let value = |name| Some(headers.get(name)?.as_bytes());
+    let is_handshake = value(header::UPGRADE)?.eq_ignore_ascii_case(b"websocket")
+        && value(header::SEC_WEBSOCKET_VERSION)? == b"13";
+    let key = [value(header::SEC_WEBSOCKET_KEY)?, GUID].concat();
+    is_handshake.then(|| BASE64_STANDARD.encode(digest(&SHA1_FOR_LEGACY_USE_ONLY, &key)))
 }

@@ -1,10 +1,14 @@
 //! Telling peers their public addresses, so that a deployment needs no other server.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
-use rtc_stun::message::{BINDING_REQUEST, BINDING_SUCCESS, Message};
-use rtc_stun::xoraddr::XorMappedAddress;
 use tokio::net::UdpSocket;
+
+// From RFC 8489, sections 5 and 14.2.
+const BINDING_REQUEST: [u8; 2] = [0, 1];
+const BINDING_SUCCESS: [u8; 2] = [1, 1];
+const XOR_MAPPED_ADDRESS: [u8; 2] = [0, 0x20];
+const COOKIE: [u8; 4] = [0x21, 0x12, 0xa4, 0x42];
 
 /// Answers STUN's binding requests on `socket`, for ever.
 pub async fn answer_stun(socket: UdpSocket) {
@@ -20,20 +24,22 @@ pub async fn answer_stun(socket: UdpSocket) {
 
 /// It holds nothing but the address, so that a forged request is hardly amplified.
 fn answer(datagram: &[u8], from: SocketAddr) -> Option<Vec<u8>> {
-    let (mut request, mut answer) = (Message::new(), Message::new());
-    request.unmarshal_binary(datagram).ok()?;
-    if request.typ != BINDING_REQUEST {
+    let (header, attributes) = datagram.split_first_chunk::<20>()?;
+    // The cookie and the transaction's id, which also mask the address.
+    let id = &header[4..];
+    let length = usize::from(u16::from_be_bytes([header[2], header[3]]));
+    if header[..2] != BINDING_REQUEST || !id.starts_with(&COOKIE) || length != attributes.len() {
         return None;
     }
-    let (ip, port) = (from.ip().to_canonical(), from.port());
-    let address = Box::new(XorMappedAddress { ip, port });
-    (answer.build(&[
-        Box::new(request.transaction_id),
-        Box::new(BINDING_SUCCESS),
-        address,
-    ]))
-    .ok()?;
-    Some(answer.raw)
+    let (family, ip) = match from.ip().to_canonical() {
+        IpAddr::V4(ip) => (1, ip.octets().to_vec()),
+        IpAddr::V6(ip) => (2, ip.octets().to_vec()),
+    };
+    let masked = |bytes: &[u8]| Vec::from_iter(bytes.iter().zip(id).map(|(byte, by)| byte ^ by));
+    let (port, size) = (masked(&from.port().to_be_bytes()), 4 + ip.len() as u8);
+    let header = [&BINDING_SUCCESS[..], &[0, 4 + size], id].concat();
+    let attribute = [&XOR_MAPPED_ADDRESS[..], &[0, size, 0, family]].concat();
+    Some([header, attribute, port, masked(&ip)].concat())
 }
 
 #[cfg(test)]
@@ -53,6 +59,16 @@ mod tests {
             [b"\x01\x01\x00\x0c", &REQUEST[4..], attribute].concat()
         );
         assert_eq!(answer(&told, from), None);
+
+        // And that of section 2.3.
+        let id = b"\xb7\xe7\xa7\x01\xbc\x34\xd6\x86\xfa\x87\xdf\xae";
+        let v6 = "[2001:db8:1234:5678:11:2233:4455:6677]:32853"
+            .parse()
+            .unwrap();
+        assert_eq!(
+            answer(&[&REQUEST[..8], id].concat(), v6).unwrap()[20..],
+            *b"\x00\x20\x00\x14\x00\x02\xa1\x47\x01\x13\xa9\xfa\xa5\xd3\xf1\x79\xbc\x25\xf4\xb5\xbe\xd2\xb9\xd9"
+        );
 
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {

@@ -198,7 +198,8 @@ impl FromStr for Trace {
 
     fn from_str(text: &str) -> Result<Self, TraceError> {
         let mut times: Vec<u32> = Vec::new();
-        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+        let (text, _) = instep_core::decode_text(text.as_bytes());
+        let lines = (1..).zip(text.lines().map(str::trim));
         for (number, line) in lines.filter(|(_, line)| !line.is_empty()) {
             let time = line.parse().map_err(|_| TraceError::NotATime(number))?;
             if times.last().is_some_and(|&last| time < last) {

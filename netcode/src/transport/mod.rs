@@ -6,13 +6,13 @@
 mod impaired;
 #[cfg(all(feature = "lan", not(target_arch = "wasm32")))]
 mod lan;
-#[cfg(any(feature = "webrtc", feature = "signalling"))]
+#[cfg(any(feature = "relay", feature = "signalling"))]
 pub(crate) mod messages;
-#[cfg(feature = "webrtc")]
+#[cfg(feature = "relay")]
 mod stopwatch;
-#[cfg(feature = "webrtc")]
+#[cfg(feature = "relay")]
 mod tunnel;
-#[cfg(feature = "webrtc")]
+#[cfg(feature = "relay")]
 mod webrtc;
 
 use std::{fmt, time::Duration};
@@ -20,7 +20,7 @@ use std::{fmt, time::Duration};
 pub use impaired::{Impaired, Impairment};
 #[cfg(all(feature = "lan", not(target_arch = "wasm32")))]
 pub use lan::Lan;
-#[cfg(feature = "webrtc")]
+#[cfg(feature = "relay")]
 pub use webrtc::{Access, WebRtc};
 
 /// The largest packet that a transport carries, in bytes. Larger ones are dropped.

@@ -3,6 +3,7 @@
 //! Both ends know the room's secret, and nobody else can read a packet or add one. Who each end is,
 //! the session proves over the [handshake](Tunnel::handshake).
 
+use snow::resolvers;
 use snow::{Builder, HandshakeState, StatelessTransportState};
 
 const PATTERN: &str = "Noise_NNpsk0_25519_ChaChaPoly_SHA256";
@@ -47,7 +48,13 @@ pub enum Received {
 }
 
 fn noise(secret: &Secret) -> Builder<'_> {
-    let builder = Builder::new(PATTERN.parse().expect("snow knows the pattern"));
+    // A native program has ring for TLS already, which lacks only the curve.
+    let resolver = cfg_select! {
+        target_arch = "wasm32" => resolvers::DefaultResolver,
+        _ => resolvers::FallbackResolver::new(Box::new(resolvers::RingResolver), Box::new(resolvers::DefaultResolver)),
+    };
+    let pattern = PATTERN.parse().expect("snow knows the pattern");
+    let builder = Builder::with_resolver(pattern, Box::new(resolver));
     builder.psk(0, secret).expect("the pattern takes a secret")
 }
 

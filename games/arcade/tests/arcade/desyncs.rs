@@ -1,6 +1,6 @@
 //! The real bugs of the `orchard` example, traced across processes and platforms.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use instep::replay::Event;
@@ -22,10 +22,6 @@ fn program() -> Command {
 
 fn orchard(arguments: &str) -> Process {
     Process::start(program().args(arguments.split(' ')))
-}
-
-fn orchard_page() -> PathBuf {
-    page_folder().with_file_name("orchard-page")
 }
 
 /// Runs the example, which must find a fault, and reads its report.
@@ -60,15 +56,15 @@ fn check_finds_a_static_that_a_prediction_filled() {
 
 /// Builds the example's page, and with it checks the rules.
 fn check_in_wasm() {
-    let export = program()
-        .arg("export")
-        .arg(orchard_page())
+    // Not as a `Process`, which may not take as long as a build.
+    let build = program()
+        .args(["check", "--wasm", "--seconds", "1"])
         .output()
         .unwrap();
     assert!(
-        export.status.success(),
+        build.status.success(),
         "{}",
-        String::from_utf8_lossy(&export.stderr)
+        String::from_utf8_lossy(&build.stderr)
     );
     let fault = &finding("check --seconds 6 --wasm --json")["fault"];
     assert!(fault["kind"] == "wasm" && fault["tick"] == 300, "{fault:#}");
@@ -78,8 +74,7 @@ fn check_in_wasm() {
 #[test]
 fn what_differs_in_wasm_is_found_by_check_and_traced_between_a_page_and_a_bot() {
     isolated_after(NEEDS, check_in_wasm, || {
-        let serve = ["serve", "--no-open", "--port", "8080", "--page"];
-        let server = Server::ready(Process::start(program().args(serve).arg(orchard_page())));
+        let server = Server::ready(orchard("serve --no-open --port 8080"));
         let (link, mut browser) = (server.link("orchard/a"), Chromium::start());
         let mut bot = server.enter(|| orchard(&format!("bot {link} --json --record bot.replay")));
         let mut page = browser.open(&link);

@@ -6,6 +6,7 @@
 #![cfg(target_os = "linux")]
 
 mod bed;
+mod cold;
 mod desyncs;
 mod duels;
 mod errors;
@@ -21,5 +22,6 @@ mod rooms;
 mod routes;
 mod signalling;
 mod simulated;
+mod site;
 mod strangers;
 mod topologies;

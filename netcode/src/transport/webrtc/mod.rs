@@ -29,6 +29,7 @@ use super::{
 
 /// Long enough for two rounds of calls, and for the server to notice a peer that vanished.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(28);
+const HAS_DIRECT_ROUTES: bool = cfg!(any(feature = "webrtc", target_arch = "wasm32"));
 
 /// Who gets into a room. The first player or host decides that, and by default it is whoever has the
 /// link.
@@ -78,7 +79,8 @@ struct Misses {
 
 /// Links to the peers that a signalling server introduces.
 ///
-/// A link opens through the server, and moves to a direct WebRTC connection whenever one delivers.
+/// A link opens through the server, and moves to a direct WebRTC connection whenever one delivers. A native
+/// program needs instep's feature `online` for that.
 ///
 /// Without hosts, all peers of a room are linked. With hosts, each player is linked to one, and moves to another,
 /// or to a few other players, when it cannot reach it. A link that breaks is made again. Only packets decide
@@ -131,7 +133,7 @@ impl WebRtc {
                 host: host_key.as_deref().map(host_key_digest),
             },
             host_key: host_key.filter(|_| role == Role::Host),
-            is_relayed,
+            is_relayed: is_relayed || !HAS_DIRECT_ROUTES,
         };
         Self {
             line: Some(Line::dial(url, hello)),

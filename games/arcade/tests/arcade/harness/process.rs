@@ -169,11 +169,18 @@ impl Server {
 
     /// The body of an answer.
     pub fn get(&self, path: &str) -> String {
+        String::from_utf8(self.answer(path, "").1).unwrap()
+    }
+
+    /// The head, in lower case, and the body of the answer to a request with further `headers`.
+    pub fn answer(&self, path: &str, headers: &str) -> (String, Vec<u8>) {
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        write!(stream, "GET /{path} HTTP/1.0\r\n\r\n").unwrap();
-        let mut answer = String::new();
-        stream.read_to_string(&mut answer).unwrap();
-        answer.split_once("\r\n\r\n").unwrap().1.to_owned()
+        write!(stream, "GET /{path} HTTP/1.0\r\n{headers}\r\n").unwrap();
+        let mut answer = Vec::new();
+        stream.read_to_end(&mut answer).unwrap();
+        let end = answer.windows(4).position(|it| it == b"\r\n\r\n").unwrap();
+        let body = answer.split_off(end + 4);
+        (String::from_utf8(answer).unwrap().to_lowercase(), body)
     }
 
     pub fn metric(&self, name: &str) -> u64 {

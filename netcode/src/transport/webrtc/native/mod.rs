@@ -1,12 +1,13 @@
-//! A native program's connections and sockets, on the executor that matchbox's WebRTC already runs.
+//! A native program's connections and sockets.
 
+#[cfg_attr(not(feature = "webrtc"), path = "no_connection.rs")]
 mod connection;
 mod socket;
 
 pub use connection::Connection;
 pub use socket::Socket;
 
-/// Gives the executor time to send, such as a goodbye, before the program can end.
+/// Gives the executors time to send, such as a goodbye, before the program can end.
 pub fn let_packets_leave() {
     std::thread::sleep(std::time::Duration::from_millis(60));
 }

@@ -1,48 +1,54 @@
 //! The WebSocket to the server.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use async_tungstenite::tungstenite::client::{IntoClientRequest, uri_mode};
-use async_tungstenite::tungstenite::{Error, Message, protocol::WebSocketConfig, stream::Mode};
-use futures::{
-    StreamExt,
-    channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded},
-    future::{Either, select},
-};
-use futures_rustls::rustls::{ClientConfig, RootCertStore, crypto::ring};
+use futures_util::future::{Either, select};
+use futures_util::{SinkExt, StreamExt};
+use http::Uri;
+use tokio::net::TcpStream;
+use tokio::runtime::{Builder, Runtime};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::task::JoinHandle;
+use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto::ring};
+use tokio_websockets::{ClientBuilder, Connector, Error, Limits, Message};
 
 const MAX_NOTICE: usize = 1 << 20;
+
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    let runtime = (Builder::new_multi_thread().worker_threads(1).enable_io()).build();
+    runtime.expect("a thread can be started")
+});
 
 /// A WebSocket that is polled.
 pub struct Socket {
     outgoing: UnboundedSender<Vec<u8>>,
     incoming: UnboundedReceiver<Result<Vec<u8>, String>>,
-    _task: smol::Task<()>,
+    task: JoinHandle<()>,
 }
 
 impl Socket {
     pub fn open(url: &str, greeting: String) -> Self {
-        let (outgoing, to_send) = unbounded();
-        let (received, incoming) = unbounded();
-        outgoing.unbounded_send(greeting.into()).ok();
+        let (outgoing, to_send) = unbounded_channel();
+        let (received, incoming) = unbounded_channel();
+        outgoing.send(greeting.into()).ok();
         let url = url.to_owned();
-        let _task = smol::spawn(async move {
+        let task = RUNTIME.spawn(async move {
             let cause = match converse(&url, to_send, &received).await {
                 Ok(()) => "it hung up".to_owned(),
                 Err(Error::Io(error)) => error.to_string(),
                 Err(error) => error.to_string(),
             };
-            received.unbounded_send(Err(cause)).ok();
+            received.send(Err(cause)).ok();
         });
         Self {
             outgoing,
             incoming,
-            _task,
+            task,
         }
     }
 
     pub fn send(&mut self, bytes: Vec<u8>) {
-        self.outgoing.unbounded_send(bytes).ok();
+        self.outgoing.send(bytes).ok();
     }
 
     /// The next message, or why the socket closed.
@@ -51,34 +57,39 @@ impl Socket {
     }
 }
 
+impl Drop for Socket {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
 async fn converse(
     url: &str,
     mut to_send: UnboundedReceiver<Vec<u8>>,
     received: &UnboundedSender<Result<Vec<u8>, String>>,
 ) -> Result<(), Error> {
-    let config = WebSocketConfig::default()
-        .max_message_size(Some(MAX_NOTICE))
-        .max_frame_size(Some(MAX_NOTICE));
-    let request = url.into_client_request()?;
-    let uri = request.uri();
-    let usual_port = if matches!(uri_mode(uri)?, Mode::Tls) {
-        443
-    } else {
-        80
+    let uri: Uri = url.parse().map_err(std::io::Error::other)?;
+    let (connector, usual_port) = match uri.scheme_str() {
+        Some("wss") => (tls(), 443),
+        Some("ws") => (Connector::Plain, 80),
+        _ => return Err(Error::UnsupportedScheme),
     };
     let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-    let stream =
-        smol::net::TcpStream::connect((host, uri.port_u16().unwrap_or(usual_port))).await?;
+    // The library's own `connect` tries only the first address of a name.
+    let stream = TcpStream::connect((host, uri.port_u16().unwrap_or(usual_port))).await?;
     // Relayed inputs are small, and must not wait for each other.
     stream.set_nodelay(true)?;
-    let connect = async_tungstenite::smol::client_async_tls_with_connector_and_config;
-    let (mut socket, _) = connect(request, stream, Some(tls()), Some(config)).await?;
+    let stream = connector.wrap(host, stream).await?;
+    let client =
+        ClientBuilder::from_uri(uri).limits(Limits::default().max_payload_len(Some(MAX_NOTICE)));
+    let (mut socket, _) = client.connect_on(stream).await?;
     loop {
-        match select(to_send.next(), socket.next()).await {
+        match select(std::pin::pin!(to_send.recv()), socket.next()).await {
             Either::Left((Some(bytes), _)) => socket.send(Message::binary(bytes)).await?,
             Either::Right((Some(message), _)) => {
-                if let message @ (Message::Text(_) | Message::Binary(_)) = message? {
-                    received.unbounded_send(Ok(message.into_data().into())).ok();
+                let message = message?;
+                if message.is_text() || message.is_binary() {
+                    received.send(Ok(message.as_payload().to_vec())).ok();
                 }
             }
             _ => return Ok(()),
@@ -91,10 +102,11 @@ async fn converse(
     deprecated,
     reason = "WebRTC builds ring anyway, and the other provider needs a long C build"
 )]
-fn tls() -> futures_rustls::TlsConnector {
+fn tls() -> Connector {
     let roots = RootCertStore::from_iter(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
     let config = ClientConfig::builder_with_provider(Arc::new(ring::default_provider()))
         .with_safe_default_protocol_versions()
         .expect("ring has the default versions");
-    Arc::new(config.with_root_certificates(roots).with_no_client_auth()).into()
+    let config = config.with_root_certificates(roots).with_no_client_auth();
+    Connector::Rustls(Arc::new(config).into())
 }

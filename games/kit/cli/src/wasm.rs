@@ -1,0 +1,55 @@
+//! `--wasm`: running a page's module under Node.js.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Context;
+use instep_replay::{Replay, Rerun};
+
+use crate::app::App;
+use crate::rerun;
+
+/// The wasm of a page: the very code that browsers run.
+pub struct WasmBuild(PathBuf);
+
+impl WasmBuild {
+    /// That which `serve` gives the players of `game`.
+    pub fn of(app: &App, game: &str) -> anyhow::Result<Self> {
+        Self::build(app, Some(game))
+    }
+
+    /// With no game, all of them and the benchmarks, built as for `export`.
+    pub fn build(app: &App, game: Option<&str>) -> anyhow::Result<Self> {
+        (Command::new("node").arg("--version").output())
+            .context("--wasm needs Node.js, and `node` did not run")?;
+        module(app, game).map(Self)
+    }
+
+    pub fn rerun(&self, replay: &Replay) -> anyhow::Result<Rerun> {
+        rerun::ask(&mut self.node("bare"), replay)
+            .context("the wasm build could not play the match")
+    }
+
+    /// `surroundings` names a function of `node.js`.
+    pub fn node(&self, surroundings: &str) -> Command {
+        let mut node = Command::new("node");
+        node.args(["--input-type=module", "--eval", include_str!("node.js")]);
+        node.args(["--", surroundings]).arg(&self.0);
+        node
+    }
+}
+
+#[cfg(feature = "server")]
+fn module(app: &App, game: Option<&str>) -> anyhow::Result<PathBuf> {
+    use instep_server::{Page, Profile, Program};
+    let program = Program::locate(app.source)?;
+    match game {
+        Some(game) => program.module(Page::Game(game), Profile::of_this_program()),
+        None => program.module(Page::Benchmarks, Profile::Release),
+    }
+}
+
+#[cfg(not(feature = "server"))]
+fn module(_: &App, _: Option<&str>) -> anyhow::Result<PathBuf> {
+    anyhow::bail!("--wasm builds the page, which needs instep's feature `server`")
+}

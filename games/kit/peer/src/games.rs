@@ -1,0 +1,107 @@
+//! A program's list of games.
+
+use std::any::Any;
+
+use anyhow::{Context, bail};
+use instep_core::{AssetError, Button, Game, Rules};
+use instep_replay::{Replay, Rerun};
+
+/// A game, and the constants of its view.
+#[derive(Clone)]
+pub struct GameInfo {
+    /// Its name in links and commands.
+    pub name: &'static str,
+    /// Its name for people.
+    pub title: &'static str,
+    /// One sentence for the lobby.
+    pub about: &'static str,
+    /// How to play.
+    pub help: &'static str,
+    /// How many players a match needs.
+    pub players: u8,
+    /// How many it takes.
+    pub seats: u8,
+    /// The names of the buttons that it uses; none if it may use all.
+    pub buttons: &'static [(Button, &'static str)],
+    /// The names of the triggers.
+    pub triggers: Option<[&'static str; 2]>,
+    /// The settings that training starts with.
+    pub training: &'static [&'static str],
+    /// What makes its view, if it has one. Only the window knows the type.
+    pub view: Option<&'static (dyn Any + Send + Sync)>,
+    /// Loads its assets.
+    pub rules: fn() -> Result<Rules, AssetError>,
+}
+
+impl GameInfo {
+    /// A game with no view.
+    pub fn of<G: Game>() -> Self {
+        Self {
+            name: G::NAME,
+            title: G::NAME,
+            about: "",
+            help: "",
+            players: 1,
+            seats: G::NETPLAY.seats(),
+            buttons: &[],
+            triggers: None,
+            training: &[],
+            view: None,
+            rules: Rules::of::<G>,
+        }
+    }
+
+    /// The game's rules, with its assets loaded.
+    pub fn load(&self) -> anyhow::Result<Rules> {
+        Ok((self.rules)()?)
+    }
+
+    /// What to call a button, unless the game does not use it.
+    pub fn button_name(&self, button: Button) -> Option<String> {
+        let named = self.buttons.iter().find(|(named, _)| *named == button);
+        let name = named.map(|(_, name)| (*name).to_owned());
+        name.or_else(|| self.buttons.is_empty().then(|| format!("{button:?}")))
+    }
+
+    /// What to call the left and the right trigger, unless the game does not use them.
+    pub fn trigger_names(&self) -> Option<[&'static str; 2]> {
+        let unnamed = self.buttons.is_empty();
+        self.triggers
+            .or(unnamed.then_some(["Left trigger", "Right trigger"]))
+    }
+}
+
+/// The games of a program.
+#[derive(Clone, Default)]
+pub struct Games(pub Vec<GameInfo>);
+
+impl Games {
+    /// Their names, in order.
+    pub fn names(&self) -> Vec<&'static str> {
+        self.0.iter().map(|game| game.name).collect()
+    }
+
+    /// The game with this name or, given none, the only game.
+    pub fn pick(&self, name: Option<&str>) -> anyhow::Result<&GameInfo> {
+        let names = self.names().join(", ");
+        match (name, self.0.as_slice()) {
+            (None, [only]) => Ok(only),
+            (None, _) => bail!("name a game; this program has: {names}"),
+            (Some(name), games) => (games.iter())
+                .find(|game| game.name.eq_ignore_ascii_case(name.trim()))
+                .with_context(|| format!("unknown game {name:?}; this program has: {names}")),
+        }
+    }
+
+    /// The game that `replay` is of.
+    pub fn of_replay(&self, replay: &Replay) -> anyhow::Result<&GameInfo> {
+        self.pick(Some(&replay.identity().game))
+    }
+
+    /// Plays a replay file for another process, and gives the [`Rerun`] as bytes.
+    pub fn rerun(&self, file: Vec<u8>) -> anyhow::Result<Vec<u8>> {
+        let replay = Replay::from_bytes(file)?;
+        let rules = self.of_replay(&replay)?.load()?;
+        Ok(Rerun::new(&replay, &rules, &mut |_, _| {})?.to_bytes())
+    }
+}

@@ -1,0 +1,95 @@
+//! Builds each game's page when it is first asked for.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+use std::sync::{Arc, Mutex};
+
+use serde::Serialize;
+
+use crate::page::Page;
+use crate::profile::Profile;
+use crate::program::Program;
+
+/// What the browser calls [`Page::Full`]. No game can have this name.
+pub const FULL: &str = "all.games";
+
+/// The page that the browser calls so.
+pub fn page_named(name: &str) -> Page<'_> {
+    if name == FULL {
+        Page::Full
+    } else {
+        Page::Game(name)
+    }
+}
+
+/// How far a page is, as the browser is told.
+#[derive(Clone, Serialize)]
+#[serde(tag = "state", rename_all = "lowercase")]
+pub enum Build {
+    /// `total` is 0 while it waits for another build, or for cargo to fetch crates.
+    Building {
+        done: usize,
+        total: usize,
+    },
+    Built {
+        page: String,
+    },
+    /// Why is said only in the terminal, as it names files of the server's.
+    Failed,
+}
+
+pub struct Builds {
+    program: Program,
+    by_name: Mutex<BTreeMap<String, Build>>,
+}
+
+impl Builds {
+    pub fn new(program: Program) -> Arc<Self> {
+        let by_name = Mutex::default();
+        Arc::new(Self { program, by_name })
+    }
+
+    /// How far the page `name` is. Asking starts its build, also once a failure has been told.
+    pub fn ask(self: &Arc<Self>, name: &str) -> Build {
+        let mut by_name = self.by_name.lock().expect("no holder panics");
+        match by_name.get(name).cloned() {
+            Some(Build::Failed) => by_name.remove(name).unwrap_or(Build::Failed),
+            // Another run of the program has replaced it.
+            Some(Build::Built { page }) if !self.program.site.join(&page).is_dir() => {
+                self.start(name, &mut by_name)
+            }
+            Some(build) => build,
+            None => self.start(name, &mut by_name),
+        }
+    }
+
+    fn start(self: &Arc<Self>, name: &str, by_name: &mut BTreeMap<String, Build>) -> Build {
+        let waiting = Build::Building { done: 0, total: 0 };
+        by_name.insert(name.to_owned(), waiting.clone());
+        let (builds, name) = (Arc::clone(self), name.to_owned());
+        std::thread::spawn(move || builds.build(&name));
+        waiting
+    }
+
+    fn build(&self, name: &str) {
+        let set = |build| {
+            _ = (self.by_name.lock().expect("no holder panics")).insert(name.to_owned(), build)
+        };
+        // Not `eprintln!`, which panics once the terminal is gone.
+        let say = |line: String| _ = writeln!(std::io::stderr(), "{line}");
+        say(format!("Building the page {name}."));
+        let progress = &mut |done, total| set(Build::Building { done, total });
+        match (self.program).build(
+            &self.program.site,
+            page_named(name),
+            Profile::of_this_program(),
+            progress,
+        ) {
+            Ok(page) => set(Build::Built { page }),
+            Err(error) => {
+                say(format!("error: {error:#}"));
+                set(Build::Failed);
+            }
+        }
+    }
+}

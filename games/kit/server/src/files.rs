@@ -1,0 +1,87 @@
+//! Folders that are named by their content, so that a browser may keep their files for ever.
+
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use flate2::{Compression, write::GzEncoder};
+
+/// The folder of a site that holds them. No game can have this name.
+pub const IMMUTABLE: &str = "instep.files";
+
+/// Files by their paths in a folder.
+pub type Files = Vec<(String, Vec<u8>)>;
+
+pub fn hash<'a>(contents: impl IntoIterator<Item = &'a [u8]>) -> String {
+    let mut hash = xxhash_rust::xxh3::Xxh3::new();
+    contents.into_iter().for_each(|bytes| hash.update(bytes));
+    format!("{:016x}", hash.digest())
+}
+
+/// Makes `folder` by `fill`, unless it is there. It appears whole, as several programs may do this at once.
+pub fn make_once(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    if folder.is_dir() {
+        return Ok(());
+    }
+    let draft = folder.with_file_name(format!(".draft-{}", std::process::id()));
+    fs::remove_dir_all(&draft).ok();
+    fill(&draft)?;
+    match fs::rename(&draft, folder) {
+        Err(_) if folder.is_dir() => fs::remove_dir_all(draft),
+        renamed => renamed,
+    }
+    .with_context(|| format!("cannot write {}", folder.display()))
+}
+
+/// Makes the folder `KIND.HASH` of `site` from `files`, and gives its path in the site. It replaces
+/// earlier ones of its kind.
+pub fn publish(
+    site: &Path,
+    kind: &str,
+    hash: &str,
+    compression: Compression,
+    files: impl FnOnce() -> Result<Files>,
+) -> Result<String> {
+    let (parent, name) = (site.join(IMMUTABLE), format!("{kind}.{hash}"));
+    make_once(&parent.join(&name), |draft| {
+        (files()?.iter())
+            .try_for_each(|(path, bytes)| write_compressed(&draft.join(path), bytes, compression))
+    })?;
+    for entry in fs::read_dir(&parent)?.flatten() {
+        let other = entry.file_name().to_string_lossy().into_owned();
+        if other != name && other.rsplit_once('.').is_some_and(|(own, _)| own == kind) {
+            fs::remove_dir_all(entry.path()).ok();
+        }
+    }
+    Ok(format!("{IMMUTABLE}/{name}"))
+}
+
+/// Writes a file, and beside it the `.gz` that a web server sends in its place.
+fn write_compressed(path: &Path, bytes: &[u8], compression: Compression) -> Result<()> {
+    let mut gzip = GzEncoder::new(Vec::new(), compression);
+    gzip.write_all(bytes)?;
+    write(path, bytes)?;
+    write(&path.with_added_extension("gz"), &gzip.finish()?)
+}
+
+/// Writes a file, and the folders that it is in.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    (path.parent().map_or(Ok(()), fs::create_dir_all))
+        .and_then(|()| fs::write(path, bytes))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[test]
+fn a_folder_replaces_the_earlier_ones_of_its_kind_only() {
+    let site = tempfile::tempdir().unwrap();
+    let files = || Ok(vec![("a/b.js".to_owned(), b"text".to_vec())]);
+    let [old, other, new] =
+        [("maze", "1"), ("maze.quick", "1"), ("maze", "2")].map(|(kind, hash)| {
+            site.path()
+                .join(publish(site.path(), kind, hash, Compression::best(), files).unwrap())
+        });
+    assert!(!old.exists() && other.join("a/b.js").exists());
+    let gzip = flate2::read::GzDecoder::new(fs::File::open(new.join("a/b.js.gz")).unwrap());
+    assert_eq!(std::io::read_to_string(gzip).unwrap(), "text");
+}

@@ -1,0 +1,65 @@
+//! The server of instep's games: their pages, the lobby and signalling. It knows a game only by its
+//! [`Card`]. Games reach it through the `instep` crate.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `program` | [`Program`]: the crate that this program was built from |
+//! | `files` | folders of compressed files, named by their content |
+//! | `page`, `profile` | building a game of it for the browser |
+//! | `site` | [`Site`]: a folder of pages, with the HTML, CSS and JavaScript of `site/` |
+//! | `builds` | building each page when it is first asked for |
+//! | `routes` | what the server answers |
+
+mod builds;
+mod files;
+mod page;
+mod profile;
+mod program;
+mod routes;
+mod site;
+
+use std::io::ErrorKind;
+use std::net::{SocketAddr, TcpListener, UdpSocket};
+
+use anyhow::{Result, anyhow};
+use axum::serve::ListenerExt;
+use instep_netcode::signalling::{Signalling, answer_stun};
+pub use page::Page;
+pub use profile::Profile;
+pub use program::{Bundle, Program};
+pub use site::{Card, Lobby, Site};
+
+/// Takes the port for [`serve`].
+pub fn listen(address: SocketAddr) -> Result<TcpListener> {
+    TcpListener::bind(address).map_err(|error| match error.kind() {
+        ErrorKind::AddrInUse => anyhow!(
+            "port {} is already in use; stop what uses it, or choose another with --port",
+            address.port()
+        ),
+        _ => anyhow!("cannot listen on {address}: {error}"),
+    })
+}
+
+/// Serves until the process is stopped. With no `site`, it only introduces peers.
+pub fn serve(
+    listener: TcpListener,
+    stun: Option<UdpSocket>,
+    signalling: Signalling,
+    site: Option<Site>,
+) -> Result<()> {
+    tokio::runtime::Runtime::new()?.block_on(async {
+        if let Some(socket) = stun {
+            socket.set_nonblocking(true)?;
+            tokio::spawn(answer_stun(tokio::net::UdpSocket::from_std(socket)?));
+        }
+        listener.set_nonblocking(true)?;
+        let listener = tokio::net::TcpListener::from_std(listener)?
+            .tap_io(|stream| drop(stream.set_nodelay(true)));
+        let routes = routes::router(site, signalling);
+        Ok(axum::serve(
+            listener,
+            routes.into_make_service_with_connect_info::<SocketAddr>(),
+        )
+        .await?)
+    })
+}

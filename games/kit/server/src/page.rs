@@ -1,0 +1,212 @@
+//! Builds a game for the browser: cargo, then wasm-bindgen, then miniquad's loader beside them.
+
+use std::collections::HashSet;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::{Artifact, Message};
+
+use crate::files::{self, Files};
+use crate::profile::Profile;
+use crate::program::Program;
+
+/// The wasm, in the folder of a page.
+const MODULE: &str = "game_bg.wasm";
+const TARGET: &str = "wasm32-unknown-unknown";
+/// Told how many crates are compiled, and of how many.
+type Progress<'a> = &'a mut dyn FnMut(usize, usize);
+
+/// What a page holds.
+#[derive(Clone, Copy)]
+pub enum Page<'a> {
+    /// What players open. It has no other game if the crate has a feature `page-GAME`.
+    Game(&'a str),
+    /// Every game, the viewer and ggrs.
+    Full,
+    /// Those, and the benchmarks.
+    Benchmarks,
+}
+
+impl Program {
+    /// The wasm of a page, built if need be.
+    pub fn module(&self, page: Page<'_>, profile: Profile) -> Result<PathBuf> {
+        let folder = self.build(&self.site, page, profile, &mut |_, _| {})?;
+        Ok(self.site.join(folder).join(MODULE))
+    }
+
+    /// What to call the folder of a page, and the flags that select its code.
+    fn select(&self, page: Page<'_>, profile: Profile) -> (String, Vec<String>) {
+        let mut flags = vec![format!("--target={TARGET}")];
+        let mut name = vec![];
+        if let Page::Game(game) = page {
+            let feature = format!("page-{game}");
+            if self.package.features.contains_key(&feature) {
+                flags.extend([
+                    "--no-default-features".into(),
+                    format!("--features={feature}"),
+                ]);
+                name.push(game);
+            }
+        }
+        // Cargo can turn on a feature only of a crate that this one names.
+        let names_instep =
+            (self.package.dependencies.iter()).any(|it| it.name == "instep" && it.rename.is_none());
+        name.push(match (page, profile) {
+            (Page::Benchmarks, _) => {
+                flags.push("--features=instep/bench-wasm".into());
+                "bench"
+            }
+            // One build serves for play and for the viewer.
+            (_, Profile::Dev) => "dev",
+            (Page::Game(_), _) if names_instep => {
+                flags.push("--features=instep/play-only".into());
+                "play"
+            }
+            _ => "full",
+        });
+        (name.join("."), flags)
+    }
+
+    /// Puts a page into `site`, and gives its folder there.
+    pub(crate) fn build(
+        &self,
+        site: &Path,
+        page: Page<'_>,
+        profile: Profile,
+        progress: Progress<'_>,
+    ) -> Result<String> {
+        let (kind, selection) = self.select(page, profile);
+        // Cargo gives the wasm of every game one name.
+        let lock = self.site.with_extension("lock");
+        fs::create_dir_all(&self.site)?;
+        let lock =
+            fs::File::create(&lock).with_context(|| format!("cannot write {}", lock.display()))?;
+        lock.lock()?;
+        self.add_target()?;
+        let artifacts = self.compile(&selection, profile, progress)?;
+        let wasm = artifacts.iter().find_map(|it| it.executable.as_ref());
+        let wasm = fs::read(wasm.context("cargo did not say where it put the wasm")?)?;
+        let miniquad = (artifacts.iter().find(|it| it.target.name == "miniquad"))
+            .context("a page needs the `window` feature of instep")?;
+        let loader = miniquad.manifest_path.with_file_name("js/gl.js");
+        let loader =
+            fs::read_to_string(&loader).with_context(|| format!("cannot read {loader}"))?;
+
+        let hash = files::hash([&wasm, loader.as_bytes(), include_bytes!("page.rs")]);
+        files::publish(site, &kind, &hash, profile.compression(), || {
+            bind(wasm, &loader)
+        })
+    }
+
+    fn cargo(&self, command: &str, selection: &[String]) -> Command {
+        let mut cargo = self.command(env::var_os("CARGO").unwrap_or("cargo".into()));
+        cargo.arg(command).args(selection).stdin(Stdio::null());
+        cargo
+    }
+
+    /// Cargo shows its own progress and errors in the terminal.
+    fn compile(
+        &self,
+        selection: &[String],
+        profile: Profile,
+        progress: Progress<'_>,
+    ) -> Result<Vec<Artifact>> {
+        let mut tree = self.cargo("tree", selection);
+        tree.args(["--edges=no-dev", "--prefix=none"])
+            .stderr(Stdio::inherit());
+        let tree = String::from_utf8(tree.output()?.stdout)?;
+        let packages =
+            HashSet::<_>::from_iter(tree.lines().filter_map(|line| line.split(" (").next()));
+        let names = Vec::from_iter(packages.iter().filter_map(|it| it.split(' ').next()));
+
+        let name = &self.target.name;
+        let mut cargo = (self.cargo("build", selection))
+            .arg("--message-format=json-render-diagnostics")
+            .args(profile.flags(&names, |variable| env::var_os(variable).is_some()))
+            .args([
+                if self.target.is_example() {
+                    "--example"
+                } else {
+                    "--bin"
+                },
+                name,
+            ])
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (mut artifacts, mut done) = (Vec::new(), HashSet::new());
+        let messages = BufReader::new(cargo.stdout.take().expect("it is piped"));
+        for message in Message::parse_stream(messages).map_while(Result::ok) {
+            if let Message::CompilerArtifact(artifact) = message
+                && !artifact.target.is_custom_build()
+            {
+                done.insert(artifact.package_id.clone());
+                progress(done.len(), packages.len().max(done.len()));
+                artifacts.push(artifact);
+            }
+        }
+        ensure!(
+            cargo.wait()?.success(),
+            "{name} does not build for the browser; cargo says why above"
+        );
+        Ok(artifacts)
+    }
+
+    fn add_target(&self) -> Result<()> {
+        let mut query = self.command("rustc");
+        let found = query
+            .args(["--print=target-libdir", "--target", TARGET])
+            .output();
+        if found.is_ok_and(|it| !Path::new(String::from_utf8_lossy(&it.stdout).trim()).is_dir()) {
+            let added = self
+                .command("rustup")
+                .args(["target", "add", TARGET])
+                .status();
+            ensure!(
+                added.is_ok_and(|status| status.success()),
+                "the page needs Rust's {TARGET} target; install it"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// miniquad's loader expects to load the wasm itself, and so does wasm-bindgen's glue. The glue does it, and
+/// imports miniquad's functions from the loader, which is made a module for that.
+fn bind(wasm: Vec<u8>, loader: &str) -> Result<Files> {
+    let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+    bindgen.input_bytes("game", wasm).web(true)?;
+    bindgen
+        .typescript(false)
+        .emit_start(false)
+        .remove_name_section(true)
+        .remove_producers_section(true);
+    let mut output = bindgen.generate_output()?;
+
+    let mut loader = format!(
+        "{loader}\nregister_plugins(plugins);\n\
+         export function attach(wasm) {{ wasm_exports = wasm; wasm_memory = wasm.memory; init_plugins(plugins); }}\n"
+    );
+    let imports = output.wasm().imports.iter().filter(|it| it.module == "env");
+    for name in std::collections::BTreeSet::from_iter(imports.map(|it| &it.name)) {
+        loader +=
+            &format!("const ${name} = importObject.env.{name}; export {{ ${name} as {name} }};\n");
+    }
+    let glue = output.js().replace("from \"env\"", "from \"./gl.js\"");
+    let mut files = vec![("gl.js".to_owned(), loader), ("game.js".to_owned(), glue)];
+    for (name, text) in output.local_modules() {
+        files.push((format!("snippets/{name}"), text.clone()));
+    }
+    for (folder, texts) in output.snippets() {
+        let name = |number| format!("snippets/{folder}/inline{number}.js");
+        files.extend((0..).map(name).zip(texts.clone()));
+    }
+    let files = files
+        .into_iter()
+        .map(|(name, text)| (name, text.into_bytes()));
+    Ok(files
+        .chain([(MODULE.to_owned(), output.wasm_mut().emit_wasm())])
+        .collect())
+}

@@ -1,0 +1,187 @@
+//! A site: the lobby, the page around a game, and each game's wasm.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `index.html`, `play.html` | the lobby and the page, which name the folder of their scripts |
+//! | `site.json` | the games, the folder of each page's wasm, and where rooms are |
+//! | `instep.files/KIND.HASH/` | those folders |
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use flate2::Compression;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::builds::{Build, Builds, FULL, page_named};
+use crate::files::{self, Files};
+use crate::profile::Profile;
+use crate::program::Program;
+
+macro_rules! sources {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../site/", $name)))),*] };
+}
+
+const HTML: &[(&str, &str)] = sources!["index.html" "play.html"];
+const SCRIPTS: &[(&str, &str)] = sources![
+    "style.css" "lobby.css" "play.css" "icon.svg" "lobby.js" "covers.js" "play.js" "load.js" "site.js"
+    "kept.js" "seats.js" "holder.js" "touch.js" "sound.js" "timer.js"
+];
+
+/// What the lobby and the page know of a game.
+#[derive(Serialize)]
+pub struct Card {
+    /// Its name in links.
+    pub name: &'static str,
+    /// Its name for people.
+    pub title: &'static str,
+    /// One sentence.
+    pub about: &'static str,
+    /// Its seats.
+    pub max_players: u8,
+    /// Whether the lobby offers training.
+    pub has_training: bool,
+    /// The labels of the four touch buttons; one with none is hidden.
+    pub buttons: [Option<String>; 4],
+}
+
+/// What a site is told of its program.
+#[derive(Serialize)]
+pub struct Lobby {
+    /// The games.
+    pub games: Vec<Card>,
+    /// The options that are left out of a link for a friend.
+    pub personal_options: &'static [&'static str],
+}
+
+impl Lobby {
+    fn pages(&self) -> impl Iterator<Item = &'static str> {
+        self.games.iter().map(|game| game.name).chain([FULL])
+    }
+}
+
+/// A folder to serve.
+pub struct Site {
+    pub(crate) root: PathBuf,
+    pub(crate) lobby: Lobby,
+    /// None for an export, which has all its pages.
+    builds: Option<Arc<Builds>>,
+}
+
+impl Site {
+    /// A site whose pages are built as they are asked for.
+    pub fn of(program: Program, lobby: Lobby) -> Result<Self> {
+        let root = program.site.clone();
+        write_html(&root)?;
+        let builds = Some(Builds::new(program));
+        Ok(Self {
+            root,
+            lobby,
+            builds,
+        })
+    }
+
+    /// The site that [`export`](Self::export) wrote.
+    pub fn exported(folder: &Path, lobby: Lobby) -> Result<Self> {
+        let site = Self {
+            root: folder.to_owned(),
+            lobby,
+            builds: None,
+        };
+        if let Some(name) = (site.lobby.pages()).find(|name| site.exported_page(name).is_none()) {
+            bail!(
+                "{} has no page {name}; write one with this program's `export`",
+                folder.display()
+            );
+        }
+        Ok(site)
+    }
+
+    /// Writes a site as plain files, whose players meet at `server`. It replaces an earlier export, but
+    /// never somebody's own files.
+    pub fn export(
+        program: &Program,
+        lobby: &Lobby,
+        server: Option<&str>,
+        folder: &Path,
+    ) -> Result<()> {
+        check_destination(folder)?;
+        let mut site = json!(lobby);
+        (site["hosting"], site["server"]) = ("static".into(), server.into());
+        for name in lobby.pages() {
+            let page = program.build(folder, page_named(name), Profile::Release, &mut |_, _| {})?;
+            site["pages"][name] = page.into();
+        }
+        files::write(&folder.join("site.json"), site.to_string().as_bytes())?;
+        write_html(folder)
+    }
+
+    /// How far the page `name` is, if there is such a page. Asking starts its build.
+    pub(crate) fn build(&self, name: &str) -> Option<Build> {
+        self.lobby.pages().find(|page| *page == name)?;
+        Some(match &self.builds {
+            Some(builds) => builds.ask(name),
+            None => (self.exported_page(name)).map_or(Build::Failed, |page| Build::Built { page }),
+        })
+    }
+
+    /// Read each time, so that a new export takes effect with no restart.
+    fn exported_page(&self, name: &str) -> Option<String> {
+        Some(
+            read_description(&self.root)?["pages"][name]
+                .as_str()?
+                .to_owned(),
+        )
+    }
+}
+
+fn read_description(folder: &Path) -> Option<Value> {
+    serde_json::from_slice(&fs::read(folder.join("site.json")).ok()?).ok()
+}
+
+fn write_html(root: &Path) -> Result<()> {
+    // Most games draw no other characters, and the rest would be a sixth of their download.
+    let font = font_subset::Font::opentype(ttf_noto_sans::BOLD)?;
+    let latin = font.subset(&(' '..='ÿ').filter(|&it| font.contains_char(it)).collect())?;
+    let mut files: Files = SCRIPTS
+        .iter()
+        .map(|&(name, text)| (name.into(), text.into()))
+        .collect();
+    files.push(("latin.ttf".into(), latin.to_opentype()));
+    files.push(("whole.ttf".into(), ttf_noto_sans::BOLD.into()));
+    let hash = files::hash(files.iter().map(|(_, bytes)| &bytes[..]));
+    let folder = files::publish(root, "site", &hash, Compression::best(), || Ok(files))?;
+    (HTML.iter()).try_for_each(|(name, text)| {
+        files::write(
+            &root.join(name),
+            text.replace("{files}", &folder).as_bytes(),
+        )
+    })
+}
+
+fn check_destination(folder: &Path) -> Result<()> {
+    let is_export = read_description(folder).is_some_and(|site| site["hosting"] == "static");
+    let mut names = HTML.iter().map(|(name, _)| *name).chain(["site.json"]);
+    match names.find(|name| !is_export && folder.join(name).exists()) {
+        Some(name) => bail!(
+            "{} has its own {name}; export into another folder",
+            folder.display()
+        ),
+        None => fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display())),
+    }
+}
+
+#[test]
+fn an_export_replaces_only_an_earlier_export() {
+    for own in ["index.html", "play.html", "site.json"] {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(own), "mine").unwrap();
+        let error = check_destination(folder.path()).unwrap_err();
+        assert!(error.to_string().contains(own), "{error}");
+        fs::write(folder.path().join("site.json"), r#"{"hosting":"static"}"#).unwrap();
+        check_destination(folder.path()).unwrap();
+    }
+}

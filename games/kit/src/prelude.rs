@@ -1,8 +1,0 @@
-//! All that the rules of a game use: `use instep::prelude::*`.
-
-pub use instep_core::asset::{self, Catalog};
-pub use instep_core::{
-    Angle, AnyId, AssetError, Assets, Button, Chance, Controls, Cx, Entity, Fx, Game, Handle, Hook,
-    Id, Input, Interest, Lag, Netplay, Outage, Pacing, Pad, Phase, Phases, Presence, Rect,
-    Scenario, Seat, State, Tick, Timer, Vec2, World, fx,
-};

@@ -1,0 +1,20 @@
+//! A wasm build starts at a question of `--wasm`, or else in its page.
+
+use std::process::ExitCode;
+
+use instep_peer::{Games, platform};
+
+pub fn run(games: Games, _source: &[(&str, &[u8])]) -> ExitCode {
+    let answer = |question: Vec<u8>| {
+        #[cfg(feature = "bench-wasm")]
+        if let Some(answer) = instep_bench::Question::answer(&games, &question) {
+            return answer;
+        }
+        games.rerun(question)
+    };
+    if !platform::answer_if_asked(answer) {
+        #[cfg(feature = "window")]
+        instep_window::run_page(games);
+    }
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,33 @@
+//! Games that have a view.
+
+use std::process::ExitCode;
+
+use instep_peer::GameInfo;
+use instep_view::{View, backend};
+
+use crate::app::App;
+
+/// Runs the game that `V` shows, with every command: `play`, `serve`, `bot`, `check` and the rest.
+/// Built for the web, it runs the page.
+pub fn main<V: View>() -> ExitCode {
+    App::new().with_view::<V>().run()
+}
+
+impl App {
+    /// Adds the game that `V` shows.
+    pub fn with_view<V: View>(mut self) -> Self {
+        let game = GameInfo::of::<V::Game>();
+        self.games.0.push(GameInfo {
+            title: V::TITLE,
+            about: V::ABOUT,
+            help: V::HELP,
+            players: V::PLAYERS.min(game.seats),
+            buttons: V::BUTTONS,
+            triggers: V::TRIGGERS,
+            training: V::TRAINING,
+            view: Some(&const { backend::maker_of::<V>() }),
+            ..game
+        });
+        self
+    }
+}

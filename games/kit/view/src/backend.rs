@@ -1,0 +1,59 @@
+//! The window's side of a view. Its game is known only at run time, so that the window compiles once.
+
+use instep_core::{AnyWorld, CueEvent, CueStage, Encoded, Pad, Seat, encode, state};
+
+pub use crate::erased::{AnyFrame, ViewOutput};
+pub use crate::screen::{begin, main_camera, window};
+pub use crate::sound::{Recipe, SAMPLE_RATE, SoundRequest};
+pub use crate::text::{has_text_past_latin, use_font};
+use crate::{CueId, Frame, View};
+
+/// A [`View`] of any game.
+pub trait AnyView {
+    /// [`View::draw`].
+    fn draw(&mut self, erased: AnyFrame<'_>);
+    /// Hands a cue to the method for its stage.
+    fn cue(&mut self, event: &CueEvent, erased: AnyFrame<'_>);
+    /// [`View::input`], encoded.
+    fn input(&mut self, pad: Pad, seat: Seat, world: &dyn AnyWorld) -> Encoded;
+    /// [`View::restored`].
+    fn restored(&mut self, world: &dyn AnyWorld);
+}
+
+impl<V: View> AnyView for V {
+    fn draw(&mut self, erased: AnyFrame<'_>) {
+        View::draw(self, &Frame::new(erased, V::JUMP));
+    }
+
+    fn cue(&mut self, event: &CueEvent, erased: AnyFrame<'_>) {
+        let Ok(cue) = state::from_bytes(&event.cue.value) else {
+            return;
+        };
+        let frame = Frame::new(erased, V::JUMP);
+        let id = CueId {
+            serial: event.serial,
+            source: event.cue.source,
+        };
+        match event.stage {
+            CueStage::Predicted => View::cue(self, cue, id, &frame),
+            CueStage::Confirmed => self.cue_confirmed(cue, id, &frame),
+            CueStage::Cancelled => self.cue_cancelled(id),
+        }
+    }
+
+    fn input(&mut self, pad: Pad, seat: Seat, world: &dyn AnyWorld) -> Encoded {
+        encode(&View::input(self, pad, seat, world.typed()))
+    }
+
+    fn restored(&mut self, world: &dyn AnyWorld) {
+        View::restored(self, world.typed());
+    }
+}
+
+/// Makes a view from its first world.
+pub type MakeView = fn(&dyn AnyWorld) -> Box<dyn AnyView>;
+
+/// The [`MakeView`] of `V`.
+pub const fn maker_of<V: View>() -> MakeView {
+    |world| Box::new(V::new(world.typed()))
+}

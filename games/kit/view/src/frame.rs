@@ -1,0 +1,237 @@
+//! All that a view knows of one frame.
+
+use std::f32::consts::{PI, TAU};
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use instep_core::encode;
+use instep_core::state::Value;
+
+use crate::erased::AnyFrame;
+use crate::{Area, Point, SCREEN, Sound, ToPoint, point};
+use instep_core::prelude::*;
+
+const NAME_LETTERS: usize = 14;
+
+/// Tells one cue from all others, from when it appears until it is confirmed or cancelled.
+#[derive(Clone, Copy, Debug)]
+pub struct CueId {
+    pub(crate) serial: u64,
+    pub(crate) source: AnyId,
+}
+
+impl CueId {
+    /// The entity that emitted the cue.
+    pub fn source(self) -> AnyId {
+        self.source
+    }
+}
+
+// A rollback can give the source another id.
+impl PartialEq for CueId {
+    fn eq(&self, other: &Self) -> bool {
+        self.serial == other.serial
+    }
+}
+
+impl Eq for CueId {}
+
+impl Hash for CueId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.serial.hash(state);
+    }
+}
+
+/// The worlds and the time that one picture is drawn from.
+pub struct Frame<'a, G: Game> {
+    /// The newest world, which a rollback may still change. Draw this one.
+    pub world: &'a World<G>,
+    /// The tick before [`world`](Self::world).
+    pub previous: &'a World<G>,
+    /// The newest world that no rollback can change, for standings and results.
+    pub confirmed: &'a World<G>,
+    /// How far this frame lies from `previous` toward `world`, from 0 to 1.
+    pub blend: f32,
+    /// The seats to draw for: those of the people at this screen, or the one that a spectator follows.
+    pub seats: &'a [Seat],
+    /// Seconds since the last frame, for effects; 0 while training or a replay is paused.
+    pub dt: f32,
+    /// The sum of every [`dt`](Self::dt) so far.
+    pub time: f32,
+    /// Whether to draw hit boxes, bodies and the like.
+    pub boxes: bool,
+    /// Whether the people at this screen control [`seats`](Self::seats), and do not only watch.
+    pub playing: bool,
+    erased: AnyFrame<'a>,
+    jump: f32,
+}
+
+impl<'a, G: Game> Frame<'a, G> {
+    pub(crate) fn new(erased: AnyFrame<'a>, jump: f32) -> Self {
+        Self {
+            world: erased.picture.current.typed(),
+            previous: erased.picture.previous.typed(),
+            confirmed: erased.picture.confirmed.typed(),
+            blend: erased.picture.blend,
+            seats: erased.seats,
+            dt: erased.dt,
+            time: erased.time,
+            boxes: erased.boxes,
+            playing: erased.playing,
+            erased,
+            jump,
+        }
+    }
+
+    /// The first of [`seats`](Self::seats).
+    pub fn seat(&self) -> Option<Seat> {
+        self.seats.first().copied()
+    }
+
+    /// Whether `tick` can no longer be overruled, as a confirmed one can be if this peer loses touch
+    /// with the room. Pay out a win once its tick is final. See [`Picture::is_final`](instep_core::Picture::is_final).
+    pub fn is_final(&self, tick: Tick) -> bool {
+        self.erased.picture.is_final(tick)
+    }
+
+    /// Splits the screen among [`seats`](Self::seats): side by side for two, a grid for more. With no
+    /// seat to draw for, it is the whole screen and `None`.
+    pub fn screens(&self) -> impl Iterator<Item = (Option<Seat>, Area)> + use<'a, G> {
+        let (seats, count) = (self.seats, self.seats.len().max(1));
+        let columns = (count - 1).isqrt() + 1;
+        let size = SCREEN.size() / point(columns as f32, count.div_ceil(columns) as f32);
+        (0..count).map(move |at| {
+            let corner = size * point((at % columns) as f32, (at / columns) as f32);
+            let area = Area::new(corner.x, corner.y, size.x, size.y);
+            (seats.get(at).copied(), area)
+        })
+    }
+
+    /// What to call the player in `seat`: [`Game::Player`] if that is a `String`, or its field
+    /// `name`, cut to one short line; or else "Player 1" and so on.
+    pub fn name(&self, seat: Seat) -> String {
+        let player = self.world.player(seat).or(self.confirmed.player(seat));
+        let name = player.and_then(|player| name_of(&Value::of(player).ok()?));
+        name.unwrap_or_else(|| format!("Player {}", seat.index() + 1))
+    }
+
+    /// Where to draw an entity: its [position](Entity::position) between two ticks, gliding to where
+    /// a rollback put it. One that is gone, or has no position, is at the origin.
+    #[doc(alias = "interpolate", alias = "lerp")]
+    pub fn at<E: Entity<G>>(&self, id: Id<E>) -> Point {
+        self.at_by(id, |entity| entity.position().unwrap_or(Vec2::ZERO))
+    }
+
+    /// As [`at`](Self::at), for any place on an entity.
+    pub fn at_by<E: Entity<G>>(&self, id: Id<E>, place: impl Fn(&E) -> Vec2) -> Point {
+        let (before, now) = self.both(id, |entity| place(entity).point());
+        let unless_jumped = |step: Point| match step.length() > self.jump {
+            true => Point::ZERO,
+            false => step,
+        };
+        let easing = self.erased.picture.easing(id.any()).into();
+        now + unless_jumped(before - now) * (1.0 - self.blend) + unless_jumped(easing)
+    }
+
+    /// A number of an entity, between two ticks.
+    pub fn number<E: Entity<G>>(&self, id: Id<E>, number: impl Fn(&E) -> Fx) -> f32 {
+        let (before, now) = self.both(id, |entity| number(entity).to_f32());
+        before + (now - before) * self.blend
+    }
+
+    /// An angle of an entity in radians, between two ticks, the short way round.
+    pub fn angle<E: Entity<G>>(&self, id: Id<E>, angle: impl Fn(&E) -> Angle) -> f32 {
+        let (before, now) = self.both(id, |entity| angle(entity).to_f32());
+        before + ((now - before + PI).rem_euclid(TAU) - PI) * self.blend
+    }
+
+    /// The same moment of the recording that `play --ghost` races against.
+    pub fn ghost(&self) -> Option<Self> {
+        let picture = self.erased.ghost?;
+        let erased = AnyFrame {
+            picture,
+            seats: picture.seats,
+            ghost: None,
+            playing: false,
+            ..self.erased
+        };
+        Some(Self::new(erased, self.jump))
+    }
+
+    /// Has the local player in `seat` play `input` on exactly one tick, in place of
+    /// [`View::input`](crate::View::input). Several take a tick each, in order.
+    pub fn act(&self, seat: Seat, input: G::Input) {
+        if self.playing && self.seats.contains(&seat) {
+            self.erased.output.act(seat, encode(&input));
+        }
+    }
+
+    /// Plays a sound once.
+    pub fn play(&self, sound: Sound) {
+        self.erased.output.play(sound, None);
+    }
+
+    /// Plays a sound that lies `way` from the listener: to that side, and fading to nothing at
+    /// `earshot`.
+    pub fn play_from(&self, sound: Sound, way: Point, earshot: f32) {
+        let way = way / earshot;
+        if way.length() < 1.0 {
+            self.play(sound.volume(1.0 - way.length()).pan(way.x));
+        }
+    }
+
+    /// Loops a sound, such as an engine's note, for as long as every frame asks for it. `voice`
+    /// tells loops apart, so that each follows its own changes of pitch and volume.
+    #[doc(alias = "loop")]
+    pub fn sustain(&self, voice: u32, sound: Sound) {
+        self.erased.output.play(sound, Some(voice));
+    }
+
+    fn both<E: Entity<G>, T: Copy + Default>(&self, id: Id<E>, read: impl Fn(&E) -> T) -> (T, T) {
+        let before = self.previous.get(id).map(&read);
+        let now = self.world.get(id).map(&read).or(before).unwrap_or_default();
+        (before.unwrap_or(now), now)
+    }
+}
+
+impl<G: Game> fmt::Debug for Frame<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Frame")
+            .field("tick", &self.world.tick())
+            .field("blend", &self.blend)
+            .field("seats", &self.seats)
+            .finish_non_exhaustive()
+    }
+}
+
+fn name_of(player: &Value) -> Option<String> {
+    let Value::String(name) = player.field("name").unwrap_or(player) else {
+        return None;
+    };
+    let printable = name.trim().chars().filter(|letter| !letter.is_control());
+    Some(String::from_iter(printable.take(NAME_LETTERS))).filter(|name| !name.is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(State)]
+    #[state(crate = instep_core)]
+    struct Racer {
+        name: String,
+    }
+
+    fn name(player: impl State) -> Option<String> {
+        name_of(&Value::of(&player).unwrap())
+    }
+
+    #[test]
+    fn a_name_is_the_player_or_its_field_on_one_short_line() {
+        let long = " Ada\nAugusta Lovelace".to_owned();
+        assert_eq!(name(long.clone()).unwrap(), "AdaAugusta Lov");
+        assert_eq!(name(Racer { name: long }).unwrap(), "AdaAugusta Lov");
+        assert_eq!(name("\u{7} ".to_owned()), None);
+        assert_eq!(name(7_u8), None);
+    }
+}

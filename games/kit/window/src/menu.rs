@@ -1,0 +1,155 @@
+//! The screen behind Esc: how to play, and the controls, which a click changes.
+
+use instep_peer::GameInfo;
+use instep_view::{
+    Area, Button, KeyCode, MouseButton, SCREEN, WHITE, fill, is_key_pressed,
+    is_mouse_button_pressed, mouse, point, rounded, text,
+};
+
+use crate::devices::{Action, Devices, is_gamepad};
+use crate::overlay::{ACCENT, FAINT, PANEL, button};
+
+const TABLE_X: f32 = 690.0;
+const ROW_HEIGHT: f32 = 32.0;
+/// How many players' controls fit side by side.
+const COLUMNS: usize = 2;
+
+#[derive(Default)]
+pub struct Menu {
+    pub is_open: bool,
+    pub is_muted: bool,
+    /// The player and action that the next key goes to.
+    asking: Option<(usize, Action)>,
+    first_column: usize,
+}
+
+impl Menu {
+    /// Acts on this frame's keys.
+    pub fn handle_keys(&mut self, devices: &mut Devices) -> anyhow::Result<()> {
+        if is_key_pressed(KeyCode::Escape) || is_key_pressed(KeyCode::F1) {
+            self.is_open ^= self.asking.take().is_none();
+        } else if let Some((player, action)) = self.asking
+            && let Some(name) = devices.pressed(player).map(str::to_owned)
+        {
+            self.asking = None;
+            devices.keymap.bind(player, action, &name)?;
+        }
+        Ok(())
+    }
+
+    /// `more_keys` lists those that only this platform has.
+    pub fn draw(
+        &mut self,
+        game: &GameInfo,
+        more_keys: &str,
+        devices: &mut Devices,
+    ) -> anyhow::Result<()> {
+        let help = game.help;
+        fill(SCREEN, PANEL.with_alpha(0.94));
+        text(game.title, 48.0).draw(point(60.0, 70.0));
+        let size = 20.0 * (600.0 / text(help, 20.0).width()).min(1.0);
+        text(help, size).draw(point(60.0, 140.0));
+        let keys = format!("Esc  this screen     Tab  ping and lag     F3  boxes\n{more_keys}");
+        text(keys, 16.0).color(FAINT).draw(point(60.0, 580.0));
+        let slot = |index: f32| Area::new(60.0 + index * 200.0, 640.0, 184.0, 40.0);
+        self.is_open ^= button("Back to the game", slot(0.0));
+        self.is_muted ^= button(
+            if self.is_muted {
+                "Sound: off"
+            } else {
+                "Sound: on"
+            },
+            slot(1.0),
+        );
+        let people = devices.keymap.players().len();
+        if people == 0 {
+            return Ok(());
+        }
+        self.draw_controls(&named_actions(game), devices);
+        if people > COLUMNS && button("Other players", slot(4.0)) {
+            self.first_column = (self.first_column + COLUMNS) % people.next_multiple_of(COLUMNS);
+        }
+        match button("Standard controls", slot(5.0)) {
+            true => devices.keymap.reset(),
+            false => Ok(()),
+        }
+    }
+
+    fn draw_controls(&mut self, actions: &[(Action, String)], devices: &Devices) {
+        let row_y = |row: usize| 140.0 + ROW_HEIGHT * row as f32;
+        text("Click a control to change it", 16.0)
+            .color(FAINT)
+            .draw(point(TABLE_X, 70.0));
+        for (row, (_, name)) in actions.iter().enumerate() {
+            text(name, 17.0 * (125.0 / text(name, 17.0).width()).min(1.0))
+                .color(FAINT)
+                .draw(point(TABLE_X, row_y(row)));
+        }
+        let players = devices.keymap.players().iter().enumerate();
+        for (player, bindings) in players.skip(self.first_column).take(COLUMNS) {
+            let x = TABLE_X + 130.0 + 220.0 * (player % COLUMNS) as f32;
+            text(format!("Player {}", player + 1), 17.0)
+                .color(ACCENT)
+                .draw(point(x + 8.0, 108.0));
+            for (row, &(action, _)) in actions.iter().enumerate() {
+                let cell = Area::new(x, row_y(row) - 14.0, 210.0, 28.0);
+                let asking = self.asking == Some((player, action));
+                if asking || cell.contains(mouse()) {
+                    rounded(cell, 6.0, ACCENT.with_alpha(0.35));
+                }
+                if cell.contains(mouse()) && is_mouse_button_pressed(MouseButton::Left) {
+                    self.asking = Some((player, action));
+                }
+                let mut names = bindings.of(action).to_vec();
+                names.sort_by_key(|name| is_gamepad(name));
+                let label = if asking {
+                    "Press a key or button".to_owned()
+                } else {
+                    names.join(", ")
+                };
+                text(label, 17.0)
+                    .color(WHITE)
+                    .draw(point(x + 8.0, row_y(row)));
+            }
+        }
+    }
+}
+
+/// The controls that the game uses, with its names for them.
+fn named_actions(game: &GameInfo) -> Vec<(Action, String)> {
+    let directions = Action::ALL[..4]
+        .iter()
+        .map(|action| Some(format!("{action:?}")));
+    let buttons = Button::ALL.map(|button| game.button_name(button));
+    let triggers = [0, 1].map(|side| game.trigger_names().map(|names| names[side].to_owned()));
+    (Action::ALL
+        .into_iter()
+        .zip(directions.chain(buttons).chain(triggers)))
+    .filter_map(|(action, name)| Some((action, name?)))
+    .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_game::Walk;
+
+    #[test]
+    fn a_game_that_names_its_buttons_shows_only_those() {
+        let named = named_actions(&GameInfo {
+            buttons: &[(Button::Start, "Rest"), (Button::B, "Hop")],
+            ..GameInfo::of::<Walk>()
+        });
+        assert_eq!(
+            named[4..],
+            [(Action::B, "Hop".into()), (Action::Start, "Rest".into())]
+        );
+        let all = named_actions(&GameInfo::of::<Walk>());
+        assert_eq!(all.len(), Action::ALL.len());
+        assert!(
+            all[..12]
+                .iter()
+                .all(|(action, name)| format!("{action:?}") == *name)
+        );
+    }
+}
