@@ -24,6 +24,15 @@ pub(crate) fn mix<const N: usize>(parts: [u64; N]) -> u64 {
 
 /// A stream of random numbers. Rules get theirs from [`Cx::chance`](crate::Cx::chance), and may keep
 /// one in a field, as for a sequence that two players must both be dealt.
+///
+/// ```
+/// # use instep_core::Chance;
+/// let mut chance = Chance::new(7); // In the rules, `cx.chance()`.
+/// let die = chance.int(1..7);
+/// let loot = chance.pick(&["sword", "shield", "potion"]);
+/// assert_eq!((die, loot), (4, Some(&"sword"))); // On every machine.
+/// ```
+#[doc(alias("rng", "random"))]
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Chance {
     state: u64,
@@ -53,6 +62,7 @@ impl Chance {
     }
 
     /// A whole number in `range`; its start if it is empty.
+    #[doc(alias("random_range", "gen_range"))]
     pub fn int(&mut self, range: Range<i32>) -> i32 {
         let span = range.end.max(range.start).abs_diff(range.start);
         range.start.wrapping_add_unsigned(self.below(span))
@@ -70,11 +80,13 @@ impl Chance {
     }
 
     /// True once in `times`, on average; always if that is 0.
+    #[doc(alias = "probability")]
     pub fn one_in(&mut self, times: u32) -> bool {
         self.below(times) == 0
     }
 
     /// One of `items`, unless there is none.
+    #[doc(alias = "choose")]
     pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get(self.below_wide(items.len() as u64) as usize)
     }

@@ -13,8 +13,10 @@ pub trait Game: Sized + 'static {
     const NAME: &'static str;
     /// Raise this whenever the same inputs would give another result. Peers and replays with
     /// other rules are refused.
+    #[doc(alias = "version")]
     const RULES: u32 = 1;
     /// Ticks a second, from 1 to 240.
+    #[doc(alias("fps", "timestep"))]
     const TICK_RATE: u32 = 60;
     /// How many earlier ticks of each seat's input the rules can read. `pressed` and `released`
     /// need one.
@@ -27,24 +29,29 @@ pub trait Game: Sized + 'static {
     /// What a player does in a tick, usually [`Pad`](crate::Pad).
     type Input: Input;
     /// Sounds, sparks and announcements for the view, usually an enum; `()` for none.
+    #[doc(alias("effect", "event"))]
     type Cue: State;
     /// What never changes, such as frame data or tracks; `()` for none.
     type Assets: Assets;
     /// What the founder of a room chooses, with `--set KEY=VALUE`; `()` for none.
+    #[doc(alias("config", "options"))]
     type Settings: State + Default;
     /// What a player brings along, such as a name; `()` for none.
     type Player: State + Default;
 
     /// Spawns what exists before anybody joins.
+    #[doc(alias("init", "setup"))]
     fn start(cx: &mut Hook<'_, Self>) {}
 
     /// A new player has taken `seat`. [`World::player`] has what they brought.
     fn joined(seat: Seat, cx: &mut Hook<'_, Self>) {}
 
     /// The player in `seat` is out of reach, and may return.
+    #[doc(alias = "disconnected")]
     fn away(seat: Seat, cx: &mut Hook<'_, Self>) {}
 
     /// The player in `seat` is back.
+    #[doc(alias = "reconnected")]
     fn returned(seat: Seat, cx: &mut Hook<'_, Self>) {}
 
     /// The player in `seat` has gone for good. By default the seat's entities go too.
@@ -71,6 +78,7 @@ pub trait Game: Sized + 'static {
     }
 
     /// What a computer player in `seat`, looking at `world`, does on `tick`.
+    #[doc(alias = "ai")]
     fn bot(world: &World<Self>, seat: Seat, tick: Tick) -> Self::Input {
         Self::Input::default()
     }
@@ -91,6 +99,7 @@ pub trait Entity<G: Game>: State {
     type Message: State;
 
     /// Does one tick's work.
+    #[doc(alias = "update")]
     fn tick(&mut self, cx: &mut Cx<'_, G>) {}
 
     /// Takes all that was sent to it during a phase, after that phase. The order is the same on
@@ -110,6 +119,7 @@ pub trait Entity<G: Game>: State {
 
     /// Whether it has nothing to do until a message or a collision changes it. Phases skip an
     /// entity at rest, so it costs next to nothing.
+    #[doc(alias = "sleeping")]
     fn resting(&self) -> bool {
         false
     }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use crate::Fx;
 
 /// What happens when a player is slow, frozen or cut off.
+#[doc(alias = "disconnect")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outage {
@@ -17,6 +18,7 @@ pub enum Outage {
 }
 
 /// How the picture keeps ahead of the inputs that have arrived.
+#[doc(alias("rollback", "lockstep"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Pacing {
@@ -30,6 +32,7 @@ pub enum Pacing {
 }
 
 /// How many ticks a player's own input is delayed, which makes rollbacks shallower.
+#[doc(alias = "input_delay")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Lag {
@@ -69,6 +72,7 @@ impl fmt::Display for Lag {
 }
 
 /// How much of the world is predicted.
+#[doc(alias("culling", "relevancy"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Interest {
@@ -102,6 +106,7 @@ impl FromStr for Interest {
 ///     .with_outage(Outage::Pause(Some(Duration::from_secs(30))))
 ///     .with_lag(Lag::Fixed(2));
 /// ```
+#[doc(alias("network", "config"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Netplay {
     seats: u8,
@@ -138,6 +143,7 @@ impl Netplay {
     }
 
     /// Sets the most players that a room takes.
+    #[doc(alias = "max_players")]
     #[must_use]
     pub const fn with_seats(self, seats: u8) -> Self {
         Self { seats, ..self }

@@ -10,6 +10,18 @@ use crate::{
 };
 
 /// A match with no network, for tests of the rules. It dereferences to its [`World`].
+///
+/// ```
+/// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+/// # use arena::*;
+/// let mut arena = Scenario::<Arena>::new().with_players(2);
+/// let (ship, _) = arena.of_seat::<Ship>(Seat::new(1)).unwrap();
+/// arena.send(ship, Damage(30));
+/// arena.run(60);
+/// assert_eq!(arena.get(ship).unwrap().health, 70);
+/// assert_eq!(arena.tick(), Tick::new(61)); // Joining took one.
+/// ```
+#[doc(alias("test", "harness"))]
 pub struct Scenario<G: Game> {
     world: World<G>,
     held: BTreeMap<Seat, Encoded>,
@@ -87,6 +99,24 @@ impl<G: Game> Scenario<G> {
     }
 
     /// Runs one tick with this input for `seat`, which is neutral afterwards.
+    ///
+    /// Taps on consecutive ticks read as one long press, so run a tick between them.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Ship {
+    /// #     fn tick(&mut self, cx: &mut Cx<Arena>) {
+    /// #         if cx.input(self.seat).pressed(Button::B) { cx.cue(Cue::Horn(self.seat)) }
+    /// #     }
+    /// # }
+    /// let mut arena = Scenario::<Arena>::new().with_players(1);
+    /// let horn = Pad::NEUTRAL.with(Button::B);
+    /// arena.tap(Seat::new(0), horn);
+    /// arena.run(1);
+    /// arena.tap(Seat::new(0), horn);
+    /// assert_eq!(arena.cues().len(), 2);
+    /// ```
     pub fn tap(&mut self, seat: Seat, input: G::Input) {
         self.hold(seat, input);
         self.run(1);
@@ -94,6 +124,7 @@ impl<G: Game> Scenario<G> {
     }
 
     /// Runs this many ticks.
+    #[doc(alias("step", "advance"))]
     pub fn run(&mut self, ticks: u32) {
         (0..ticks).for_each(|_| self.step([]));
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::State;
 
 /// A player's place in the game, numbered from 0. A newcomer takes the lowest free one.
+#[doc(alias("player", "handle", "slot"))]
 #[derive(
     State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -36,6 +37,7 @@ impl fmt::Display for Seat {
 }
 
 /// Who is in a seat.
+#[doc(alias("connected", "disconnected"))]
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Presence {
     /// Nobody.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::State;
 
 /// The number of a step of the rules. A match starts at tick 0, and its first inputs make tick 1.
+#[doc(alias("frame", "step"))]
 #[derive(
     State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -72,6 +73,7 @@ impl fmt::Display for Tick {
 ///
 /// Its owner counts it down once a tick, with [`counting`](Self::counting) or
 /// [`rings`](Self::rings). For one in seconds, see [`Cx::timer`](crate::Cx::timer).
+#[doc(alias("cooldown", "countdown"))]
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Timer {
     remaining: u32,
@@ -88,6 +90,15 @@ impl Timer {
     }
 
     /// Counts one tick, and tells whether the timer was still running.
+    ///
+    /// Every call counts, so to ask without counting, use [`is_running`](Self::is_running).
+    ///
+    /// ```
+    /// # use instep_core::Timer;
+    /// let mut stun = Timer::ticks(2);
+    /// let stunned = [stun.counting(), stun.counting(), stun.counting()];
+    /// assert_eq!(stunned, [true, true, false]);
+    /// ```
     pub fn counting(&mut self) -> bool {
         let was_running = self.is_running();
         if !self.paused {
@@ -97,6 +108,16 @@ impl Timer {
     }
 
     /// Counts one tick, and tells whether that was the last.
+    ///
+    /// It rings once, and a timer of 0 ticks never does.
+    ///
+    /// ```
+    /// # use instep_core::Timer;
+    /// let mut fuse = Timer::ticks(2);
+    /// let rang = [fuse.rings(), fuse.rings(), fuse.rings()];
+    /// assert_eq!(rang, [false, true, false]);
+    /// ```
+    #[doc(alias("just_finished", "expired"))]
     pub fn rings(&mut self) -> bool {
         self.counting() && !self.is_running()
     }

@@ -7,6 +7,7 @@ use crate::touch::KeptContact;
 use crate::{Layers, Other, Shape};
 
 /// What moves a body.
+#[doc(alias("RigidBodyType", "BodyType"))]
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Motion {
     /// Forces, gravity and collisions.
@@ -14,12 +15,14 @@ pub enum Motion {
     /// Only its velocity and spin, as set by the rules. It pushes dynamic bodies aside.
     Kinematic,
     /// Nothing.
+    #[doc(alias = "fixed")]
     Static,
 }
 
 /// A rigid body: a field of an entity that is [`Physical`](crate::Physical).
 ///
 /// The rules may read and set any public field between physics phases. Rates are per second.
+#[doc(alias = "RigidBody")]
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Body {
     /// Where its centre is.
@@ -29,6 +32,7 @@ pub struct Body {
     /// Held to 1,000 metres a second.
     pub velocity: Vec2,
     /// Radians a second, counter-clockwise. Held to an eighth of a turn a tick.
+    #[doc(alias("angular_velocity", "angvel"))]
     pub spin: Fx,
     /// Its outline.
     pub shape: Shape,
@@ -39,20 +43,25 @@ pub struct Body {
     /// 0 slides freely; 0.5 at first. A contact has the geometric mean of its two sides.
     pub friction: Fx,
     /// From 0, as at first, to 1, which loses no speed. A contact has the higher of its two sides.
+    #[doc(alias = "restitution")]
     pub bounciness: Fx,
     /// Drag on the velocity: at 1, about two thirds are lost in a second. 0 at first.
+    #[doc(alias("linear_damping", "drag"))]
     pub damping: Fx,
     /// The same for the spin.
+    #[doc(alias = "angular_damping")]
     pub spin_damping: Fx,
     /// The share of gravity that it feels; 1 at first.
     pub gravity_scale: Fx,
     /// The layers that it is on.
     pub layers: Layers,
     /// The layers that it collides with; all at first.
+    #[doc(alias("mask", "filter"))]
     pub collides_with: Layers,
     /// A sensor reports touches, and nothing pushes it or is pushed by it.
     pub sensor: bool,
     /// An upright body is not spun by collisions or forces, as suits a walking figure.
+    #[doc(alias("fixed_rotation", "lock_rotations"))]
     pub upright: bool,
     pub(crate) load: Option<Load>,
     /// Sorted. Which pairs touch is state, so that callbacks survive a rollback.
@@ -78,6 +87,15 @@ macro_rules! setters {
 
 impl Body {
     /// A dynamic body at rest.
+    ///
+    /// ```
+    /// # use instep_core::{Vec2, fx};
+    /// # use instep_physics::{Body, Shape};
+    /// let barrel = Body::new(Shape::rectangle(fx!(2), fx!(1)), Vec2::from_ints(0, 5))
+    ///     .with_density(fx!(4))
+    ///     .with_bounciness(fx!(0.25));
+    /// assert_eq!(barrel.mass(), fx!(8));
+    /// ```
     pub fn new(shape: Shape, position: Vec2) -> Self {
         Self {
             position,
@@ -102,6 +120,7 @@ impl Body {
     }
 
     /// A static sensor.
+    #[doc(alias = "trigger")]
     pub fn sensor(shape: Shape, position: Vec2) -> Self {
         Self {
             sensor: true,
@@ -132,27 +151,59 @@ impl Body {
     }
 
     /// Applies a force at the centre, all through the next physics phase.
+    ///
+    /// It lasts for that phase only, so push on every tick for a steady force.
+    ///
+    /// ```
+    /// # mod court { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/court.rs")); }
+    /// # use court::*;
+    /// # impl Ball {
+    /// fn tick(&mut self, _: &mut Cx<Court>) {
+    ///     self.body.push(Vec2::X * 3 * self.body.mass());
+    /// }
+    /// # }
+    ///
+    /// # let mut court = Scenario::<Court>::new();
+    /// let ball = court.spawn(Ball::new(Vec2::ZERO));
+    /// court.run(60); // One second.
+    /// assert!(court.get(ball).unwrap().body.velocity.is_within(Vec2::X * 3, fx!(0.001)));
+    /// ```
+    #[doc(alias("apply_force", "add_force"))]
     pub fn push(&mut self, force: Vec2) {
         self.load.get_or_insert_default().force += force;
     }
 
     /// Applies a force at a point of the world, all through the next physics phase.
+    #[doc(alias = "apply_force_at_point")]
     pub fn push_at(&mut self, force: Vec2, point: Vec2) {
         self.push(force);
         self.twist((point - self.position).cross(force));
     }
 
     /// Applies a torque, counter-clockwise, all through the next physics phase.
+    #[doc(alias("apply_torque", "add_torque"))]
     pub fn twist(&mut self, torque: Fx) {
         self.load.get_or_insert_default().torque += torque;
     }
 
     /// Applies an impulse at the centre, at once.
+    ///
+    /// It does nothing to a body that is not [dynamic](Motion::Dynamic).
+    ///
+    /// ```
+    /// # use instep_core::{Vec2, fx};
+    /// # use instep_physics::{Body, Shape};
+    /// let mut body = Body::new(Shape::rectangle(fx!(2), fx!(1)), Vec2::ZERO); // A mass of 2.
+    /// body.kick(Vec2::from_ints(0, 10));
+    /// assert_eq!(body.velocity, Vec2::from_ints(0, 5));
+    /// ```
+    #[doc(alias = "apply_impulse")]
     pub fn kick(&mut self, impulse: Vec2) {
         self.kick_at(impulse, self.position);
     }
 
     /// Applies an impulse at a point of the world, at once.
+    #[doc(alias = "apply_impulse_at_point")]
     pub fn kick_at(&mut self, impulse: Vec2, point: Vec2) {
         if self.motion != Motion::Dynamic {
             return;
@@ -165,11 +216,13 @@ impl Body {
     }
 
     /// Whether it neither moves nor spins. Damping brings a body to an exact stop.
+    #[doc(alias = "is_sleeping")]
     pub fn is_still(&self) -> bool {
         self.velocity == Vec2::ZERO && self.spin == Fx::ZERO
     }
 
     /// All that it touched in the last physics phase.
+    #[doc(alias = "contacts")]
     pub fn touching(&self) -> impl Iterator<Item = Other> {
         self.contacts
             .chunk_by(|a, b| a.other == b.other)

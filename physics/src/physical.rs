@@ -25,10 +25,30 @@ pub trait Physical<G: Game>: Entity<G> {
     fn body_mut(&mut self) -> &mut Body;
 
     /// Its body has begun to touch something. Both sides are told.
+    ///
+    /// It is called once, however long the contact lasts: [`Body::touching`] has those that go on.
+    ///
+    /// ```
+    /// # mod court { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/court.rs")); }
+    /// # use court::*;
+    /// # impl Ball {
+    /// fn touched(&mut self, touch: Touch, cx: &mut Cx<Court>) {
+    ///     self.hits += u32::from(cx.get::<Ball>(touch.other.id()).is_some());
+    /// }
+    /// # }
+    ///
+    /// # let mut court = Scenario::<Court>::new();
+    /// let white = court.spawn(Ball::moving(Vec2::ZERO, Vec2::X * 5));
+    /// let red = court.spawn(Ball::new(Vec2::from_ints(3, 0)));
+    /// court.run(60);
+    /// assert_eq!([white, red].map(|ball| court.get(ball).unwrap().hits), [1, 1]);
+    /// ```
+    #[doc(alias("on_collision", "begin_contact"))]
     fn touched(&mut self, touch: Touch, cx: &mut Cx<'_, G>) {}
 
     /// Its body no longer touches `other`, which may be gone. Each touch ends with one such call,
     /// as long as this entity lives.
+    #[doc(alias = "end_contact")]
     fn separated(&mut self, other: Other, cx: &mut Cx<'_, G>) {}
 }
 
@@ -108,6 +128,23 @@ fn tell<G: Game, E: Physical<G>>(phases: &mut Phases<'_, G>, step: &Step, slots:
 pub trait PhysicsPhase<G: Game> {
     /// Moves the bodies of the kinds `B` on by one tick, then tells them of touches and
     /// separations: `phases.physics::<(Car, Cone)>(&space)`. Run it once a tick, for all kinds.
+    ///
+    /// ```
+    /// # mod court { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/court.rs")); }
+    /// # use court::*;
+    /// # impl Court {
+    /// fn tick(phases: &mut Phases<Self>) {
+    ///     phases.tick_all();
+    ///     phases.physics::<(Ball,)>(&Space::new().with_gravity(Vec2::from_ints(0, -10)));
+    /// }
+    /// # }
+    ///
+    /// # let mut court = Scenario::<Court>::new();
+    /// let ball = court.spawn(Ball::new(Vec2::ZERO));
+    /// court.run(60); // One second.
+    /// assert_eq!(court.get(ball).unwrap().body.position.y.round(), fx!(-5));
+    /// ```
+    #[doc(alias("step", "simulate"))]
     fn physics<B: Bodies<G>>(&mut self, space: &Space);
 }
 
@@ -124,10 +161,26 @@ impl<G: Game> PhysicsPhase<G> for Phases<'_, G> {
 /// Gives a [`World`], and so every context, ray casts and debug drawing.
 pub trait PhysicsQueries<G: Game> {
     /// The first wall of `space`, or body of the kinds `B`, that `ray` meets.
+    ///
+    /// It tries every body of those kinds; for walls alone,
+    /// [`Terrain::cast_ray`](crate::Terrain::cast_ray) uses an index.
+    ///
+    /// ```
+    /// # mod court { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/court.rs")); }
+    /// # use court::*;
+    /// # let mut court = Scenario::<Court>::new();
+    /// let ball = court.spawn(Ball::new(Vec2::from_ints(4, 0))); // Of radius 0.5.
+    /// let ray = Ray::new(Vec2::ZERO, Vec2::from_ints(8, 0));
+    /// let hit = court.cast_ray::<(Ball,)>(&Space::new(), ray).unwrap();
+    /// assert_eq!(hit.other.id(), ball);
+    /// assert_eq!((hit.distance, hit.normal), (fx!(3.5), -Vec2::X));
+    /// ```
+    #[doc(alias = "raycast")]
     fn cast_ray<B: Bodies<G>>(&self, space: &Space, ray: Ray) -> Option<RayHit>;
 
     /// Calls `line` with the ends of each line of a debug picture, and with the body that it
     /// belongs to: the walls, and each body's outline and x axis.
+    #[doc(alias("debug_draw", "debug_render"))]
     fn debug_lines<B: Bodies<G>>(&self, space: &Space, line: impl FnMut(Vec2, Vec2, Option<&Body>));
 }
 

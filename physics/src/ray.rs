@@ -79,6 +79,7 @@ impl Ray {
 
 impl Terrain {
     /// The first wall that `ray` meets.
+    #[doc(alias = "raycast")]
     pub fn cast_ray(&self, ray: Ray) -> Option<RayHit> {
         let (share, normal, wall) =
             self.first_crossing(vector(ray.from), ray.motion(), ray.layers)?;

@@ -15,6 +15,7 @@ const ARC_STEPS: i32 = 12;
 /// A convex outline around a body's position, which is also its centre of mass.
 ///
 /// A radius or half a side acts as 0.001 if it is less, and as a million if it is more.
+#[doc(alias = "collider")]
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Shape {
@@ -65,11 +66,13 @@ pub enum ShapeError {
 
 impl Shape {
     /// A disc.
+    #[doc(alias = "ball")]
     pub const fn circle(radius: Fx) -> Self {
         Self::Circle { radius }
     }
 
     /// A box of this full width and height.
+    #[doc(alias("box", "cuboid"))]
     pub const fn rectangle(width: Fx, height: Fx) -> Self {
         Self::Rectangle {
             size: Vec2::new(width, height),

@@ -6,6 +6,7 @@ use crate::Terrain;
 
 /// The surroundings of a physics phase. It is cheap to make, so make it on every tick, from
 /// constants, assets and state.
+#[doc(alias = "PhysicsWorld")]
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Space {
@@ -45,6 +46,7 @@ impl Space {
 
     /// For a game in other units, such as 50 pixels to the metre. It scales the solver's
     /// tolerances and its speed limit, and is held between 0.001 and 1,000.
+    #[doc(alias("pixels_per_meter", "length_unit"))]
     pub fn with_metre(self, units: Fx) -> Self {
         Self {
             metre: units.clamp(fx!(0.001), fx!(1000)),

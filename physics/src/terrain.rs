@@ -14,6 +14,7 @@ use crate::float::vector;
 use crate::{Layers, ShapeError};
 
 /// A polyline with no thickness, solid from both sides. Bodies slide over its seams.
+#[doc(alias("polyline", "chain", "edge"))]
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Wall {
     /// A closed wall ends on its first point.
@@ -62,6 +63,7 @@ impl Wall {
     }
 
     /// This wall with another [bounciness](crate::Body::bounciness) than 0.
+    #[doc(alias = "restitution")]
     #[must_use]
     pub fn with_bounciness(self, bounciness: Fx) -> Self {
         Self { bounciness, ..self }
@@ -126,6 +128,20 @@ impl Piece {
 }
 
 /// The static geometry of a level. Build it once and keep it in the game's assets; clones share it.
+///
+/// Bodies meet it only in a [`Space`](crate::Space) made
+/// [`with_terrain`](crate::Space::with_terrain).
+///
+/// ```
+/// # use instep_core::Vec2;
+/// # use instep_physics::{Other, Ray, Terrain, Wall};
+/// let corners = [(-8, 0), (8, 0), (8, 6), (-8, 6)].map(|(x, y)| Vec2::from_ints(x, y));
+/// let room = Terrain::new([Wall::closed(corners)?]);
+/// let floor = room.cast_ray(Ray::new(Vec2::Y, -Vec2::Y)).unwrap();
+/// assert_eq!((floor.other, floor.point), (Other::Wall(0), Vec2::ZERO));
+/// # Ok::<(), instep_physics::ShapeError>(())
+/// ```
+#[doc(alias("level", "map"))]
 #[derive(Clone)]
 pub struct Terrain(Arc<Indexed>);
 

@@ -22,6 +22,7 @@ impl Other {
 }
 
 /// The start of a contact.
+#[doc(alias("contact", "collision"))]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Touch {

@@ -24,6 +24,7 @@ pub trait Input: State + Default {
 }
 
 /// A seat's input on this tick, which it dereferences to, and on the ticks before.
+#[doc(alias = "input_history")]
 #[derive(Debug)]
 pub struct Controls<'a, I> {
     newest_first: &'a [I],

@@ -43,6 +43,7 @@ impl Button {
 }
 
 /// A gamepad, or a keyboard that stands in for one.
+#[doc(alias("gamepad", "controller", "joystick"))]
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pad {
     x: i8,
@@ -72,6 +73,16 @@ impl Pad {
     }
 
     /// This pad with the stick at `stick`, each axis cut off at −1 and 1: how a bot steers.
+    ///
+    /// Each axis is cut off by itself, so shorten a long vector first to keep its direction.
+    ///
+    /// ```
+    /// # use instep_core::{Fx, Pad, Vec2};
+    /// let to_target = Vec2::from_ints(30, 40);
+    /// let pad = Pad::NEUTRAL.toward(to_target.clamp_length(Fx::ONE));
+    /// assert_eq!((pad.x(), pad.y()), (76, 101));
+    /// assert_eq!(Pad::NEUTRAL.toward(to_target).stick(), Vec2::ONE);
+    /// ```
     #[must_use]
     pub fn toward(self, stick: Vec2) -> Self {
         let reading = |axis: Fx| (axis.clamp(-Fx::ONE, Fx::ONE) * i32::from(Self::FULL)).to_int();
@@ -124,6 +135,17 @@ impl Pad {
     }
 
     /// The stick, each axis from −1 to 1.
+    ///
+    /// A diagonal can be longer than 1, so clamp it for the same speed in every direction.
+    ///
+    /// ```
+    /// # use instep_core::{Fx, Pad, Vec2, fx};
+    /// let pad = Pad::NEUTRAL.with_stick(127, 127);
+    /// assert_eq!(pad.stick(), Vec2::ONE);
+    /// let velocity = pad.stick().clamp_length(Fx::ONE) * 5;
+    /// assert_eq!(velocity.length().round(), fx!(5));
+    /// ```
+    #[doc(alias("axis", "analog"))]
     #[inline]
     pub fn stick(&self) -> Vec2 {
         let axis = |reading: i8| Fx::ratio(reading.into(), Self::FULL.into());
@@ -131,6 +153,7 @@ impl Pad {
     }
 
     /// The stick as a direction pad: −1, 0 or 1 on each axis, switching at half way.
+    #[doc(alias = "dpad")]
     #[inline]
     pub fn direction(&self) -> (i32, i32) {
         (i32::from(self.x()) / 64, i32::from(self.y()) / 64)
@@ -147,6 +170,7 @@ impl Pad {
     }
 
     /// Whether `button` is down.
+    #[doc(alias("held", "is_down"))]
     #[inline]
     pub const fn down(&self, button: Button) -> bool {
         self.buttons & button.bit() != 0
@@ -165,18 +189,40 @@ impl Input for Pad {
 
 impl Controls<'_, Pad> {
     /// Whether `button` went down on this tick.
+    ///
+    /// A held button is pressed once, and [`down`](Pad::down) on every tick.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Ship {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     if cx.input(self.seat).pressed(Button::A) {
+    ///         cx.spawn(Mine::new(self.at));
+    ///     }
+    /// }
+    /// # }
+    ///
+    /// # let mut arena = Scenario::<Arena>::new().with_players(1);
+    /// arena.hold(Seat::new(0), Pad::NEUTRAL.with(Button::A));
+    /// arena.run(10);
+    /// assert_eq!(arena.all::<Mine>().len(), 1);
+    /// ```
+    #[doc(alias = "just_pressed")]
     #[inline]
     pub fn pressed(&self, button: Button) -> bool {
         self.pressed_within(button, 1)
     }
 
     /// Whether `button` came up on this tick.
+    #[doc(alias = "just_released")]
     #[inline]
     pub fn released(&self, button: Button) -> bool {
         !self.down(button) && self.ago(1).down(button)
     }
 
     /// Whether `button` went down on one of the last `ticks` ticks: an input buffer.
+    #[doc(alias = "buffer")]
     #[inline]
     pub fn pressed_within(&self, button: Button, ticks: u32) -> bool {
         let mut pairs = self.history().windows(2).take(ticks as usize);
@@ -185,6 +231,7 @@ impl Controls<'_, Pad> {
 
     /// Whether the stick passed through these [directions](Pad::direction), in order, within the
     /// last `ticks` ticks. A quarter-circle to the right is `[(0, -1), (1, -1), (1, 0)]`.
+    #[doc(alias = "combo")]
     pub fn motion(&self, directions: &[(i32, i32)], ticks: u32) -> bool {
         let mut earlier = self.history().iter().take(ticks as usize);
         directions

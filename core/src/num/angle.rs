@@ -12,6 +12,15 @@ use super::{Fx, Vec2, ops::assigning, trig, wide};
 ///
 /// Wherever a sign matters (scaling, [`to_degrees`](Angle::to_degrees)) it is read as the shorter way round, from −180°
 /// up to 180°. Sine and cosine are within 2⁻³² of the truth, and [`atan2`](Angle::atan2) within one step.
+///
+/// ```
+/// # use instep_core::{Angle, Vec2};
+/// let to_target = Vec2::from_ints(0, 8);
+/// let heading = Angle::ZERO.turn_towards(to_target.angle(), Angle::degrees(45));
+/// assert_eq!(heading, Angle::degrees(45));
+/// assert_eq!((heading * 2).direction(), Vec2::Y);
+/// ```
+#[doc(alias("rotation", "heading"))]
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Angle(u32);

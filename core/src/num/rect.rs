@@ -5,6 +5,16 @@ use bytemuck::{Pod, Zeroable};
 use super::{Fx, Vec2};
 
 /// A box whose sides run along the axes.
+///
+/// ```
+/// # use instep_core::{Rect, Vec2};
+/// let punch = Rect::new(Vec2::from_ints(1, 2), Vec2::from_ints(4, 3)); // From the feet, facing right.
+/// let target = Rect::centered(Vec2::from_ints(6, 2), Vec2::from_ints(2, 4));
+/// let feet = Vec2::from_ints(10, 0);
+/// assert!(!punch.translated(feet).overlaps(target));
+/// assert!(punch.mirrored().translated(feet).overlaps(target));
+/// ```
+#[doc(alias("aabb", "hitbox", "bounds"))]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, crate::State)]
 #[repr(C)]
 pub struct Rect {
@@ -56,6 +66,7 @@ impl Rect {
     }
 
     /// Larger by `margin` on every side.
+    #[doc(alias("inflate", "expand"))]
     #[inline]
     pub fn grown(self, margin: Fx) -> Rect {
         Rect {
@@ -80,6 +91,7 @@ impl Rect {
     }
 
     /// Whether the boxes overlap. Boxes that only meet along an edge do not.
+    #[doc(alias = "intersects")]
     #[inline]
     pub fn overlaps(self, other: Rect) -> bool {
         self.min.x < other.max.x

@@ -28,6 +28,15 @@ macro_rules! fx {
 ///
 /// Sums are exact. Products, quotients and roots are rounded toward zero, so they are off by less than one step, and
 /// repeated damping comes to rest. A result out of range saturates, and `check` reports it.
+///
+/// ```
+/// # use instep_core::{Fx, fx};
+/// let speed = fx!(2.5) * 3 + Fx::ratio(1, 4);
+/// assert_eq!(speed, fx!(7.75));
+/// assert_eq!(speed.to_int(), 7);
+/// assert!(Fx::ratio(1, 3) * 3 < Fx::ONE); // A third is rounded.
+/// ```
+#[doc(alias("fixed", "float", "scalar"))]
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Fx(i64);

@@ -12,6 +12,15 @@ use super::{Angle, Fx, ops::assigning, wide};
 ///
 /// Lengths, distances, dot and cross products are worked out at full width and rounded once, toward zero: they are off
 /// by less than 2⁻³², and overflow only if the result itself does not fit.
+///
+/// ```
+/// # use instep_core::{Vec2, fx};
+/// let (hunter, prey) = (Vec2::from_ints(1, 1), Vec2::from_ints(4, 5));
+/// assert_eq!(hunter.distance(prey), fx!(5));
+/// let velocity = (prey - hunter).normalize_or_zero() * 2;
+/// assert!(velocity.is_within(Vec2::new(fx!(1.2), fx!(1.6)), fx!(0.000001)));
+/// ```
+#[doc(alias("vector", "point"))]
 #[derive(
     Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable, crate::State,
 )]
@@ -66,6 +75,7 @@ impl Vec2 {
     }
 
     /// The cross product: positive if `other` points to the left of `self`.
+    #[doc(alias = "perp_dot")]
     #[inline]
     pub fn cross(self, other: Vec2) -> Fx {
         Fx::saturating(wide::rescale(
@@ -74,6 +84,7 @@ impl Vec2 {
     }
 
     /// The length.
+    #[doc(alias = "magnitude")]
     #[inline]
     pub fn length(self) -> Fx {
         self.distance(Vec2::ZERO)

@@ -77,6 +77,7 @@ use crate::AnyId;
 /// #[derive(instep_core::State)]
 /// struct Branch(Tree);
 /// ```
+#[doc(alias("serialize", "snapshot"))]
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be part of a game's state",
     label = "not `State`",

@@ -16,6 +16,7 @@ use crate::{
 /// It dereferences to the [`World`] as the previous phase left it. Spawns, despawns and messages
 /// take effect when the phase ends. What the methods here return does not borrow the context, so
 /// an entity can send messages while it looks at others.
+#[doc(alias("context", "ctx"))]
 pub struct Cx<'a, G: Game> {
     world: &'a World<G>,
     pub(super) workbench: &'a mut Workbench<G>,
@@ -78,6 +79,20 @@ impl<'a, G: Game> Cx<'a, G> {
     }
 
     /// What the player in `seat` does on this tick and did before.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Ship {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     self.at += cx.input(self.seat).stick() * 2;
+    /// }
+    /// # }
+    ///
+    /// let mut arena = Scenario::<Arena>::new().with_players(1);
+    /// arena.tap(Seat::new(0), Pad::NEUTRAL.toward(Vec2::X));
+    /// assert_eq!(arena.of_seat::<Ship>(Seat::new(0)).unwrap().1.at, Vec2::from_ints(2, 0));
+    /// ```
     #[inline]
     pub fn input(&self, seat: Seat) -> Controls<'a, G::Input> {
         self.world.input(seat)
@@ -90,6 +105,7 @@ impl<'a, G: Game> Cx<'a, G> {
     }
 
     /// The room's settings.
+    #[doc(alias = "config")]
     #[inline]
     pub fn settings(&self) -> &'a G::Settings {
         self.world.settings()
@@ -102,6 +118,7 @@ impl<'a, G: Game> Cx<'a, G> {
     }
 
     /// Every entity of kind `E`, the running one too, in order of id.
+    #[doc(alias("query", "iter"))]
     pub fn all<E: Entity<G>>(
         &self,
     ) -> impl ExactSizeIterator<Item = (Id<E>, &'a E)> + Clone + use<'a, G, E> {
@@ -117,6 +134,24 @@ impl<'a, G: Game> Cx<'a, G> {
     }
 
     /// Every entity of kind `E` within `radius` of `centre` but the running one, in order of id.
+    ///
+    /// It measures to each [position](Entity::position), so it never finds an entity that has none.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Mine {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     self.armed = cx.near::<Ship>(self.at, fx!(5)).next().is_some();
+    /// }
+    /// # }
+    ///
+    /// let mut arena = Scenario::<Arena>::new().with_players(1); // A ship at (0, 0).
+    /// let mines = [5, 6].map(|x| arena.spawn(Mine::new(Vec2::from_ints(x, 0))));
+    /// arena.run(1);
+    /// assert_eq!(mines.map(|mine| arena.get(mine).unwrap().armed), [true, false]);
+    /// ```
+    #[doc(alias("query", "radius", "nearby"))]
     pub fn near<E: Entity<G>>(
         &self,
         centre: Vec2,
@@ -129,11 +164,13 @@ impl<'a, G: Game> Cx<'a, G> {
     }
 
     /// The entity of a kind that has just one, such as a referee.
+    #[doc(alias = "singleton")]
     pub fn single<E: Entity<G>>(&self) -> Option<(Id<E>, &'a E)> {
         self.world.single()
     }
 
     /// The first entity of kind `E` that belongs to `seat`.
+    #[doc(alias = "player")]
     pub fn of_seat<E: Entity<G>>(&self, seat: Seat) -> Option<(Id<E>, &'a E)> {
         self.world.of_seat(seat)
     }
@@ -145,6 +182,22 @@ impl<'a, G: Game> Cx<'a, G> {
 
     /// Random numbers of the running entity's own, from the match's seed, its id and the tick. Each
     /// call gives another stream.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Ship {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     self.at += cx.chance().angle().direction();
+    /// }
+    /// # }
+    ///
+    /// let play = |seed| Scenario::<Arena>::new().with_seed(seed).with_players(1);
+    /// let drift = |seed| play(seed).of_seat::<Ship>(Seat::new(0)).unwrap().1.at;
+    /// assert_eq!(drift(7), drift(7));
+    /// assert_ne!(drift(7), drift(8));
+    /// ```
+    #[doc(alias("rng", "random"))]
     pub fn chance(&self) -> Chance {
         let stream = self.streams.replace(self.streams.get() + 1);
         let seed = mix([self.world.seed, self.actor.to_bits(), self.moment()]);
@@ -152,6 +205,22 @@ impl<'a, G: Game> Cx<'a, G> {
     }
 
     /// Adds an entity when this phase ends.
+    ///
+    /// The id can be kept or sent to at once, but [`get`](Self::get) finds nothing until then.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Ship {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     let mine = cx.spawn(Mine::new(self.at));
+    ///     assert!(cx.get(mine).is_none());
+    /// }
+    /// # }
+    ///
+    /// let arena = Scenario::<Arena>::new().with_players(2); // One tick of two ships.
+    /// assert_eq!(arena.all::<Mine>().len(), 2);
+    /// ```
     pub fn spawn<E: Entity<G>>(&mut self, entity: E) -> Id<E> {
         let serial = mix([self.actor.to_bits(), self.moment(), self.spawned.into()]);
         self.spawned += 1;
@@ -161,11 +230,46 @@ impl<'a, G: Game> Cx<'a, G> {
     }
 
     /// Removes the running entity when this phase ends.
+    ///
+    /// Until then its method runs on, and others still see it.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Mine {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     if self.fuse.rings() {
+    ///         cx.despawn();
+    ///     }
+    /// }
+    /// # }
+    ///
+    /// # let mut arena = Scenario::<Arena>::new();
+    /// let mine = arena.spawn(Mine { fuse: Timer::ticks(30), ..Mine::default() });
+    /// arena.run(30);
+    /// assert!(arena.get(mine).is_none());
+    /// ```
+    #[doc(alias = "destroy")]
     pub fn despawn(&mut self) {
         self.workbench.doom(self.actor);
     }
 
     /// Sends a message, which `to` [receives](Entity::receive) after this phase if it still exists.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Ship {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     for (other, _) in cx.others::<Ship>() {
+    ///         cx.send(other, Damage(30));
+    ///     }
+    /// }
+    /// # }
+    ///
+    /// let arena = Scenario::<Arena>::new().with_players(2); // One tick, on which the blows trade.
+    /// assert!(arena.all::<Ship>().map(|(_, ship)| ship.health).eq([70, 70]));
+    /// ```
     pub fn send<E: Entity<G>>(&mut self, to: Id<E>, message: E::Message) {
         if let Some(trace) = &mut self.output.messages {
             let value = state::to_bytes(&message);
@@ -179,6 +283,25 @@ impl<'a, G: Game> Cx<'a, G> {
     }
 
     /// Asks the view for a sound, a spark or an announcement.
+    ///
+    /// A cue is no part of the state, so the rules cannot read it back.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Ship {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     if cx.input(self.seat).pressed(Button::B) {
+    ///         cx.cue(Cue::Horn(self.seat));
+    ///     }
+    /// }
+    /// # }
+    ///
+    /// # let mut arena = Scenario::<Arena>::new().with_players(2);
+    /// arena.tap(Seat::new(1), Pad::NEUTRAL.with(Button::B));
+    /// assert_eq!(arena.cues(), [Cue::Horn(Seat::new(1))]);
+    /// ```
+    #[doc(alias("effect", "event", "emit"))]
     pub fn cue(&mut self, cue: G::Cue) {
         self.output.cues.push(RawCue {
             tick: self.world.tick,
@@ -191,6 +314,7 @@ impl<'a, G: Game> Cx<'a, G> {
 
 /// The context of a [`Game`]'s hooks. It dereferences to a [`Cx`], and as it runs for no entity,
 /// it may change or remove any.
+#[doc(alias("context", "callback"))]
 pub struct Hook<'a, G: Game>(Cx<'a, G>);
 
 impl<'a, G: Game> Deref for Hook<'a, G> {
@@ -215,6 +339,19 @@ impl<'a, G: Game> Hook<'a, G> {
     // Through `DerefMut`, the arguments of these three could not read `self`.
 
     /// See [`Cx::spawn`].
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Arena {
+    /// fn joined(seat: Seat, cx: &mut Hook<Self>) {
+    ///     cx.spawn(Ship::new(seat, Vec2::X * 10 * i32::from(seat.get())));
+    /// }
+    /// # }
+    ///
+    /// let arena = Scenario::<Arena>::new().with_players(3);
+    /// assert_eq!(arena.of_seat::<Ship>(Seat::new(2)).unwrap().1.at.x, fx!(20));
+    /// ```
     pub fn spawn<E: Entity<G>>(&mut self, entity: E) -> Id<E> {
         self.0.spawn(entity)
     }
@@ -241,6 +378,23 @@ impl<'a, G: Game> Hook<'a, G> {
     }
 
     /// Changes the first entity of kind `E` that belongs to `seat`, if there is one.
+    ///
+    /// It does not find one that this hook has just spawned: give that id to [`edit`](Self::edit).
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Arena {
+    /// fn returned(seat: Seat, cx: &mut Hook<Self>) {
+    ///     cx.edit_seat::<Ship>(seat, |ship| ship.health = 50);
+    /// }
+    /// # }
+    ///
+    /// # let mut arena = Scenario::<Arena>::new().with_players(1);
+    /// arena.away(Seat::new(0));
+    /// arena.returned(Seat::new(0));
+    /// assert_eq!(arena.of_seat::<Ship>(Seat::new(0)).unwrap().1.health, 50);
+    /// ```
     pub fn edit_seat<E: Entity<G>>(&mut self, seat: Seat, change: impl FnOnce(&mut E)) {
         if let Some((id, _)) = self.0.world.of_seat::<E>(seat) {
             self.edit(id, change);
@@ -248,6 +402,7 @@ impl<'a, G: Game> Hook<'a, G> {
     }
 
     /// Removes an entity when this hook ends.
+    #[doc(alias = "despawn")]
     pub fn remove(&mut self, id: impl Into<AnyId>) {
         self.0.workbench.doom(id.into());
     }

@@ -114,12 +114,14 @@ impl<G: Game> World<G> {
 
     /// Random numbers for the [bot](Game::bot) in `seat`: the same for the same `tick`, so a bot
     /// that rounds the tick down keeps to a whim for a while.
+    #[doc(alias("rng", "random"))]
     pub fn bot_chance(&self, seat: Seat, tick: Tick) -> crate::Chance {
         let parts = [self.seed, seat.get().into(), tick.get().into()];
         crate::Chance::new(crate::chance::mix(parts))
     }
 
     /// The room's settings.
+    #[doc(alias = "config")]
     pub fn settings(&self) -> &G::Settings {
         &self.settings
     }
@@ -136,6 +138,7 @@ impl<G: Game> World<G> {
     }
 
     /// The seats that are taken, by players present or away, in order.
+    #[doc(alias = "players")]
     pub fn seats(&self) -> impl Iterator<Item = Seat> {
         self.seats.taken()
     }
@@ -151,12 +154,32 @@ impl<G: Game> World<G> {
     }
 
     /// The entity with this id, unless it is gone.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # let mut arena = Scenario::<Arena>::new();
+    /// let mine = arena.spawn(Mine::new(Vec2::X));
+    /// assert_eq!(arena.get(mine).unwrap().at, Vec2::X);
+    /// arena.remove(mine);
+    /// assert!(arena.get(mine).is_none());
+    /// ```
     #[inline]
     pub fn get<E: Entity<G>>(&self, id: Id<E>) -> Option<&E> {
         self.table::<E>().get(id.any())
     }
 
     /// Every entity of kind `E`, in order of id, which is the same on every peer but arbitrary.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// let mut arena = Scenario::<Arena>::new().with_players(3);
+    /// arena.edit_seat::<Ship>(Seat::new(1), |ship| ship.health = 5);
+    /// let (_, weakest) = arena.all::<Ship>().min_by_key(|(_, ship)| ship.health).unwrap();
+    /// assert_eq!(weakest.seat, Seat::new(1));
+    /// ```
+    #[doc(alias("query", "iter"))]
     #[inline]
     pub fn all<E: Entity<G>>(&self) -> impl ExactSizeIterator<Item = (Id<E>, &E)> + Clone {
         self.table::<E>().iter()
@@ -169,11 +192,34 @@ impl<G: Game> World<G> {
     }
 
     /// The entity of a kind that has just one, such as a referee.
+    ///
+    /// If there are several, it gives the first in order of id.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// let arena = Scenario::<Arena>::new(); // `Game::start` spawns the referee.
+    /// let (_, referee) = arena.single::<Referee>().unwrap();
+    /// assert_eq!(referee.round, 1);
+    /// ```
+    #[doc(alias = "singleton")]
     pub fn single<E: Entity<G>>(&self) -> Option<(Id<E>, &E)> {
         self.all().next()
     }
 
     /// The first entity of kind `E` that belongs to `seat`.
+    ///
+    /// It finds only a kind that implements [`Entity::seat`].
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// let arena = Scenario::<Arena>::new().with_players(2);
+    /// let (_, ship) = arena.of_seat::<Ship>(Seat::new(1)).unwrap();
+    /// assert_eq!(ship.seat, Seat::new(1));
+    /// assert!(arena.of_seat::<Ship>(Seat::new(2)).is_none());
+    /// ```
+    #[doc(alias = "player")]
     pub fn of_seat<E: Entity<G>>(&self, seat: Seat) -> Option<(Id<E>, &E)> {
         self.all::<E>()
             .find(|(_, entity)| entity.seat() == Some(seat))
@@ -181,6 +227,7 @@ impl<G: Game> World<G> {
 
     /// Every entity of kind `E` whose [position](Entity::position) is within `radius` of `centre`,
     /// in order of id.
+    #[doc(alias("query", "radius", "nearby"))]
     pub fn near<E: Entity<G>>(
         &self,
         centre: Vec2,

@@ -13,6 +13,7 @@ const HOOK_PASSES: u32 = 1 << 31;
 /// Runs the phases of one tick, in [`Game::tick`]. After each, messages are delivered.
 ///
 /// Run the same phases on every tick: ids and chance derive from a phase's place in the order.
+#[doc(alias("schedule", "systems"))]
 pub struct Phases<'a, G: Game> {
     world: &'a mut World<G>,
     workbench: &'a mut Workbench<G>,
