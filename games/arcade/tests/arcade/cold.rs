@@ -66,7 +66,8 @@ fn until_playing(script: &str, game: &str) -> (f64, usize) {
 #[test]
 #[ignore = "a measurement"]
 fn from_nothing_to_playing() {
-    isolated_after(Needs::CHROMIUM, check_out, || {
+    // Not `Needs::CHROMIUM`, which would export this checkout's pages first.
+    isolated_after(Needs::NETWORK, check_out, || {
         let [old, new] = COMMITS.map(|commit| {
             let readme = format!("cd {commit}; exec cargo run -p instep-arcade --");
             let game = format!(

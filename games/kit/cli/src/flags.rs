@@ -40,7 +40,10 @@ impl Args for OptionFlags {
             };
             let flag = Arg::new(name).long(name).help(help).value_parser(check);
             match (name, value_name) {
-                (_, "") => flag.num_args(0).default_missing_value("true"),
+                (_, "") => flag
+                    .action(ArgAction::Set)
+                    .num_args(0)
+                    .default_missing_value("true"),
                 ("set", _) => flag.value_name(value_name).action(ArgAction::Append),
                 ("host-key", _) => flag
                     .value_name(value_name)
@@ -97,8 +100,13 @@ fn every_flag_is_an_option_of_a_link() {
         let link = format!("http://localhost/maze/a?{option}").parse().unwrap();
         let matches = OptionFlags::augment_args(Command::new("a"))
             .get_matches_from(["a", &format!("--{option}")]);
-        let from_flag =
-            Options::new(None, &OptionFlags::from_arg_matches(&matches).unwrap().0).unwrap();
+        let flags = OptionFlags::from_arg_matches(&matches).unwrap().0;
+        assert_eq!(
+            flags.len(),
+            1,
+            "one that is not given would overrule the link"
+        );
+        let from_flag = Options::new(None, &flags).unwrap();
         assert_eq!(from_flag, Options::new(Some(&link), &[]).unwrap());
         assert_ne!(from_flag, Options::default(), "{name}");
     }

@@ -12,8 +12,11 @@ const SETTINGS: [(&str, &str); 5] = [
     ("strip", "'debuginfo'"),
 ];
 /// Crates that compute no tick, and so are made as small as they can be.
-const SMALLEST: &str = "anyhow curve25519-dalek fontdue ggrs instep instep-netcode instep-peer instep-replay instep-window macroquad \
-    miniquad miniz_oxide serde_json sha2 snow toml toml_parser ttf-parser";
+const SMALLEST: &str = "anyhow curve25519-dalek fontdue ggrs instep instep-netcode instep-peer \
+    instep-replay instep-window macroquad miniquad miniz_oxide serde_json sha2 snow toml toml_parser \
+    ttf-parser";
+/// Crates that would make a page drop frames, and that a game's own profile may leave unoptimised.
+const OPTIMISED_IN_DEV: &str = "curve25519-dalek fontdue instep-core instep-view macroquad";
 
 /// What a build favours.
 #[derive(Clone, Copy)]
@@ -43,11 +46,17 @@ impl Profile {
     }
 
     /// Cargo's flags, for a build that has these `crates`. They are given on the command line, so that a
-    /// game's manifest needs nothing. What the environment sets, as by `CARGO_PROFILE_PAGE_OPT_LEVEL=3`, is left out.
+    /// game's manifest needs nothing. What the environment sets, as by
+    /// `CARGO_PROFILE_PAGE_OPT_LEVEL=3`, is left out.
     pub(crate) fn flags(self, crates: &[&str], is_set: impl Fn(&str) -> bool) -> Vec<String> {
-        let Self::Release = self else {
-            return Vec::new();
+        let at_level = |names: &'static str, profile: &'static str, level: &'static str| {
+            (names.split(' ').filter(|name| crates.contains(name))).map(move |name| {
+                format!("--config=profile.{profile}.package.{name}.opt-level={level}")
+            })
         };
+        if let Self::Dev = self {
+            return at_level(OPTIMISED_IN_DEV, "dev", "1").collect();
+        }
         let variable = |key: &str| {
             format!(
                 "CARGO_PROFILE_PAGE_{}",
@@ -55,14 +64,10 @@ impl Profile {
             )
         };
         let settings = (SETTINGS.iter().filter(|(key, _)| !is_set(&variable(key))))
-            .map(|(key, value)| format!("{key}={value}"));
-        let smallest = (SMALLEST.split(' ').filter(|name| crates.contains(name)))
-            .map(|name| format!("package.{name}.opt-level='z'"));
-        (settings
-            .chain(smallest)
-            .map(|setting| format!("--config=profile.page.{setting}")))
-        .chain(["--profile=page".to_owned()])
-        .collect()
+            .map(|(key, value)| format!("--config=profile.page.{key}={value}"));
+        let mut flags = vec!["--profile=page".to_owned()];
+        flags.extend(settings.chain(at_level(SMALLEST, "page", "'z'")));
+        flags
     }
 }
 
