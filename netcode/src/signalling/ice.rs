@@ -58,7 +58,7 @@ impl IceServers {
                 _ => rest,
             };
             let has_port = !authority.ends_with(']') && authority.contains(':');
-            let parsed = authority.parse::<axum::http::uri::Authority>();
+            let parsed = authority.parse::<http::uri::Authority>();
             scheme.strip_suffix('s').unwrap_or(scheme) == kind
                 && parsed.is_ok_and(|parsed| {
                     !authority.contains('@') && parsed.port().is_some() == has_port

@@ -1,7 +1,7 @@
 //! The signalling server: it introduces the peers of a room to each other, and never sees their match.
 //! For those who cannot reach each other, or are to learn no address, it relays packets, which are encrypted.
 //!
-//! [`Signalling::router`] serves one WebSocket route, `/GAME/ROOM/signal`. All that the server knows is who is
+//! [`Signalling::accept`] takes the WebSockets of `/GAME/ROOM/signal`. All that the server knows is who is
 //! connected now, so it can restart at any time, and several can share the rooms by hashing that path.
 
 mod guest;
@@ -9,17 +9,12 @@ mod ice;
 mod rooms;
 mod stun;
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use axum::{
-    Router,
-    extract::{ConnectInfo, Path, Request, State},
-    http::{HeaderMap, StatusCode, header},
-    response::{IntoResponse, Response},
-    routing::get,
-};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use http::{HeaderMap, Request, Response, StatusCode, header};
+use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
 
@@ -115,11 +110,39 @@ impl Signalling {
         }))
     }
 
-    /// The route `/{game}/{room}/signal`, to serve with `ConnectInfo<SocketAddr>`.
-    pub fn router(&self) -> Router {
-        Router::new()
-            .route("/{game}/{room}/signal", get(upgrade))
-            .with_state(self.clone())
+    /// Answers a request from `sender` for the WebSocket of a room, and serves that on tokio.
+    pub fn accept(
+        &self,
+        game: String,
+        room: String,
+        sender: IpAddr,
+        request: Request<Incoming>,
+    ) -> Response<String> {
+        let response = Response::builder();
+        let Some(accept) = accept_key(request.headers()) else {
+            let refusal = "This address is for WebSockets.\n".into();
+            return (response.status(StatusCode::BAD_REQUEST).body(refusal)).expect("it is valid");
+        };
+        let (server, address) = (
+            self.clone(),
+            self.0.trust.address_of(sender, request.headers()),
+        );
+        // A relayed packet may be larger than any other message.
+        let largest = Some(self.0.limits.message_bytes.max(1 << 16));
+        let sockets = tokio_websockets::ServerBuilder::new()
+            .limits(tokio_websockets::Limits::default().max_payload_len(largest));
+        tokio::spawn(async move {
+            if let Ok(stream) = hyper::upgrade::on(request).await {
+                let socket = sockets.serve(TokioIo::new(stream));
+                guest::serve(server, RoomKey { game, room }, address, socket).await;
+            }
+        });
+        (response.status(StatusCode::SWITCHING_PROTOCOLS))
+            .header(header::CONNECTION, "upgrade")
+            .header(header::UPGRADE, "websocket")
+            .header(header::SEC_WEBSOCKET_ACCEPT, accept)
+            .body(String::new())
+            .expect("it is valid")
     }
 
     /// The listed rooms, fullest first.
@@ -137,36 +160,7 @@ impl Signalling {
     }
 }
 
-async fn upgrade(
-    State(server): State<Signalling>,
-    Path((game, room)): Path<(String, String)>,
-    ConnectInfo(sender): ConnectInfo<SocketAddr>,
-    request: Request,
-) -> Response {
-    let Some(accept) = accept_key(request.headers()) else {
-        return (StatusCode::BAD_REQUEST, "This address is for WebSockets.\n").into_response();
-    };
-    let address = server.0.trust.address_of(sender.ip(), request.headers());
-    // A relayed packet may be larger than any other message.
-    let largest = Some(server.0.limits.message_bytes.max(1 << 16));
-    let sockets = tokio_websockets::ServerBuilder::new()
-        .limits(tokio_websockets::Limits::default().max_payload_len(largest));
-    tokio::spawn(async move {
-        if let Ok(stream) = hyper::upgrade::on(request).await {
-            let socket = sockets.serve(TokioIo::new(stream));
-            guest::serve(server, RoomKey { game, room }, address, socket).await;
-        }
-    });
-    let headers = [
-        (header::CONNECTION, "upgrade"),
-        (header::UPGRADE, "websocket"),
-        (header::SEC_WEBSOCKET_ACCEPT, &accept),
-    ];
-    (StatusCode::SWITCHING_PROTOCOLS, headers).into_response()
-}
-
-/// The answer to a WebSocket's handshake, by RFC 6455, section 4.2.2. axum's own would cost every game
-/// fourteen more crates.
+/// The answer to a WebSocket's handshake, by RFC 6455, section 4.2.2.
 fn accept_key(headers: &HeaderMap) -> Option<String> {
     const GUID: &[u8] = b"258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
     let value = |name| Some(headers.get(name)?.as_bytes());

@@ -13,7 +13,7 @@ const INNER_CRATES: [&str; 11] = [
     "bench", "cli", "core", "derive", "netcode", "peer", "physics", "replay", "server", "view",
     "window",
 ];
-const HOT_CRATES: [&str; 4] = ["instep-core", "fontdue", "macroquad", "xxhash-rust"];
+const HOT_CRATES: [&str; 3] = ["instep-core", "fontdue", "xxhash-rust"];
 const MAX_NAME: usize = 32;
 /// Names that cargo refuses for a program, or that would hide a crate that the game uses.
 const TAKEN_NAMES: [&str; 10] = [
@@ -134,9 +134,10 @@ instep = {{ {source}, default-features = false, features = ["window", "server", 
 # Rollback and the simulator crawl without some optimisation.
 [profile.dev]
 opt-level = 1
-codegen-units = 4
+debug = "line-tables-only"
 
-# Most dependencies take longer to optimise than to run. Those named here work on every tick or frame.
+# Most dependencies take longer to optimise than to run.
+# Those named here are worth it; so is macroquad, once a game draws thousands of shapes.
 [profile.dev.package]
 "*" = {{ opt-level = 0, debug = false, debug-assertions = false, overflow-checks = false, incremental = false, codegen-units = 1 }}
 {optimised}

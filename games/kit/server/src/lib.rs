@@ -18,16 +18,22 @@ mod program;
 mod routes;
 mod site;
 
+use std::convert::Infallible;
 use std::io::ErrorKind;
-use std::net::{SocketAddr, TcpListener, UdpSocket};
+use std::net::{IpAddr, SocketAddr, TcpListener, UdpSocket};
+use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use axum::serve::ListenerExt;
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::TokioIo;
 use instep_netcode::signalling::{Signalling, answer_stun};
 pub use page::Page;
 pub use profile::Profile;
 pub use program::{Bundle, Program};
+use routes::Routes;
 pub use site::{Card, Lobby, Site};
+use tokio::net::TcpStream;
 
 /// Takes the port for [`serve`].
 pub fn listen(address: SocketAddr) -> Result<TcpListener> {
@@ -53,13 +59,24 @@ pub fn serve(
             tokio::spawn(answer_stun(tokio::net::UdpSocket::from_std(socket)?));
         }
         listener.set_nonblocking(true)?;
-        let listener = tokio::net::TcpListener::from_std(listener)?
-            .tap_io(|stream| drop(stream.set_nodelay(true)));
-        let routes = routes::router(site, signalling);
-        Ok(axum::serve(
-            listener,
-            routes.into_make_service_with_connect_info::<SocketAddr>(),
-        )
-        .await?)
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        let routes = Arc::new(Routes { site, signalling });
+        loop {
+            match listener.accept().await {
+                Ok((stream, sender)) => {
+                    _ = tokio::spawn(converse(Arc::clone(&routes), stream, sender.ip()))
+                }
+                // As when there are no more file descriptors, until some peer leaves.
+                Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
+            }
+        }
     })
+}
+
+async fn converse(routes: Arc<Routes>, stream: TcpStream, sender: IpAddr) {
+    stream.set_nodelay(true).ok();
+    let answer =
+        service_fn(|request| async { Ok::<_, Infallible>(routes.answer(request, sender).await) });
+    let connection = http1::Builder::new().serve_connection(TokioIo::new(stream), answer);
+    connection.with_upgrades().await.ok();
 }

@@ -1,54 +1,89 @@
-//! What the server answers, besides signalling.
+//! What the server answers.
 
-use std::sync::Arc;
+use std::net::IpAddr;
 
-use axum::extract::{Path, Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{Html, IntoResponse, Response};
-use axum::{Router, routing::get};
+use http_body_util::Either;
+use hyper::header::{self, HeaderValue};
+use hyper::{Method, Request, StatusCode, body::Incoming};
 use instep_netcode::signalling::Signalling;
 use percent_encoding::percent_decode_str;
-use tower_http::services::ServeDir;
+use serde_json::json;
+use tower_http::services::{ServeDir, fs::ServeFileSystemResponseBody};
 
 use crate::files::IMMUTABLE;
 use crate::site::Site;
 
 const MAX_LISTED: usize = 500;
 
-pub fn router(site: Option<Site>, signalling: Signalling) -> Router {
-    let pages = match site {
-        Some(site) => Router::new()
-            .route("/site.json", get(description))
-            .route("/instep.build/{game}", get(build))
-            .fallback(get(page))
-            .layer(axum::middleware::from_fn(with_headers))
-            .with_state(Arc::new(site)),
-        None => Router::new()
-            .fallback(async || not_found("This server only introduces peers; it has no page.")),
-    };
-    let signals = signalling.router();
-    Router::new()
-        .route("/health", get(async || "ok\n"))
-        .route("/metrics", get(metrics))
-        .route("/rooms.json", get(rooms))
-        .with_state(Arc::new(signalling))
-        .merge(signals)
-        .merge(pages)
+type Response = hyper::Response<Either<String, ServeFileSystemResponseBody>>;
+
+pub struct Routes {
+    pub site: Option<Site>,
+    pub signalling: Signalling,
+}
+
+impl Routes {
+    pub async fn answer(&self, request: Request<Incoming>, sender: IpAddr) -> Response {
+        let path = request.uri().path().to_owned();
+        let parts = Vec::from_iter(path.split('/').skip(1));
+        let mut response = match (&parts[..], &self.site) {
+            _ if ![Method::GET, Method::HEAD].contains(request.method()) => refuse(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "This server only answers GET.",
+            ),
+            (["health"], _) => send("text/plain", "ok\n"),
+            (["metrics"], _) => send("text/plain", metrics(&self.signalling)),
+            (["rooms.json"], _) => rooms(&self.signalling),
+            ([game, room, "signal"], _) => match (decode(game), decode(room)) {
+                (Some(game), Some(room)) => {
+                    (self.signalling.accept(game, room, sender, request)).map(Either::Left)
+                }
+                _ => refuse(
+                    StatusCode::BAD_REQUEST,
+                    "This link has escapes that are not UTF-8.",
+                ),
+            },
+            (_, None) => not_found("This server only introduces peers; it has no page."),
+            (["site.json"], Some(site)) => description(site),
+            (["instep.build", name], Some(site)) => match site.build(name) {
+                Some(build) => send("application/json", json!(build)),
+                None => no_such_game(site, name),
+            },
+            (_, Some(site)) => match file(site, request).await {
+                Some(file) => file,
+                None => page(site, &path).await,
+            },
+        };
+        let is_found = response.status().is_success() || response.status().is_redirection();
+        let caching = match parts.first() {
+            Some(&IMMUTABLE) if is_found => "public, max-age=31536000, immutable",
+            // A stale page would be refused by every room, so the browser must always ask.
+            _ => "no-cache",
+        };
+        let headers = response.headers_mut();
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(caching));
+        headers.insert(
+            header::X_CONTENT_TYPE_OPTIONS,
+            HeaderValue::from_static("nosniff"),
+        );
+        response
+    }
 }
 
 /// Any origin may read the list, as an exported lobby is on another host.
-async fn rooms(State(signalling): State<Arc<Signalling>>) -> impl IntoResponse {
+fn rooms(signalling: &Signalling) -> Response {
     let mut listings = signalling.listings();
     listings.truncate(MAX_LISTED);
-    let headers = [
-        (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
-        (header::CACHE_CONTROL, "no-store"),
-    ];
-    (headers, json(&listings))
+    let mut response = send("application/json", json!(listings));
+    (response.headers_mut()).insert(
+        header::ACCESS_CONTROL_ALLOW_ORIGIN,
+        HeaderValue::from_static("*"),
+    );
+    response
 }
 
 /// In Prometheus's text format.
-async fn metrics(State(signalling): State<Arc<Signalling>>) -> String {
+fn metrics(signalling: &Signalling) -> String {
     let counts = signalling.counts();
     let mut text = String::new();
     let mut add = |name: &str, value: u64, help: &str| {
@@ -87,63 +122,62 @@ async fn metrics(State(signalling): State<Arc<Signalling>>) -> String {
     text
 }
 
-async fn description(State(site): State<Arc<Site>>) -> impl IntoResponse {
-    let mut description = serde_json::json!(site.lobby);
+fn description(site: &Site) -> Response {
+    let mut description = json!(site.lobby);
     description["hosting"] = "served".into();
-    json(&description)
+    send("application/json", description)
 }
 
-async fn build(State(site): State<Arc<Site>>, Path(game): Path<String>) -> Response {
-    (site.build(&game)).map_or_else(|| no_such_game(&site, &game), |it| json(&it))
-}
-
-/// A file of the site or, for a link, `play.html`.
-async fn page(State(site): State<Arc<Site>>, request: Request) -> Response {
-    let path = request.uri().path().to_owned();
+async fn file(site: &Site, request: Request<Incoming>) -> Option<Response> {
     // Hidden files, such as a repository's, are not for the public.
-    let decoded = percent_decode_str(&path).decode_utf8_lossy();
-    if !decoded.contains("/.") && !decoded.contains('\\') {
-        let files = ServeDir::new(&site.root).precompressed_gzip();
-        let mut files = files.append_index_html_on_directories(path == "/");
-        match files.try_call(request).await {
-            Ok(file) if file.status() != StatusCode::NOT_FOUND => return file.into_response(),
-            _ => {}
-        }
-    }
+    let path =
+        decode(request.uri().path()).filter(|it| !it.contains("/.") && !it.contains('\\'))?;
+    let files = ServeDir::new(&site.root).precompressed_gzip();
+    let mut files = files.append_index_html_on_directories(path == "/");
+    let file = files.try_call(request).await.ok()?;
+    (file.status() != StatusCode::NOT_FOUND).then(|| file.map(Either::Right))
+}
+
+/// `play.html`, for a link.
+async fn page(site: &Site, path: &str) -> Response {
     let parts = Vec::from_iter(path.trim_matches('/').split('/'));
     let ([game] | [game, _]) = parts[..] else {
         return not_found("There is nothing here. A link is /GAME/ROOM.");
     };
     if !(site.lobby.games.iter()).any(|card| card.name.eq_ignore_ascii_case(game)) {
-        return no_such_game(&site, game);
+        return no_such_game(site, game);
     }
     // Relative, so that the site also works in a folder of a reverse proxy.
     let base = format!(
         "<base href=\"./{}\">",
-        "../".repeat(path.matches('/').count() - 1)
+        "../".repeat(path.matches('/').skip(1).count())
     );
     match tokio::fs::read_to_string(site.root.join("play.html")).await {
-        Ok(html) => Html(html.replacen("<base href=\"./\">", &base, 1)).into_response(),
+        Ok(html) => send("text/html", html.replacen("<base href=\"./\">", &base, 1)),
         Err(_) => not_found("This site has lost its play.html."),
     }
 }
 
-async fn with_headers(request: Request, next: axum::middleware::Next) -> Response {
-    let is_immutable = request.uri().path().split('/').nth(1) == Some(IMMUTABLE);
-    let mut response = next.run(request).await;
-    let status = response.status();
-    let caching = match is_immutable && (status.is_success() || status.is_redirection()) {
-        true => "public, max-age=31536000, immutable",
-        // A stale page would be refused by every room, so the browser must always ask.
-        false => "no-cache",
-    };
-    let headers = response.headers_mut();
-    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(caching));
-    headers.insert(
-        header::X_CONTENT_TYPE_OPTIONS,
-        HeaderValue::from_static("nosniff"),
-    );
+fn decode(escaped: &str) -> Option<String> {
+    Some(percent_decode_str(escaped).decode_utf8().ok()?.into())
+}
+
+fn send(kind: &str, text: impl ToString) -> Response {
+    let response =
+        hyper::Response::builder().header(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"));
     response
+        .body(Either::Left(text.to_string()))
+        .expect("it is valid")
+}
+
+fn refuse(status: StatusCode, why: &str) -> Response {
+    let mut response = send("text/plain", format!("{why}\n"));
+    *response.status_mut() = status;
+    response
+}
+
+fn not_found(why: &str) -> Response {
+    refuse(StatusCode::NOT_FOUND, why)
 }
 
 fn no_such_game(site: &Site, game: &str) -> Response {
@@ -151,13 +185,4 @@ fn no_such_game(site: &Site, game: &str) -> Response {
     not_found(&format!(
         "There is no game called {game:?} here. There is: {names}."
     ))
-}
-
-fn json(value: &impl serde::Serialize) -> Response {
-    let text = serde_json::json!(value).to_string();
-    ([(header::CONTENT_TYPE, "application/json")], text).into_response()
-}
-
-fn not_found(why: &str) -> Response {
-    (StatusCode::NOT_FOUND, format!("{why}\n")).into_response()
 }
