@@ -79,12 +79,10 @@ impl Builds {
         let say = |line: String| _ = writeln!(std::io::stderr(), "{line}");
         say(format!("Building the page {name}."));
         let progress = &mut |done, total| set(Build::Building { done, total });
-        match (self.program).build(
-            &self.program.site,
-            page_named(name),
-            Profile::of_this_program(),
-            progress,
-        ) {
+        match self
+            .program
+            .build(page_named(name), Profile::of_this_program(), progress)
+        {
             Ok(page) => set(Build::Built { page }),
             Err(error) => {
                 say(format!("error: {error:#}"));

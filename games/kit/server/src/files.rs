@@ -34,8 +34,7 @@ pub fn make_once(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Resul
     .with_context(|| format!("cannot write {}", folder.display()))
 }
 
-/// Makes the folder `KIND.HASH` of `site` from `files`, and gives its path in the site. It replaces
-/// earlier ones of its kind.
+/// Makes the folder `KIND.HASH` of `site` from `files`, and gives its path in the site.
 pub fn publish(
     site: &Path,
     kind: &str,
@@ -43,18 +42,23 @@ pub fn publish(
     compression: Compression,
     files: impl FnOnce() -> Result<Files>,
 ) -> Result<String> {
-    let (parent, name) = (site.join(IMMUTABLE), format!("{kind}.{hash}"));
-    make_once(&parent.join(&name), |draft| {
+    let name = format!("{kind}.{hash}");
+    make_once(&site.join(IMMUTABLE).join(&name), |draft| {
         (files()?.iter())
             .try_for_each(|(path, bytes)| write_compressed(&draft.join(path), bytes, compression))
     })?;
-    for entry in fs::read_dir(&parent)?.flatten() {
-        let other = entry.file_name().to_string_lossy().into_owned();
-        if other != name && other.rsplit_once('.').is_some_and(|(own, _)| own == kind) {
-            fs::remove_dir_all(entry.path()).ok();
+    Ok(format!("{IMMUTABLE}/{name}"))
+}
+
+/// Removes the folders of `site` that `newer` has replaced: the others of its kind.
+pub fn prune(site: &Path, newer: &str) {
+    let kind = |path: &Path| path.file_stem().map(ToOwned::to_owned);
+    let (newer, folders) = (site.join(newer), fs::read_dir(site.join(IMMUTABLE)));
+    for folder in folders.into_iter().flatten().flatten().map(|it| it.path()) {
+        if folder != newer && kind(&folder) == kind(&newer) {
+            fs::remove_dir_all(folder).ok();
         }
     }
-    Ok(format!("{IMMUTABLE}/{name}"))
 }
 
 /// Writes a file, and beside it the `.gz` that a web server sends in its place.
@@ -77,10 +81,12 @@ fn a_folder_replaces_the_earlier_ones_of_its_kind_only() {
     let site = tempfile::tempdir().unwrap();
     let files = || Ok(vec![("a/b.js".to_owned(), b"text".to_vec())]);
     let [old, other, new] =
-        [("maze", "1"), ("maze.quick", "1"), ("maze", "2")].map(|(kind, hash)| {
+        [("maze", "1"), ("maze.dev", "1"), ("maze", "2")].map(|(kind, hash)| {
             site.path()
                 .join(publish(site.path(), kind, hash, Compression::best(), files).unwrap())
         });
+    assert!(old.exists());
+    prune(site.path(), "instep.files/maze.2");
     assert!(!old.exists() && other.join("a/b.js").exists());
     let gzip = flate2::read::GzDecoder::new(fs::File::open(new.join("a/b.js.gz")).unwrap());
     assert_eq!(std::io::read_to_string(gzip).unwrap(), "text");

@@ -16,6 +16,7 @@ use crate::program::Program;
 /// The wasm, in the folder of a page.
 const MODULE: &str = "game_bg.wasm";
 const TARGET: &str = "wasm32-unknown-unknown";
+
 /// Told how many crates are compiled, and of how many.
 type Progress<'a> = &'a mut dyn FnMut(usize, usize);
 
@@ -33,7 +34,7 @@ pub enum Page<'a> {
 impl Program {
     /// The wasm of a page, built if need be.
     pub fn module(&self, page: Page<'_>, profile: Profile) -> Result<PathBuf> {
-        let folder = self.build(&self.site, page, profile, &mut |_, _| {})?;
+        let folder = self.build(page, profile, &mut |_, _| {})?;
         Ok(self.site.join(folder).join(MODULE))
     }
 
@@ -70,8 +71,19 @@ impl Program {
         (name.join("."), flags)
     }
 
-    /// Puts a page into `site`, and gives its folder there.
+    /// Puts a page into the program's own site, in place of its last build.
     pub(crate) fn build(
+        &self,
+        page: Page<'_>,
+        profile: Profile,
+        progress: Progress<'_>,
+    ) -> Result<String> {
+        (self.build_into(&self.site, page, profile, progress))
+            .inspect(|folder| files::prune(&self.site, folder))
+    }
+
+    /// Puts a page into `site`, and gives its folder there.
+    pub(crate) fn build_into(
         &self,
         site: &Path,
         page: Page<'_>,
@@ -115,7 +127,7 @@ impl Program {
         progress: Progress<'_>,
     ) -> Result<Vec<Artifact>> {
         let mut tree = self.cargo("tree", selection);
-        tree.args(["--edges=no-dev", "--prefix=none"])
+        tree.args(["--edges=no-dev", "--prefix=none", "--color=never"])
             .stderr(Stdio::inherit());
         let tree = String::from_utf8(tree.output()?.stdout)?;
         let packages =

@@ -110,11 +110,16 @@ impl Site {
         check_destination(folder)?;
         let mut site = json!(lobby);
         (site["hosting"], site["server"]) = ("static".into(), server.into());
+        let mut pages = Vec::new();
         for name in lobby.pages() {
-            let page = program.build(folder, page_named(name), Profile::Release, &mut |_, _| {})?;
-            site["pages"][name] = page.into();
+            let page =
+                program.build_into(folder, page_named(name), Profile::Release, &mut |_, _| {})?;
+            site["pages"][name] = page.as_str().into();
+            pages.push(page);
         }
+        // Only now, so that a build that fails leaves the earlier export working.
         files::write(&folder.join("site.json"), site.to_string().as_bytes())?;
+        pages.iter().for_each(|page| files::prune(folder, page));
         write_html(folder)
     }
 
@@ -153,12 +158,12 @@ fn write_html(root: &Path) -> Result<()> {
     files.push(("whole.ttf".into(), ttf_noto_sans::BOLD.into()));
     let hash = files::hash(files.iter().map(|(_, bytes)| &bytes[..]));
     let folder = files::publish(root, "site", &hash, Compression::best(), || Ok(files))?;
-    (HTML.iter()).try_for_each(|(name, text)| {
-        files::write(
-            &root.join(name),
-            text.replace("{files}", &folder).as_bytes(),
-        )
-    })
+    for (name, text) in HTML {
+        let html = text.replace("{files}", &folder);
+        files::write(&root.join(name), html.as_bytes())?;
+    }
+    files::prune(root, &folder);
+    Ok(())
 }
 
 fn check_destination(folder: &Path) -> Result<()> {

@@ -104,15 +104,15 @@ pub struct ShowArgs {
 
 // Not `json!`, which would sort the fields.
 #[derive(Serialize)]
-struct Shown<'a> {
+struct WorldJson<'a> {
     game: &'a str,
     tick: Tick,
     world: &'a Value,
-    entities: Vec<ShownEntity<'a>>,
+    entities: Vec<EntityJson<'a>>,
 }
 
 #[derive(Serialize)]
-struct ShownEntity<'a> {
+struct EntityJson<'a> {
     entity: String,
     kind: &'a str,
     fields: &'a Value,
@@ -125,13 +125,13 @@ pub fn show(args: &ShowArgs, app: &App) -> anyhow::Result<Verdict> {
         .with_context(|| args.source.name())?;
     if args.json {
         let entities = (dump.entities())
-            .map(|one| ShownEntity {
+            .map(|one| EntityJson {
                 entity: one.name(),
                 kind: &one.kind,
                 fields: &one.value,
             })
             .collect();
-        say_json(&Shown {
+        say_json(&WorldJson {
             game: &replay.identity().game,
             tick,
             world: dump.head(),
