@@ -132,7 +132,7 @@ impl Program {
         let tree = String::from_utf8(tree.output()?.stdout)?;
         let packages =
             HashSet::<_>::from_iter(tree.lines().filter_map(|line| line.split(" (").next()));
-        let names = Vec::from_iter(packages.iter().filter_map(|it| it.split(' ').next()));
+        let names = Vec::from_iter(tree.lines().filter_map(|it| it.split(' ').next()));
 
         let name = &self.target.name;
         let mut cargo = (self.cargo("build", selection))

@@ -45,8 +45,8 @@ impl Profile {
         }
     }
 
-    /// Cargo's flags, for a build that has these `crates`. They are given on the command line, so that a
-    /// game's manifest needs nothing. What the environment sets, as by
+    /// Cargo's flags, for a build that has these `crates`, the program's own first. They are given on the
+    /// command line, so that a game's manifest needs nothing. What the environment sets, as by
     /// `CARGO_PROFILE_PAGE_OPT_LEVEL=3`, is left out.
     pub(crate) fn flags(self, crates: &[&str], is_set: impl Fn(&str) -> bool) -> Vec<String> {
         let at_level = |names: &'static str, profile: &'static str, level: &'static str| {
@@ -55,7 +55,11 @@ impl Profile {
             })
         };
         if let Self::Dev = self {
-            return at_level(OPTIMISED_IN_DEV, "dev", "1").collect();
+            // The game's world is generic, and so is compiled in the program's own crate.
+            let own = crates
+                .first()
+                .map(|name| format!("--config=profile.dev.package.{name}.opt-level=1"));
+            return at_level(OPTIMISED_IN_DEV, "dev", "1").chain(own).collect();
         }
         let variable = |key: &str| {
             format!(
