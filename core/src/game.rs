@@ -1,6 +1,9 @@
 //! The two traits that a game implements.
 
-use crate::{Assets, Cx, Hook, Input, Kinds, Netplay, Phases, Seat, State, Tick, Vec2, World};
+use crate::{
+    Assets, Cx, Edition, Hook, Input, Kinds, Netplay, Phases, Seat, State, Tick, Traits, Vec2,
+    World,
+};
 
 /// A game's rules. Nothing here knows of the network: the same code runs alone, online and in a
 /// replay.
@@ -24,7 +27,8 @@ pub trait Game: Sized + 'static {
     /// How many play, and how the network treats them.
     const NETPLAY: Netplay = Netplay::new();
 
-    /// A tuple of every kind of [`Entity`], such as `(Ship, Missile)` or `(Ship,)`.
+    /// A tuple of every kind of [`Entity`], such as `(Ship, Missile)` or `(Ship,)`. It may hold
+    /// [`Group`](crate::Group)s of kinds.
     type Entities: Kinds<Self>;
     /// What a player does in a tick, usually [`Pad`](crate::Pad).
     type Input: Input;
@@ -108,8 +112,12 @@ pub trait Entity<G: Game>: State {
 
     /// Where it is, for [range queries](World::near) and the interest radius. With `None` it is
     /// everywhere, as a referee is: never culled, and never found by range.
+    ///
+    /// By default it is where its first physics `Body` is, and `None` if it has no body.
+    #[inline]
     fn position(&self) -> Option<Vec2> {
-        None
+        self.body_position()
+            .filter(|_| Edition::stepping() != Edition::First)
     }
 
     /// The player that it belongs to. What is near it is predicted on that player's screen.
@@ -123,4 +131,7 @@ pub trait Entity<G: Game>: State {
     fn resting(&self) -> bool {
         false
     }
+
+    /// Names the game's own traits by which [queries](crate::Query) find this kind.
+    fn traits(traits: &mut Traits<'_, G, Self>) {}
 }

@@ -10,8 +10,11 @@ use bytemuck::{Pod, Zeroable};
 use crate::State;
 use crate::state::{DecodeError, Layout, Memory, Reader};
 
-const KIND_SHIFT: u32 = 56;
-const SERIAL_MASK: u64 = (1 << KIND_SHIFT) - 1;
+/// The top byte of an id is its kind's position plus 1. From the 128th kind on, twelve bits say it.
+const NARROW_KINDS: usize = 127;
+const SERIAL_MASK: u64 = u64::MAX >> 8;
+const FIRST_WIDE: usize = 0x800;
+const _: () = assert!(FIRST_WIDE + crate::world::MAX_KINDS - NARROW_KINDS <= 0x1000);
 
 /// The id of an entity of any kind. The default names no entity.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
@@ -20,7 +23,10 @@ pub struct AnyId(u64);
 
 impl AnyId {
     pub(crate) const fn new(kind: usize, serial: u64) -> Self {
-        Self((kind as u64 + 1) << KIND_SHIFT | serial & SERIAL_MASK)
+        Self(match kind.checked_sub(NARROW_KINDS) {
+            None => (kind as u64 + 1) << 56 | serial & SERIAL_MASK,
+            Some(wide) => ((FIRST_WIDE + wide) as u64) << 52 | serial & SERIAL_MASK >> 4,
+        })
     }
 
     /// The id with these bits, as stored states give them.
@@ -36,11 +42,14 @@ impl AnyId {
     /// The position of the entity's kind in [`Game::Entities`](crate::Game::Entities).
     #[doc(hidden)]
     pub const fn kind(self) -> Option<usize> {
-        ((self.0 >> KIND_SHIFT) as usize).checked_sub(1)
+        match (self.0 >> 52) as usize {
+            top @ ..FIRST_WIDE => (top >> 4).checked_sub(1),
+            top => Some(top - FIRST_WIDE + NARROW_KINDS),
+        }
     }
 
     /// This id as that of an `E`. If the entity is of another kind, the result finds nothing.
-    pub const fn typed<E>(self) -> Id<E> {
+    pub const fn typed<E: ?Sized>(self) -> Id<E> {
         Id(self, PhantomData)
     }
 }
@@ -57,19 +66,19 @@ impl fmt::Debug for AnyId {
     }
 }
 
-/// The id of an entity of kind `E`. It can be kept in state: it finds that entity for as long as
-/// it lives, and nothing afterwards. The default names no entity.
+/// The id of an entity of kind `E`, or with the [trait](crate::Query) `E`. It can be kept in state: it
+/// finds that entity for as long as it lives, and nothing afterwards. The default names no entity.
 #[repr(transparent)]
-pub struct Id<E>(AnyId, PhantomData<fn() -> E>);
+pub struct Id<E: ?Sized>(AnyId, PhantomData<fn() -> *const E>);
 
-impl<E> Id<E> {
+impl<E: ?Sized> Id<E> {
     /// This id without its kind.
     pub const fn any(self) -> AnyId {
         self.0
     }
 }
 
-impl<E> From<Id<E>> for AnyId {
+impl<E: ?Sized> From<Id<E>> for AnyId {
     fn from(id: Id<E>) -> Self {
         id.0
     }
@@ -78,50 +87,50 @@ impl<E> From<Id<E>> for AnyId {
 // SAFETY: an `Id` is a transparent `u64`. The derive would ask `E` to be plain too, and without this
 // no entity that keeps an id could be copied and hashed as bytes.
 #[allow(unsafe_code)]
-unsafe impl<E: 'static> bytemuck::NoUninit for Id<E> {}
+unsafe impl<E: ?Sized + 'static> bytemuck::NoUninit for Id<E> {}
 
 // Written out, because deriving would ask the same of `E`.
-impl<E> Clone for Id<E> {
+impl<E: ?Sized> Clone for Id<E> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<E> Copy for Id<E> {}
+impl<E: ?Sized> Copy for Id<E> {}
 
-impl<E> Default for Id<E> {
+impl<E: ?Sized> Default for Id<E> {
     fn default() -> Self {
         AnyId::default().typed()
     }
 }
 
-impl<E> PartialEq for Id<E> {
+impl<E: ?Sized> PartialEq for Id<E> {
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
     }
 }
 
-impl<E> Eq for Id<E> {}
+impl<E: ?Sized> Eq for Id<E> {}
 
-impl<E> PartialOrd for Id<E> {
+impl<E: ?Sized> PartialOrd for Id<E> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<E> Ord for Id<E> {
+impl<E: ?Sized> Ord for Id<E> {
     fn cmp(&self, other: &Self) -> Ordering {
         self.0.cmp(&other.0)
     }
 }
 
-impl<E> Hash for Id<E> {
+impl<E: ?Sized> Hash for Id<E> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.0.hash(state);
     }
 }
 
-impl<E> fmt::Debug for Id<E> {
+impl<E: ?Sized> fmt::Debug for Id<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(&self.0, f)
     }
@@ -129,7 +138,7 @@ impl<E> fmt::Debug for Id<E> {
 
 macro_rules! id_state {
     ($id:ty, $from_any:expr $(, $kind:ident)?) => {
-        impl$(<$kind: 'static>)? State for $id {
+        impl$(<$kind: ?Sized + 'static>)? State for $id {
             const NAME: &'static str = "Id";
             const MEMORY: Memory<Self> = Memory::plain();
 

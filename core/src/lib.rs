@@ -7,7 +7,8 @@
 //! | [`state`] | [`State`], its encoding, and layouts that read it by field name |
 //! | [`asset`] | [`Assets`], and their files |
 //! | `game`, `netplay` | the traits [`Game`] and [`Entity`], and a game's choices about the network |
-//! | `world` | [`World`], [`Phases`], [`Cx`], snapshots, the interest cut |
+//! | `world` | [`World`], [`Phases`], [`Cx`], [`Query`], snapshots, the interest cut |
+//! | `edition` | the versions of what a tick computes, which keep old replays playing |
 //! | `input` | [`Input`], [`Pad`] and their history |
 //! | `id`, `chance`, `tick`, `seat` | [`Id`], [`Chance`], [`Tick`] and [`Timer`], [`Seat`] |
 //! | `record` | [`TickInput`], [`TickOutput`], and the [`Journal`] of confirmed ticks |
@@ -23,6 +24,7 @@ extern crate self as instep_core;
 pub mod asset;
 mod chance;
 mod dump;
+mod edition;
 mod game;
 mod id;
 mod input;
@@ -42,6 +44,7 @@ mod world;
 pub use asset::{AssetError, Assets, Catalog, Handle};
 pub use chance::Chance;
 pub use dump::{Difference, Dump, DumpedEntity};
+pub use edition::Edition;
 pub use game::{Entity, Game};
 pub use id::{AnyId, Id};
 pub use input::{Button, Controls, Input, MAX_INPUT_BYTES, Pad};
@@ -58,4 +61,7 @@ pub use seat::{Presence, Seat, SeatKey};
 pub use state::State;
 pub use text::decode_text;
 pub use tick::{Tick, Timer};
-pub use world::{AnyWorld, Cx, Hook, Kinds, NearestFirst, Phase, Phases, World};
+pub use world::{
+    AnyWorld, Cx, Group, Hook, KindList, KindVisitor, Kinds, MAX_WORLD_BYTES, Names, NearestFirst,
+    Phase, Phases, Query, Traits, World,
+};

@@ -69,7 +69,7 @@ impl<'a> Picture<'a> {
 }
 
 /// The source of [`Picture::easing`].
-pub trait Easing: Sync {
+pub trait Easing {
     /// What is left to ease of an entity's correction.
     fn offset(&self, id: AnyId) -> [f32; 2];
 }

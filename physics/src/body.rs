@@ -26,6 +26,7 @@ pub enum Motion {
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Body {
     /// Where its centre is.
+    #[state(position)]
     pub position: Vec2,
     /// Where its x axis points.
     pub angle: Angle,

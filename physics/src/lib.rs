@@ -8,11 +8,12 @@
 //! |---|---|
 //! | `body`, `shape`, `layers` | what an entity keeps |
 //! | `space`, `terrain` | gravity, and the walls that are an asset |
-//! | `physical` | the traits that tie bodies to a game's entities and phases |
+//! | `physical`, `bodies` | the traits that tie bodies to a game's entities and phases |
 //! | `touch`, `ray` | what callbacks and ray casts report |
 //! | `float` | the way to `f64` and back |
 //! | `step` | one tick, for any game: pairs, contacts, rapier, touches |
 
+mod bodies;
 mod body;
 mod float;
 mod layers;
@@ -24,9 +25,10 @@ mod step;
 mod terrain;
 mod touch;
 
+pub use bodies::Bodies;
 pub use body::{Body, Motion};
 pub use layers::Layers;
-pub use physical::{Bodies, Physical, PhysicsPhase, PhysicsQueries};
+pub use physical::{Physical, PhysicsPhase, PhysicsQueries};
 pub use ray::{Ray, RayHit};
 pub use shape::{Polygon, Shape, ShapeError};
 pub use space::Space;

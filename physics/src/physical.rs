@@ -1,14 +1,13 @@
-//! The thin generic layer between a game's entities and the step, which compiles once.
+//! The traits that tie bodies to a game's entities and phases.
 
-use std::ops::Range;
+use instep_core::{Cx, Entity, Game, Phases, Vec2, World};
 
-use instep_core::{AnyId, Cx, Entity, Game, Phases, Vec2, World};
-
+use crate::bodies::BodyKinds;
 use crate::float::fixed;
-use crate::step::{Event, Step};
-use crate::{Body, Other, Ray, RayHit, Space, Touch};
+use crate::step::Step;
+use crate::{Bodies, Body, Other, Ray, RayHit, Space, Touch};
 
-/// An entity with a [`Body`].
+/// An entity with a [`Body`]. Unless it says otherwise, its [position](Entity::position) is the body's.
 #[allow(
     unused_variables,
     reason = "the names document the defaults' parameters"
@@ -24,7 +23,8 @@ pub trait Physical<G: Game>: Entity<G> {
     /// The same field, to change.
     fn body_mut(&mut self) -> &mut Body;
 
-    /// Its body has begun to touch something. Both sides are told.
+    /// Its body has begun to touch something. Both sides are told in one phase, so each finds the
+    /// other even if that despawns.
     ///
     /// It is called once, however long the contact lasts: [`Body::touching`] has those that go on.
     ///
@@ -50,78 +50,6 @@ pub trait Physical<G: Game>: Entity<G> {
     /// as long as this entity lives.
     #[doc(alias = "end_contact")]
     fn separated(&mut self, other: Other, cx: &mut Cx<'_, G>) {}
-}
-
-/// A tuple of up to twelve kinds of [`Physical`] entity, such as `(Car, Cone)` or `(Ball,)`.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a tuple of physical entities of `{G}`",
-    note = "name the kinds as `(Car, Cone)`, or one as `(Ball,)`"
-)]
-pub trait Bodies<G: Game> {
-    #[doc(hidden)]
-    fn visit(world: &World<G>, visit: impl FnMut(AnyId, &Body));
-
-    #[doc(hidden)]
-    fn finish(phases: &mut Phases<'_, G>, step: &Step);
-}
-
-macro_rules! tuples_are_bodies {
-    () => {};
-    ($first:ident $($kind:ident)*) => {
-        impl<G: Game, $first: Physical<G>, $($kind: Physical<G>),*> Bodies<G> for ($first, $($kind),*) {
-            fn visit(world: &World<G>, mut visit: impl FnMut(AnyId, &Body)) {
-                world.all::<$first>().for_each(|(id, entity)| visit(id.any(), entity.body()));
-                $(world.all::<$kind>().for_each(|(id, entity)| visit(id.any(), entity.body()));)*
-            }
-
-            fn finish(phases: &mut Phases<'_, G>, step: &Step) {
-                let mut first = 0;
-                let mut slots = [write::<G, $first>, $(write::<G, $kind>),*]
-                    .map(|write| write(phases, step, &mut first))
-                    .into_iter();
-                for tell in [tell::<G, $first>, $(tell::<G, $kind>),*] {
-                    tell(phases, step, slots.next().unwrap_or_default());
-                }
-            }
-        }
-
-        tuples_are_bodies!($($kind)*);
-    };
-}
-
-tuples_are_bodies!(A B C D E F H I J K L M);
-
-/// Hands its results to one kind, whose slots begin at `first`, and returns those slots.
-fn write<G: Game, E: Physical<G>>(
-    phases: &mut Phases<'_, G>,
-    step: &Step,
-    first: &mut usize,
-) -> Range<usize> {
-    let slots = *first..*first + phases.world().all::<E>().len();
-    *first = slots.end;
-    for (slot, id) in step.changed(slots.clone()) {
-        phases.change(id.typed(), |entity: &mut E| {
-            step.write(slot, entity.body_mut())
-        });
-    }
-    slots
-}
-
-fn tell<G: Game, E: Physical<G>>(phases: &mut Phases<'_, G>, step: &Step, slots: Range<usize>) {
-    let events = step.events(slots);
-    let ids = events
-        .chunk_by(|a, b| a.0 == b.0)
-        .map(|of_one| of_one[0].0.typed());
-    phases.run_for(ids, |entity: &mut E, cx| {
-        let id = cx.id_of(entity).any();
-        let own = events[events.partition_point(|event| event.0 < id)..].iter();
-        for (_, event) in own.take_while(|event| event.0 == id) {
-            match *event {
-                Event::Touched(touch) => entity.touched(touch, cx),
-                Event::Separated(other) => entity.separated(other, cx),
-            }
-        }
-    });
 }
 
 /// Gives [`Phases`] its physics phase.
@@ -151,9 +79,10 @@ pub trait PhysicsPhase<G: Game> {
 impl<G: Game> PhysicsPhase<G> for Phases<'_, G> {
     fn physics<B: Bodies<G>>(&mut self, space: &Space) {
         let mut step = Step::begin(space, G::TICK_RATE);
-        B::visit(self.world(), |id, body| step.add(id, body));
+        let mut kinds = BodyKinds::of::<B>(self.world());
+        kinds.visit(self.world(), &mut |id, body| step.add(id, body));
         step.run(space);
-        B::finish(self, &step);
+        kinds.finish(self, &mut step);
         step.recycle();
     }
 }
@@ -190,7 +119,7 @@ impl<G: Game> PhysicsQueries<G> for World<G> {
             .terrain
             .as_ref()
             .and_then(|terrain| terrain.cast_ray(ray));
-        B::visit(self, |id, body| {
+        BodyKinds::of::<B>(self).visit(self, &mut |id, body| {
             first = first
                 .into_iter()
                 .chain(ray.against(id, body))
@@ -209,7 +138,7 @@ impl<G: Game> PhysicsQueries<G> for World<G> {
                 .windows(2)
                 .for_each(|ends| line(ends[0], ends[1], None));
         }
-        B::visit(self, |_, body| {
+        BodyKinds::of::<B>(self).visit(self, &mut |_, body| {
             let outline = body.outline();
             for (from, to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
                 line(*from, *to, Some(body));

@@ -13,7 +13,7 @@ pub enum Other {
 
 impl Other {
     /// The entity's id, or for a wall one that finds nothing: `cx.get::<Car>(other.id())`.
-    pub fn id<E>(self) -> instep_core::Id<E> {
+    pub fn id<E: ?Sized>(self) -> instep_core::Id<E> {
         match self {
             Self::Entity(id) => id.typed(),
             Self::Wall(_) => instep_core::Id::default(),

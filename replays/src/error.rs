@@ -20,6 +20,10 @@ pub enum ReplayError {
     )]
     NewerFormat(u16),
     #[error(
+        "its ticks were computed by edition {0} of instep, which this build does not know; use a newer instep.\n`replay info`, `show` and `diff` still read its snapshots"
+    )]
+    NewerEdition(u8),
+    #[error(
         "it ends before its first world: it is cut short, or its peer never got into the match"
     )]
     NoMatch,

@@ -22,9 +22,10 @@ pub const MAX_CHANGES: usize = 1 << 20;
 /// An event takes two bytes in a file and up to some hundreds in memory.
 pub const MAX_EVENTS: usize = 1 << 20;
 
-/// The kinds of part that a later build may add without a new [`VERSION`], as they bear on no tick.
+/// The kinds of part that a later build may add without a new [`VERSION`], as a file reads without them.
 const EXTRA_KINDS: RangeInclusive<u8> = 64..=127;
 const MATCH_KIND: u8 = 64;
+const EDITION_KIND: u8 = 65;
 
 /// A frame opens with the part's length and a check of it, and closes with a check of the part.
 const OPENING: usize = 6;
@@ -57,6 +58,9 @@ pub enum Part<'a> {
     /// The match that the next Begin is of. Its kind is [`MATCH_KIND`].
     #[serde(skip)]
     Match(MatchId),
+    /// The number of the edition that computes the ticks after the next Begin. Its kind is [`EDITION_KIND`].
+    #[serde(skip)]
+    Edition(u8),
     /// Any other of the [`EXTRA_KINDS`].
     #[serde(skip)]
     Extra,
@@ -153,6 +157,7 @@ pub fn write_frame(part: &Part<'_>, at: usize, frame: &mut Vec<u8>) {
     frame.resize(OPENING, 0);
     match part {
         Part::Match(id) => postcard::to_io(&(MATCH_KIND, id), &mut *frame),
+        Part::Edition(number) => postcard::to_io(&[EDITION_KIND, *number], &mut *frame),
         part => postcard::to_io(part, &mut *frame),
     }
     .expect("a part serialises");
@@ -216,6 +221,9 @@ pub fn read_frame(file: &[u8], at: usize) -> Result<Option<(Part<'_>, usize)>, R
     }
     if let Ok(((MATCH_KIND, id), [])) = postcard::take_from_bytes(body) {
         return Ok(Some((Part::Match(id), next)));
+    }
+    if let [EDITION_KIND, number] = *body {
+        return Ok(Some((Part::Edition(number), next)));
     }
     if body.first().is_some_and(|kind| EXTRA_KINDS.contains(kind)) {
         return Ok(Some((Part::Extra, next)));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use instep_core::{MatchId, Origin, Tick, WorldHash};
+use instep_core::{Edition, MatchId, Origin, Tick, WorldHash};
 
 use crate::format::{self, Header, MAX_EVENTS, MAX_FILE, MAX_HEADER, MAX_PART, Part, Stored};
 use crate::inputs::Unpacker;
@@ -42,6 +42,8 @@ pub struct Line {
 /// A repair may start before the end of the stretch that it replaces. Those ticks are then shown
 /// as they were first computed, since that is the evidence.
 pub struct Stretch {
+    /// The number of its [`Edition`], which may be of a later build.
+    pub edition: u8,
     pub first: Tick,
     /// The first tick that no earlier stretch shows.
     pub shown_from: Tick,
@@ -134,6 +136,7 @@ struct Loader {
     id: MatchId,
     /// The match of the next Begin, if the file has said.
     next_id: Option<MatchId>,
+    next_edition: Option<u8>,
     /// The last tick played that no branch holds.
     played: Option<Tick>,
     branches: Vec<Outline>,
@@ -171,6 +174,7 @@ impl Loader {
                 self.forget_from(last_shared.next());
             }
             Part::Match(id) => self.next_id = Some(id),
+            Part::Edition(number) => self.next_edition = Some(number),
             Part::End => self.close(),
             Part::Extra => {}
         }
@@ -208,6 +212,7 @@ impl Loader {
             (self.stretches.last()).map_or(first, |before| first.max(before.last.next()));
         let (runs, hashes, worlds, desyncs) = Default::default();
         self.stretches.push(Stretch {
+            edition: self.next_edition.take().unwrap_or(Edition::First as u8),
             first,
             shown_from,
             last: first,

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use instep_core::{AnyWorld, Journal, MatchId, Origin, Rules, Tick, TickInput, WorldHash};
+use instep_core::{
+    AnyWorld, Edition, Journal, MAX_WORLD_BYTES, MatchId, Origin, Rules, Tick, TickInput, WorldHash,
+};
 
 use crate::format::{Header, MAX_PART, Packed, Part, Stored};
 use crate::frames::Frames;
@@ -96,7 +98,8 @@ impl<W: Write> Recorder<W> {
         self.flush(None);
         let (bytes, mut buffer) = (world.snapshot(), Vec::new());
         // Deflate makes random bytes a little longer.
-        if bytes.len() > MAX_PART - MAX_PART / 128 {
+        const { assert!(MAX_WORLD_BYTES <= MAX_PART - MAX_PART / 128) };
+        if bytes.len() > MAX_WORLD_BYTES {
             return self
                 .file
                 .give_up("the world is over the limit of a replay's snapshot, 127 MiB");
@@ -109,6 +112,9 @@ impl<W: Write> Recorder<W> {
         };
         if let Some(id) = origin.and(self.id) {
             self.file.write(&Part::Match(id));
+        }
+        if origin.is_some() && world.edition() != Edition::First {
+            self.file.write(&Part::Edition(world.edition() as u8));
         }
         self.file.write(&match origin {
             Some(origin) => Part::Begin(origin, stored),

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use instep_core::state::Value;
 use instep_core::{
-    AnyWorld, Dump, GameLayout, Identity, MatchId, Origin, Rules, Seat, SeatChange, Tick,
+    AnyWorld, Dump, Edition, GameLayout, Identity, MatchId, Origin, Rules, Seat, SeatChange, Tick,
     TickInput, WorldHash,
 };
 
@@ -169,9 +169,10 @@ impl Replay {
 
     /// The world in which the recording ends, to resume the match from.
     pub fn last_world(&self, rules: &Rules) -> Result<Box<dyn AnyWorld>, ReplayError> {
-        Ok(Playback::starting_at(self, rules, self.last_tick())?
-            .world()
-            .duplicate())
+        let playback = Playback::starting_at(self, rules, self.last_tick())?;
+        let mut world = playback.world().duplicate();
+        world.set_edition(Edition::LATEST);
+        Ok(world)
     }
 
     /// The input of `seat` by field; a missing or malformed one is neutral, as it is to the rules.
@@ -255,9 +256,14 @@ impl Replay {
         rules: &Rules,
     ) -> Result<Box<dyn AnyWorld>, ReplayError> {
         let (snapshot, at) = self.snapshot(stretch, tick)?;
+        let edition = Edition::numbered(stretch.edition);
+        let edition = edition.ok_or(ReplayError::NewerEdition(stretch.edition))?;
         let restored = contained(|| rules.restore(&snapshot));
         match restored.map_err(|message| ReplayError::Panicked { tick, message })? {
-            Ok(world) if world.tick() == tick => Ok(world),
+            Ok(mut world) if world.tick() == tick => {
+                world.set_edition(edition);
+                Ok(world)
+            }
             Ok(_) => Err(ReplayError::damaged(
                 at,
                 "a snapshot is of another tick than it states",

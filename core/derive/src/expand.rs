@@ -18,8 +18,14 @@ struct Case<'a> {
 struct Part<'a> {
     member: Member,
     ty: &'a Type,
+    /// Whether it is marked `#[state(position)]`, as that of a physics body is.
+    is_position: bool,
     this: Ident,
     other: Ident,
+}
+
+pub fn is_position(attr: &syn::Attribute) -> bool {
+    attr.path().is_ident("state") && attr.parse_args().is_ok_and(|it: Ident| it == "position")
 }
 
 impl Case<'_> {
@@ -28,6 +34,7 @@ impl Case<'_> {
         fields.map(|(index, (field, member))| Part {
             member,
             ty: &field.ty,
+            is_position: field.attrs.iter().any(is_position),
             this: format_ident!("__this{index}"),
             other: format_ident!("__other{index}"),
         })
@@ -292,7 +299,18 @@ impl<'a> Item<'a> {
             let visits = case.each(|part| self.call(part, "visit_ids", quote!(__visit)));
             quote!(#(#visits;)*)
         });
+        let position = self.matching(|case, _| {
+            let some = quote!(::core::option::Option::Some);
+            let tries = case.each(|part @ Part { this, .. }| match part.is_position {
+                true => quote!(#some(*#this)),
+                false => self.call(part, "body_position", quote!()),
+            });
+            quote!(#(if let __found @ #some(_) = #tries { return __found; })* ::core::option::Option::None)
+        });
         quote! {
+            #[inline]
+            fn body_position(&self) -> ::core::option::Option<#root::Vec2> { #position }
+
             #[inline]
             fn variant(&self) -> u32 { #variant }
 

@@ -19,7 +19,7 @@ pub fn check(field: &Field, owner: &Ident) -> syn::Result<()> {
     match field
         .attrs
         .iter()
-        .find(|attr| attr.path().is_ident("state"))
+        .find(|attr| attr.path().is_ident("state") && !crate::expand::is_position(attr))
     {
         Some(attr) => Err(Error::new_spanned(
             attr,

@@ -98,7 +98,7 @@ pub fn convert(layout: &Layout, node: &Node) -> Result<Value, Mistake> {
         Layout::List(item) => items(item, node).map(Value::List),
         Layout::Array(item, length) => match items(item, node)? {
             items if items.len() == *length as usize => Ok(Value::Array(items)),
-            _ => Err(expected(&format!("a list of {length}"), node)),
+            _ => Err(wrong_length(&format!("a list of {length}"), node)),
         },
         Layout::Set(item) => {
             let mut items = items(item, node)?;
@@ -131,32 +131,21 @@ fn whole(int: Int, node: &Node) -> Result<Value, Mistake> {
 
 fn items(item: &Layout, node: &Node) -> Result<Vec<Value>, Mistake> {
     let nodes = (node.get_ref().as_array()).ok_or_else(|| expected("a list", node))?;
-    if has_decimals(item) {
-        refuse_decimal_commas(nodes)?;
-    }
     (nodes.iter().enumerate())
         .map(|(index, node)| convert(item, node).map_err(|m| m.within(&format!("[{index}]"))))
         .collect()
 }
 
-fn has_decimals(layout: &Layout) -> bool {
-    matches!(layout, Layout::Fixed | Layout::Angle)
-}
-
-/// `[1,5, 2]` is three numbers to TOML, and most likely two to whoever typed it. `[1,5,2]` and
-/// `[1,5, 2.5]` are plainly three.
-fn refuse_decimal_commas(nodes: &[Node]) -> Result<(), Mistake> {
-    let runs = || nodes.chunk_by(|a, b| a.span().end + 1 == b.span().start);
-    let is_ambiguous = nodes.len() > 2
-        && nodes.iter().all(|node| node.get_ref().is_integer())
-        && runs().all(|run| run.len() <= 2);
-    match runs().find(|run| is_ambiguous && run.len() == 2) {
-        Some(pair) => Err(Mistake::new(
-            &pair[0],
-            format!("{DECIMAL_POINT}; if these are all whole, put a space after every comma"),
-        )),
-        None => Ok(()),
+/// A list of the wrong length. `[1,5, 2]` is three numbers, and may have been meant as two.
+fn wrong_length(what: &str, node: &Node) -> Mistake {
+    let mut mistake = expected(what, node);
+    let is_split = |[a, b]: &[Node; 2]| {
+        a.get_ref().is_integer() && b.get_ref().is_integer() && a.span().end + 1 == b.span().start
+    };
+    if (node.get_ref().as_array()).is_some_and(|nodes| nodes.array_windows().any(is_split)) {
+        mistake.cause = format!("{}; {DECIMAL_POINT}", mistake.cause);
     }
+    mistake
 }
 
 fn map(key: &Layout, value: &Layout, node: &Node) -> Result<Value, Mistake> {
@@ -174,11 +163,6 @@ fn map(key: &Layout, value: &Layout, node: &Node) -> Result<Value, Mistake> {
 
 fn record(fields: &[Field], node: &Node) -> Result<Fields, Mistake> {
     let named = |field: &Field, value| (field.name.clone(), value);
-    if let Some(nodes) = node.get_ref().as_array()
-        && fields.iter().all(|field| has_decimals(&field.layout))
-    {
-        refuse_decimal_commas(nodes)?;
-    }
     match (fields, node.get_ref()) {
         ([only], value) if &*only.name == "0" || !value.is_table() => {
             Ok([named(only, convert(&only.layout, node)?)].into())
@@ -191,7 +175,7 @@ fn record(fields: &[Field], node: &Node) -> Result<Fields, Mistake> {
         }
         _ => {
             let names: Vec<&str> = fields.iter().map(|field| &*field.name).collect();
-            Err(expected(
+            Err(wrong_length(
                 &format!("a table or a list of [{}]", names.join(", ")),
                 node,
             ))

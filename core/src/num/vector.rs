@@ -106,11 +106,21 @@ impl Vec2 {
     /// Whether `other` is at most `radius` away. Exact, with no root and no overflow.
     #[inline]
     pub fn is_within(self, other: Vec2, radius: Fx) -> bool {
-        // Most things are far, and a box rules them out without 128 bits, which wasm lacks.
-        let apart = |a: Fx, b: Fx| a.to_bits().abs_diff(b.to_bits());
-        radius >= Fx::ZERO
-            && apart(self.x, other.x).max(apart(self.y, other.y)) <= radius.to_bits().unsigned_abs()
+        self.may_be_within(other, radius)
+            && radius >= Fx::ZERO
             && self.wide_distance_squared(other) <= product(radius, radius) as u128
+    }
+
+    /// True for all that [`is_within`](Self::is_within), and little else. Most things are far, and a
+    /// box rules them out with no branch and without 128 bits, which wasm lacks.
+    #[inline]
+    pub(crate) fn may_be_within(self, other: Vec2, radius: Fx) -> bool {
+        let radius = radius.to_bits() as u64;
+        let is_near = |a: Fx, b: Fx| {
+            let from_edge = (a.to_bits() as u64).wrapping_add(radius);
+            from_edge.wrapping_sub(b.to_bits() as u64) <= radius << 1
+        };
+        is_near(self.x, other.x) & is_near(self.y, other.y)
     }
 
     #[inline]

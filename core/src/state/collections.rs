@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::slice;
 
 use super::{DecodeError, Layout, Memory, Reader, State, depth_around, encode_slice, put_count};
-use crate::AnyId;
+use crate::{AnyId, Vec2};
 
 const UNSORTED: DecodeError = DecodeError::invalid("keys are repeated or out of order");
 
@@ -53,6 +53,11 @@ macro_rules! collection {
         #[inline]
         fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
             self.iter().for_each(|item| item.visit_ids(visit));
+        }
+
+        #[inline]
+        fn body_position(&self) -> Option<Vec2> {
+            self.iter().next()?.body_position()
         }
     };
 }
@@ -134,6 +139,11 @@ impl<T: State> State for Option<T> {
     fn variant(&self) -> u32 {
         self.is_some().into()
     }
+
+    #[inline]
+    fn body_position(&self) -> Option<Vec2> {
+        self.as_ref()?.body_position()
+    }
 }
 
 impl<T: State> State for Box<T> {
@@ -173,6 +183,11 @@ impl<T: State> State for Box<T> {
     #[inline]
     fn variant(&self) -> u32 {
         T::variant(self)
+    }
+
+    #[inline]
+    fn body_position(&self) -> Option<Vec2> {
+        T::body_position(self)
     }
 }
 
@@ -215,6 +230,11 @@ impl<T: State, const N: usize> State for [T; N] {
     #[inline]
     fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
         self.iter().for_each(|item| item.visit_ids(visit));
+    }
+
+    #[inline]
+    fn body_position(&self) -> Option<Vec2> {
+        self.first()?.body_position()
     }
 }
 

@@ -40,7 +40,7 @@ pub use reader::{DecodeError, Reader, put_count};
 pub use settings::set_field;
 pub use value::{Fields, Value};
 
-use crate::AnyId;
+use crate::{AnyId, Vec2};
 
 /// A value that can be part of a world. Derive it; every field takes part.
 ///
@@ -121,6 +121,13 @@ pub trait State: Sized + Send + Sync + 'static {
     /// Calls `visit` with every entity id inside.
     #[inline]
     fn visit_ids(&self, _visit: &mut dyn FnMut(AnyId)) {}
+
+    /// The position of the first physics body inside, which marks that field `#[state(position)]`.
+    #[inline]
+    #[doc(hidden)]
+    fn body_position(&self) -> Option<Vec2> {
+        None
+    }
 
     /// The items' encodings one after another, if that is how they already lie in memory.
     #[inline]

@@ -145,6 +145,11 @@ macro_rules! tuple {
             fn visit_ids(&self, visit: &mut dyn FnMut(AnyId)) {
                 $(self.$index.visit_ids(visit);)+
             }
+
+            #[inline]
+            fn body_position(&self) -> Option<crate::Vec2> {
+                None$(.or_else(|| self.$index.body_position()))+
+            }
         }
     };
 }

@@ -1,6 +1,6 @@
 //! Taking the part of a world that is near some players: to predict it, or to send it first.
 
-use super::staging::Workbench;
+use super::staging::StepBuffers;
 use super::table::Pick;
 use crate::{AnyWorld, Fx, Game, Seat, Vec2, World};
 
@@ -13,31 +13,31 @@ impl<G: Game> World<G> {
     /// position, it is a whole copy.
     #[doc(hidden)]
     pub fn cut_from(&mut self, whole: &Self, seats: &[Seat], radius: Fx) {
-        let mut workbench = self.take_workbench();
-        whole.find_centres(seats, &mut workbench.centres);
-        if workbench.centres.is_empty() {
+        let mut buffers = self.take_buffers();
+        whole.find_centres(seats, &mut buffers.centres);
+        if buffers.centres.is_empty() {
             self.clone_from(whole);
         } else {
-            whole.pick(radius, &mut workbench);
-            self.copy_picks_from(whole, &workbench.picks);
+            whole.pick(radius, &mut buffers);
+            self.copy_picks_from(whole, &buffers.picks);
         }
-        self.workbench = Some(workbench);
+        self.buffers = Some(buffers);
     }
 
     fn find_centres(&self, seats: &[Seat], centres: &mut Vec<Vec2>) {
         centres.clear();
-        for table in &self.tables {
+        for table in self.tables.iter() {
             table.visit_seated(seats, &mut |_, position| centres.extend(position));
         }
     }
 
-    fn pick(&self, radius: Fx, workbench: &mut Workbench<G>) {
-        let Workbench {
+    fn pick(&self, radius: Fx, buffers: &mut StepBuffers<G>) {
+        let StepBuffers {
             picks,
             centres,
             references,
             ..
-        } = workbench;
+        } = buffers;
         for (table, picks) in self.tables.iter().zip(&mut *picks) {
             picks.clear();
             table.pick_near(centres, radius, picks);
@@ -62,24 +62,24 @@ impl<G: Game> World<G> {
 
     fn copy_picks_from(&mut self, whole: &Self, picks: &[Vec<Pick>]) {
         self.copy_head_from(whole);
-        for ((table, source), picks) in self.tables.iter_mut().zip(&whole.tables).zip(picks) {
-            table.copy_picks_from(&**source, picks);
+        for ((table, source), picks) in self.tables.iter_mut().zip(whole.tables.iter()).zip(picks) {
+            table.copy_picks_from(source, picks);
         }
     }
 
     pub(super) fn nearest_first(&self, seats: &[Seat], radius: Fx) -> NearestFirst {
-        let mut workbench = Workbench::for_tables(&self.tables);
-        self.find_centres(seats, &mut workbench.centres);
-        self.pick(radius, &mut workbench);
+        let mut buffers = StepBuffers::for_tables(&self.tables);
+        self.find_centres(seats, &mut buffers.centres);
+        self.pick(radius, &mut buffers);
         let mut near = self.without_entities();
-        near.copy_picks_from(self, &workbench.picks);
+        near.copy_picks_from(self, &buffers.picks);
         let mut near_snapshot = Vec::new();
         near.write_snapshot(&mut near_snapshot);
 
         // Rings that double in width are order enough, and need no sort that would cost a frame.
-        let centre = workbench.centres.first().copied().unwrap_or(Vec2::ZERO);
+        let centre = buffers.centres.first().copied().unwrap_or(Vec2::ZERO);
         let mut rings = vec![Vec::new(); u64::BITS as usize + 1];
-        for (kind, (table, picks)) in (0..).zip(self.tables.iter().zip(&workbench.picks)) {
+        for (kind, (table, picks)) in (0..).zip(self.tables.iter().zip(&buffers.picks)) {
             let mut picked = picks.iter().map(|pick| pick.row).peekable();
             for row in (0..table.len() as u32).filter(|row| picked.next_if_eq(row).is_none()) {
                 rings[ring(table.position_at(row).unwrap_or(centre), centre)]
@@ -94,7 +94,7 @@ impl<G: Game> World<G> {
     }
 
     pub(super) fn write_part(&self, part: &[Row], out: &mut Vec<u8>) {
-        for (kind, table) in (0..).zip(&self.tables) {
+        for (kind, table) in (0..).zip(self.tables.iter()) {
             let rows: Vec<u32> = part
                 .iter()
                 .filter(|at| at.kind == kind)
@@ -113,7 +113,7 @@ fn ring(at: Vec2, centre: Vec2) -> usize {
 #[doc(hidden)]
 #[derive(Clone, Copy)]
 pub struct Row {
-    kind: u8,
+    kind: u16,
     row: u32,
 }
 

@@ -1,14 +1,15 @@
 //! What the rules can see and do.
 
 use std::cell::Cell;
-use std::ops::{Deref, DerefMut};
+use std::ops::Deref;
+use std::ptr;
 
 use super::kinds::kind_of;
-use super::staging::Workbench;
+use super::staging::{StepBuffers, run_each};
 use crate::chance::mix;
 use crate::{
-    AnyId, Chance, Controls, Entity, Fx, Game, Id, RawCue, Seat, SentMessage, State, TickOutput,
-    Timer, Vec2, World, state,
+    AnyId, Chance, Controls, Edition, Entity, Fx, Game, Id, Query, RawCue, Seat, SentMessage,
+    State, TickOutput, Timer, Vec2, World, state,
 };
 
 /// An entity's window on the world during a phase.
@@ -19,11 +20,13 @@ use crate::{
 #[doc(alias("context", "ctx"))]
 pub struct Cx<'a, G: Game> {
     world: &'a World<G>,
-    pub(super) workbench: &'a mut Workbench<G>,
+    pub(super) buffers: &'a mut StepBuffers<G>,
     output: &'a mut TickOutput,
     /// Tells apart the phases and rounds of messages within a tick.
     pass: u32,
     actor: AnyId,
+    /// The address of the actor's draft, which is its `self`.
+    draft: usize,
     spawned: u32,
     /// How many streams of chance the actor has had in this pass.
     streams: Cell<u64>,
@@ -41,25 +44,42 @@ impl<G: Game> Deref for Cx<'_, G> {
 impl<'a, G: Game> Cx<'a, G> {
     pub(super) fn new(
         world: &'a World<G>,
-        workbench: &'a mut Workbench<G>,
+        buffers: &'a mut StepBuffers<G>,
         output: &'a mut TickOutput,
         pass: u32,
     ) -> Self {
         Self {
             world,
-            workbench,
+            buffers,
             output,
             pass,
             actor: AnyId::default(),
+            draft: 0,
             spawned: 0,
             streams: Cell::new(0),
         }
     }
 
     #[inline]
-    pub(super) fn acting_as(&mut self, actor: AnyId) -> &mut Self {
-        (self.actor, self.spawned, self.streams) = (actor, 0, Cell::new(0));
+    pub(super) fn reborrow(&mut self) -> Cx<'_, G> {
+        Cx::new(self.world, self.buffers, self.output, self.pass)
+    }
+
+    #[inline]
+    pub(super) fn acting_as<E>(&mut self, actor: AnyId, draft: *const E) -> &mut Self {
+        (self.actor, self.draft) = (actor, draft.addr());
+        (self.spawned, self.streams) = (0, Cell::new(0));
         self
+    }
+
+    /// [`Phases::run_for`](crate::Phases::run_for) as one part of a [`Phase`](crate::Phase).
+    #[doc(hidden)]
+    pub fn run_for<E: Entity<G>>(
+        &mut self,
+        ids: impl IntoIterator<Item = Id<E>>,
+        act: impl FnMut(&mut E, &mut Cx<'_, G>),
+    ) {
+        run_each(self, ids.into_iter().map(Id::any), act);
     }
 
     fn moment(&self) -> u64 {
@@ -72,10 +92,40 @@ impl<'a, G: Game> Cx<'a, G> {
         self.world
     }
 
-    /// The id of the entity that is running: `cx.id_of(self)`.
+    /// The id of the running entity, `cx.id_of(self)`, or of one that was found in the world.
+    ///
+    /// ```
+    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+    /// # use arena::*;
+    /// # impl Ship {
+    /// fn tick(&mut self, cx: &mut Cx<Arena>) {
+    ///     for (id, other) in cx.others::<Ship>() {
+    ///         assert!(cx.id_of(other) == id && cx.id_of(self) != id);
+    ///     }
+    /// }
+    /// # }
+    /// # let _ = Scenario::<Arena>::new().with_players(2);
+    /// ```
+    ///
+    /// # Panics
+    /// If it is given a copy, which has no id. Entities with no fields cannot be told apart, so one
+    /// of the running entity's kind counts as that entity.
     #[inline]
-    pub fn id_of<E: Entity<G>>(&self, _entity: &E) -> Id<E> {
-        self.actor.typed()
+    #[track_caller]
+    pub fn id_of<E: Entity<G>>(&self, entity: &E) -> Id<E> {
+        let is_running = self.actor.kind() == Some(kind_of::<G, E>())
+            && (size_of::<E>() == 0 || ptr::from_ref(entity).addr() == self.draft);
+        if is_running || self.world.edition == Edition::First {
+            return self.actor.typed();
+        }
+        let Some(id) = self.world.table::<E>().id_at(entity) else {
+            panic!(
+                "this `{}` is a copy, and has no id: give `id_of` the running entity itself, or keep \
+                 the id that the entity was found with",
+                E::NAME
+            )
+        };
+        id.typed()
     }
 
     /// What the player in `seat` does on this tick and did before.
@@ -113,20 +163,22 @@ impl<'a, G: Game> Cx<'a, G> {
 
     /// The entity with this id, unless it is gone.
     #[inline]
-    pub fn get<E: Entity<G>>(&self, id: Id<E>) -> Option<&'a E> {
+    pub fn get<E: Query<G> + ?Sized>(&self, id: Id<E>) -> Option<&'a E> {
         self.world.get(id)
     }
 
     /// Every entity of kind `E`, the running one too, in order of id.
     #[doc(alias("query", "iter"))]
-    pub fn all<E: Entity<G>>(
+    pub fn all<E: Query<G> + ?Sized>(
         &self,
     ) -> impl ExactSizeIterator<Item = (Id<E>, &'a E)> + Clone + use<'a, G, E> {
         self.world.all()
     }
 
     /// Every entity of kind `E` but the running one, in order of id.
-    pub fn others<E: Entity<G>>(&self) -> impl Iterator<Item = (Id<E>, &'a E)> + use<'a, G, E> {
+    pub fn others<E: Query<G> + ?Sized>(
+        &self,
+    ) -> impl Iterator<Item = (Id<E>, &'a E)> + use<'a, G, E> {
         let actor = self.actor;
         self.world
             .all::<E>()
@@ -136,6 +188,7 @@ impl<'a, G: Game> Cx<'a, G> {
     /// Every entity of kind `E` within `radius` of `centre` but the running one, in order of id.
     ///
     /// It measures to each [position](Entity::position), so it never finds an entity that has none.
+    /// To find several kinds at once, name a [trait](Query): `cx.near::<dyn Hurtable>(at, radius)`.
     ///
     /// ```
     /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
@@ -152,7 +205,7 @@ impl<'a, G: Game> Cx<'a, G> {
     /// assert_eq!(mines.map(|mine| arena.get(mine).unwrap().armed), [true, false]);
     /// ```
     #[doc(alias("query", "radius", "nearby"))]
-    pub fn near<E: Entity<G>>(
+    pub fn near<E: Query<G> + ?Sized>(
         &self,
         centre: Vec2,
         radius: Fx,
@@ -225,7 +278,7 @@ impl<'a, G: Game> Cx<'a, G> {
         let serial = mix([self.actor.to_bits(), self.moment(), self.spawned.into()]);
         self.spawned += 1;
         let id = AnyId::new(kind_of::<G, E>(), serial);
-        self.workbench.staging::<E>().born.push((id, entity));
+        self.buffers.staging::<E>().drafts.spawn(id, entity);
         id.typed()
     }
 
@@ -251,7 +304,7 @@ impl<'a, G: Game> Cx<'a, G> {
     /// ```
     #[doc(alias = "destroy")]
     pub fn despawn(&mut self) {
-        self.workbench.doom(self.actor);
+        self.buffers.queue_despawn(self.actor);
     }
 
     /// Sends a message, which `to` [receives](Entity::receive) after this phase if it still exists.
@@ -270,16 +323,17 @@ impl<'a, G: Game> Cx<'a, G> {
     /// let arena = Scenario::<Arena>::new().with_players(2); // One tick, on which the blows trade.
     /// assert!(arena.all::<Ship>().map(|(_, ship)| ship.health).eq([70, 70]));
     /// ```
-    pub fn send<E: Entity<G>>(&mut self, to: Id<E>, message: E::Message) {
+    pub fn send<E: Query<G> + ?Sized>(&mut self, to: Id<E>, message: E::Message) {
+        E::query_send(self, to.any(), message);
+    }
+
+    pub(super) fn post<E: Entity<G>>(&mut self, to: AnyId, message: E::Message) {
         if let Some(trace) = &mut self.output.messages {
-            let value = state::to_bytes(&message);
-            trace.push(SentMessage {
-                from: self.actor,
-                to: to.any(),
-                value,
-            });
+            let (from, value) = (self.actor, state::to_bytes(&message));
+            trace.push(SentMessage { from, to, value });
         }
-        self.workbench.post::<E>(to.any(), message);
+        let rank = self.world.rank_of(self.actor);
+        self.buffers.post::<E>(to, rank, message);
     }
 
     /// Asks the view for a sound, a spark or an announcement.
@@ -309,108 +363,5 @@ impl<'a, G: Game> Cx<'a, G> {
             variant: cue.variant(),
             value: crate::encode(&cue),
         });
-    }
-}
-
-/// The context of a [`Game`]'s hooks. It dereferences to a [`Cx`], and as it runs for no entity,
-/// it may change or remove any.
-#[doc(alias("context", "callback"))]
-pub struct Hook<'a, G: Game>(Cx<'a, G>);
-
-impl<'a, G: Game> Deref for Hook<'a, G> {
-    type Target = Cx<'a, G>;
-
-    fn deref(&self) -> &Cx<'a, G> {
-        &self.0
-    }
-}
-
-impl<G: Game> DerefMut for Hook<'_, G> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
-
-impl<'a, G: Game> Hook<'a, G> {
-    pub(super) fn new(cx: Cx<'a, G>) -> Self {
-        Self(cx)
-    }
-
-    // Through `DerefMut`, the arguments of these three could not read `self`.
-
-    /// See [`Cx::spawn`].
-    ///
-    /// ```
-    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
-    /// # use arena::*;
-    /// # impl Arena {
-    /// fn joined(seat: Seat, cx: &mut Hook<Self>) {
-    ///     cx.spawn(Ship::new(seat, Vec2::X * 10 * i32::from(seat.get())));
-    /// }
-    /// # }
-    ///
-    /// let arena = Scenario::<Arena>::new().with_players(3);
-    /// assert_eq!(arena.of_seat::<Ship>(Seat::new(2)).unwrap().1.at.x, fx!(20));
-    /// ```
-    pub fn spawn<E: Entity<G>>(&mut self, entity: E) -> Id<E> {
-        self.0.spawn(entity)
-    }
-
-    /// See [`Cx::send`].
-    pub fn send<E: Entity<G>>(&mut self, to: Id<E>, message: E::Message) {
-        self.0.send(to, message);
-    }
-
-    /// See [`Cx::cue`].
-    pub fn cue(&mut self, cue: G::Cue) {
-        self.0.cue(cue);
-    }
-
-    /// Changes an entity, unless it is gone.
-    pub fn edit<E: Entity<G>>(&mut self, id: Id<E>, change: impl FnOnce(&mut E)) {
-        let table = self.0.world.table::<E>();
-        let staging = self.0.workbench.staging::<E>();
-        if let Some(row) = table.live_row(id.any()) {
-            change(staging.drafts.of_row(row, table.entry(row).1));
-        } else if let Some(born) = staging.born.iter_mut().find(|born| born.0 == id.any()) {
-            change(&mut born.1);
-        }
-    }
-
-    /// Changes the first entity of kind `E` that belongs to `seat`, if there is one.
-    ///
-    /// It does not find one that this hook has just spawned: give that id to [`edit`](Self::edit).
-    ///
-    /// ```
-    /// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
-    /// # use arena::*;
-    /// # impl Arena {
-    /// fn returned(seat: Seat, cx: &mut Hook<Self>) {
-    ///     cx.edit_seat::<Ship>(seat, |ship| ship.health = 50);
-    /// }
-    /// # }
-    ///
-    /// # let mut arena = Scenario::<Arena>::new().with_players(1);
-    /// arena.away(Seat::new(0));
-    /// arena.returned(Seat::new(0));
-    /// assert_eq!(arena.of_seat::<Ship>(Seat::new(0)).unwrap().1.health, 50);
-    /// ```
-    pub fn edit_seat<E: Entity<G>>(&mut self, seat: Seat, change: impl FnOnce(&mut E)) {
-        if let Some((id, _)) = self.0.world.of_seat::<E>(seat) {
-            self.edit(id, change);
-        }
-    }
-
-    /// Removes an entity when this hook ends.
-    #[doc(alias = "despawn")]
-    pub fn remove(&mut self, id: impl Into<AnyId>) {
-        self.0.workbench.doom(id.into());
-    }
-
-    /// Removes every entity that [belongs](Entity::seat) to `seat`.
-    pub fn remove_entities_of(&mut self, seat: Seat) {
-        for table in &self.0.world.tables {
-            table.visit_seated(&[seat], &mut |id, _| self.0.workbench.doom(id));
-        }
     }
 }

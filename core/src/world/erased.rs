@@ -5,8 +5,8 @@ use std::any::Any;
 use super::cut::Row;
 use crate::state::DecodeError;
 use crate::{
-    AnyId, Encoded, Fx, Game, NearestFirst, Presence, Seat, SeatKey, Tick, TickInput, TickOutput,
-    Vec2, World, WorldHash,
+    AnyId, Edition, Encoded, Fx, Game, NearestFirst, Presence, Seat, SeatKey, Tick, TickInput,
+    TickOutput, Vec2, World, WorldHash,
 };
 
 /// A [`World`] of any game. [`Rules`](crate::Rules) makes them.
@@ -17,6 +17,11 @@ pub trait AnyWorld: Any + Send {
     fn tick(&self) -> Tick;
     /// The seed of the match.
     fn seed(&self) -> u64;
+    #[doc(hidden)]
+    fn edition(&self) -> Edition;
+    /// Computes the next ticks as that edition does.
+    #[doc(hidden)]
+    fn set_edition(&mut self, edition: Edition);
     /// See [`World::step`].
     fn step(&mut self, input: &TickInput, output: &mut TickOutput);
     /// See [`World::hash`].
@@ -58,6 +63,9 @@ pub trait AnyWorld: Any + Send {
     /// Visits every entity that has a position.
     #[doc(hidden)]
     fn visit_positions(&self, visit: &mut dyn FnMut(AnyId, Vec2));
+    /// Visits, in order of id, each entity that `before` has elsewhere, with its position there and here.
+    #[doc(hidden)]
+    fn visit_moves(&self, before: &dyn AnyWorld, visit: &mut dyn FnMut(AnyId, Vec2, Vec2));
     /// See [`Game::lag_may_change`].
     #[doc(hidden)]
     fn lag_may_change(&self) -> bool;
@@ -93,6 +101,14 @@ impl<G: Game> AnyWorld for World<G> {
 
     fn seed(&self) -> u64 {
         self.seed()
+    }
+
+    fn edition(&self) -> Edition {
+        self.edition
+    }
+
+    fn set_edition(&mut self, edition: Edition) {
+        self.edition = edition;
     }
 
     fn step(&mut self, input: &TickInput, output: &mut TickOutput) {
@@ -157,6 +173,11 @@ impl<G: Game> AnyWorld for World<G> {
         self.tables
             .iter()
             .for_each(|table| table.visit_positions(visit));
+    }
+
+    fn visit_moves(&self, before: &dyn AnyWorld, visit: &mut dyn FnMut(AnyId, Vec2, Vec2)) {
+        (self.tables.iter().zip(before.typed().tables.iter()))
+            .for_each(|(table, before)| table.visit_moves(before, visit));
     }
 
     fn lag_may_change(&self) -> bool {

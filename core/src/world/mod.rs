@@ -1,11 +1,18 @@
 //! The world: every entity, and how a tick changes them.
 
+mod by_kind;
+mod column;
 mod cut;
 mod cx;
+mod drafts;
 mod erased;
 mod grid;
+mod hook;
 mod kinds;
+mod order;
 mod phases;
+mod query;
+mod schema;
 mod seats;
 mod snapshot;
 mod staging;
@@ -13,36 +20,46 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
 pub use cut::NearestFirst;
-pub use cx::{Cx, Hook};
+pub use cx::Cx;
 pub use erased::AnyWorld;
-pub use kinds::Kinds;
+pub use hook::Hook;
+pub(crate) use kinds::MAX_KINDS;
+pub use kinds::{Group, KindList, KindVisitor, Kinds, Names};
 pub use phases::{Phase, Phases};
+pub use query::{Query, Traits};
+pub use snapshot::MAX_WORLD_BYTES;
 pub(crate) use snapshot::head_layout;
 
+use self::by_kind::ByKind;
 use self::kinds::kind_of;
+use self::schema::Schema;
 use self::seats::Seats;
-use self::staging::Workbench;
+use self::staging::StepBuffers;
 use self::table::{AnyTable, Table};
 use crate::state::Allowance;
-use crate::{Controls, Entity, Fx, Game, Id, Presence, Seat, Tick, TickInput, TickOutput, Vec2};
+use crate::{
+    AnyId, Controls, Edition, Entity, Fx, Game, Id, Presence, Seat, Tick, TickInput, TickOutput,
+    Vec2,
+};
 
 /// The state of a match of `G` at one tick.
 pub struct World<G: Game> {
     tick: Tick,
     seed: u64,
+    edition: Edition,
     settings: Arc<G::Settings>,
     assets: Arc<G::Assets>,
     seats: Seats<G>,
-    tables: Vec<Box<dyn AnyTable<G>>>,
+    schema: Arc<Schema<G>>,
+    tables: ByKind<dyn AnyTable<G>>,
     /// What the parts of a snapshot have taken so far.
     allowance: Allowance,
     /// Buffers that hold nothing between ticks. Copies that never step never get any.
-    workbench: Option<Box<Workbench<G>>>,
+    buffers: Option<Box<StepBuffers<G>>>,
 }
 
 impl<G: Game> World<G> {
@@ -63,15 +80,26 @@ impl<G: Game> World<G> {
     }
 
     fn empty(seed: u64, settings: Arc<G::Settings>, assets: Arc<G::Assets>) -> Self {
+        Self::of_schema(Arc::new(Schema::new()), seed, settings, assets)
+    }
+
+    fn of_schema(
+        schema: Arc<Schema<G>>,
+        seed: u64,
+        settings: Arc<G::Settings>,
+        assets: Arc<G::Assets>,
+    ) -> Self {
         Self {
             tick: Tick::ZERO,
             seed,
+            edition: Edition::LATEST,
             settings,
             assets,
             seats: Seats::default(),
-            tables: kinds::tables::<G>(),
+            tables: schema.tables(),
+            schema,
             allowance: Allowance::default(),
-            workbench: None,
+            buffers: None,
         }
     }
 
@@ -90,16 +118,17 @@ impl<G: Game> World<G> {
         run: impl FnOnce(&mut Phases<'_, G>) -> R,
     ) -> R {
         output.clear();
-        let mut workbench = self.take_workbench();
-        let result = run(&mut Phases::new(self, &mut workbench, output));
-        self.workbench = Some(workbench);
+        let _stepping = self.edition.enter();
+        let mut buffers = self.take_buffers();
+        let result = run(&mut Phases::new(self, &mut buffers, output));
+        self.buffers = Some(buffers);
         result
     }
 
-    fn take_workbench(&mut self) -> Box<Workbench<G>> {
-        self.workbench
+    fn take_buffers(&mut self) -> Box<StepBuffers<G>> {
+        self.buffers
             .take()
-            .unwrap_or_else(|| Box::new(Workbench::for_tables(&self.tables)))
+            .unwrap_or_else(|| Box::new(StepBuffers::for_tables(&self.tables)))
     }
 
     /// The tick that this world is at, or that the rules are computing.
@@ -113,7 +142,7 @@ impl<G: Game> World<G> {
     }
 
     /// Random numbers for the [bot](Game::bot) in `seat`: the same for the same `tick`, so a bot
-    /// that rounds the tick down keeps to a whim for a while.
+    /// that rounds the tick down keeps its choice for a while.
     #[doc(alias("rng", "random"))]
     pub fn bot_chance(&self, seat: Seat, tick: Tick) -> crate::Chance {
         let parts = [self.seed, seat.get().into(), tick.get().into()];
@@ -165,8 +194,8 @@ impl<G: Game> World<G> {
     /// assert!(arena.get(mine).is_none());
     /// ```
     #[inline]
-    pub fn get<E: Entity<G>>(&self, id: Id<E>) -> Option<&E> {
-        self.table::<E>().get(id.any())
+    pub fn get<E: Query<G> + ?Sized>(&self, id: Id<E>) -> Option<&E> {
+        E::query_one(self, id.any())
     }
 
     /// Every entity of kind `E`, in order of id, which is the same on every peer but arbitrary.
@@ -181,8 +210,8 @@ impl<G: Game> World<G> {
     /// ```
     #[doc(alias("query", "iter"))]
     #[inline]
-    pub fn all<E: Entity<G>>(&self) -> impl ExactSizeIterator<Item = (Id<E>, &E)> + Clone {
-        self.table::<E>().iter()
+    pub fn all<E: Query<G> + ?Sized>(&self) -> impl ExactSizeIterator<Item = (Id<E>, &E)> + Clone {
+        E::query_all(self)
     }
 
     /// Every entity of kind `E` that phases run for: those neither at rest nor frozen by culling.
@@ -228,16 +257,12 @@ impl<G: Game> World<G> {
     /// Every entity of kind `E` whose [position](Entity::position) is within `radius` of `centre`,
     /// in order of id.
     #[doc(alias("query", "radius", "nearby"))]
-    pub fn near<E: Entity<G>>(
+    pub fn near<E: Query<G> + ?Sized>(
         &self,
         centre: Vec2,
         radius: Fx,
     ) -> impl Iterator<Item = (Id<E>, &E)> {
-        let table = self.table::<E>();
-        table
-            .rows_near(centre, radius)
-            .into_iter()
-            .map(|row| table.entry(row as usize))
+        E::query_near(self, centre, radius)
     }
 
     /// How many entities there are, of all kinds.
@@ -245,21 +270,36 @@ impl<G: Game> World<G> {
         self.tables.iter().map(|table| table.len()).sum()
     }
 
+    #[doc(hidden)]
+    pub fn edition(&self) -> Edition {
+        self.edition
+    }
+
+    /// Where the kind of `id` comes when entities of several kinds are put in order. Kinds go by
+    /// name, so that the order in which a game lists them decides nothing.
+    #[doc(hidden)]
+    #[inline]
+    pub fn rank_of(&self, id: AnyId) -> u16 {
+        match self.edition {
+            Edition::First => 0,
+            _ => (id.kind().and_then(|kind| self.schema.rank(kind))).unwrap_or(0),
+        }
+    }
+
     #[inline]
     fn table<E: Entity<G>>(&self) -> &Table<G, E> {
-        let table: &dyn Any = &*self.tables[kind_of::<G, E>()];
-        table.downcast_ref().expect(kinds::NAMESAKE)
+        self.tables.typed(kind_of::<G, E>())
     }
 
     #[inline]
     fn table_mut<E: Entity<G>>(&mut self) -> &mut Table<G, E> {
-        let table: &mut dyn Any = &mut *self.tables[kind_of::<G, E>()];
-        table.downcast_mut().expect(kinds::NAMESAKE)
+        self.tables.typed_mut(kind_of::<G, E>())
     }
 
     fn copy_head_from(&mut self, source: &Self) {
         self.tick = source.tick;
         self.seed = source.seed;
+        self.edition = source.edition;
         if !Arc::ptr_eq(&self.settings, &source.settings) {
             self.settings = Arc::clone(&source.settings);
         }
@@ -270,7 +310,8 @@ impl<G: Game> World<G> {
     }
 
     fn without_entities(&self) -> Self {
-        let mut copy = Self::empty(
+        let mut copy = Self::of_schema(
+            Arc::clone(&self.schema),
             self.seed,
             Arc::clone(&self.settings),
             Arc::clone(&self.assets),
@@ -296,8 +337,8 @@ impl<G: Game> Clone for World<G> {
 
     fn clone_from(&mut self, source: &Self) {
         self.copy_head_from(source);
-        for (table, source) in self.tables.iter_mut().zip(&source.tables) {
-            table.copy_from(&**source);
+        for (table, source) in self.tables.iter_mut().zip(source.tables.iter()) {
+            table.copy_from(source);
         }
     }
 }

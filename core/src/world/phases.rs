@@ -1,9 +1,13 @@
 //! The order of work within a tick.
 
+use std::collections::BTreeMap;
 use std::mem;
 
-use super::staging::{Workbench, kinds_in, run_awake, run_each};
-use crate::{AnyId, Cx, Entity, Game, Hook, Id, Seat, SeatChange, TickInput, TickOutput, World};
+use super::kinds::Names;
+use super::staging::{StepBuffers, run_awake};
+use crate::{
+    AnyId, Cx, Edition, Entity, Game, Hook, Id, Seat, SeatChange, TickInput, TickOutput, World,
+};
 
 /// Messages may be answered, and the answers too, this many times after one phase.
 const MAIL_ROUNDS: u32 = 63;
@@ -16,7 +20,7 @@ const HOOK_PASSES: u32 = 1 << 31;
 #[doc(alias("schedule", "systems"))]
 pub struct Phases<'a, G: Game> {
     world: &'a mut World<G>,
-    workbench: &'a mut Workbench<G>,
+    buffers: &'a mut StepBuffers<G>,
     output: &'a mut TickOutput,
     next_pass: u32,
 }
@@ -24,12 +28,12 @@ pub struct Phases<'a, G: Game> {
 impl<'a, G: Game> Phases<'a, G> {
     pub(super) fn new(
         world: &'a mut World<G>,
-        workbench: &'a mut Workbench<G>,
+        buffers: &'a mut StepBuffers<G>,
         output: &'a mut TickOutput,
     ) -> Self {
         Self {
             world,
-            workbench,
+            buffers,
             output,
             next_pass: 0,
         }
@@ -38,8 +42,8 @@ impl<'a, G: Game> Phases<'a, G> {
     /// Runs [`Entity::tick`] of every entity, as one phase.
     pub fn tick_all(&mut self) {
         self.next_phase(|cx| {
-            for kind in 0..cx.workbench.stagings.len() {
-                cx.workbench.stagings[kind].ticker()(cx);
+            for kind in 0..cx.buffers.stagings.len() {
+                cx.buffers.stagings[kind].ticker()(cx);
             }
         });
     }
@@ -50,14 +54,14 @@ impl<'a, G: Game> Phases<'a, G> {
         self.next_phase(|cx| phase.run(cx));
     }
 
-    /// Runs a phase for just the entities with these ids, which must be distinct, even if they are
-    /// at rest. For systems such as physics.
+    /// Runs a phase for just the entities with these ids, once each, even if they are at
+    /// rest. For systems such as physics.
     pub fn run_for<E: Entity<G>>(
         &mut self,
         ids: impl IntoIterator<Item = Id<E>>,
         act: impl FnMut(&mut E, &mut Cx<'_, G>),
     ) {
-        self.next_phase(|cx| run_each(cx, ids.into_iter().map(Id::any), act));
+        self.next_phase(|cx| cx.run_for(ids, act));
     }
 
     /// Changes an entity between phases, unless it is gone or frozen by culling. For systems such
@@ -80,19 +84,21 @@ impl<'a, G: Game> Phases<'a, G> {
     }
 
     pub(super) fn start(&mut self) {
-        self.hook(Seat::default(), 0, |_, hook| G::start(hook));
+        self.as_hook(AnyId::default(), 0, G::start);
     }
 
     pub(super) fn take_input(&mut self, input: &TickInput) {
+        let mut runs = BTreeMap::new();
         for (seat, change) in input.changes() {
             if self.world.seats.allows(*seat, change) {
-                self.change_seat(*seat, change);
+                self.change_seat(*seat, change, &mut runs);
             }
         }
         self.world.seats.push_inputs(input);
     }
 
-    fn change_seat(&mut self, seat: Seat, change: &SeatChange) {
+    /// `runs` has how often each hook has run on this tick.
+    fn change_seat(&mut self, seat: Seat, change: &SeatChange, runs: &mut BTreeMap<u32, u64>) {
         let (number, hook): (u32, fn(Seat, &mut Hook<'_, G>)) = match change {
             SeatChange::Joined { .. } => (1, G::joined),
             SeatChange::Away => (2, G::away),
@@ -100,21 +106,19 @@ impl<'a, G: Game> Phases<'a, G> {
             SeatChange::Left => (4, G::left),
             SeatChange::Rekeyed(_) => return self.world.seats.apply(seat, change),
         };
+        // A second run as the same actor would spawn with the ids of the first.
+        let number = u32::from(seat.get()) * 8 + number;
+        let runs = runs.entry(number).or_default();
+        let actor = AnyId::from_bits(*runs << 8 | u64::from(seat.get()));
+        *runs += u64::from(self.world.edition != Edition::First);
         // A hook can always read its player: one who leaves is forgotten only afterwards.
         if *change == SeatChange::Left {
-            self.hook(seat, number, hook);
+            self.as_hook(actor, number, |cx| hook(seat, cx));
             self.world.seats.apply(seat, change);
         } else {
             self.world.seats.apply(seat, change);
-            self.hook(seat, number, hook);
+            self.as_hook(actor, number, |cx| hook(seat, cx));
         }
-    }
-
-    fn hook(&mut self, seat: Seat, number: u32, run: fn(Seat, &mut Hook<'_, G>)) {
-        let actor = AnyId::from_bits(seat.get().into());
-        self.as_hook(actor, u32::from(seat.get()) * 8 + number, |hook| {
-            run(seat, hook)
-        });
     }
 
     /// A hook for a test to set its scene in, numbered after the game's own.
@@ -130,7 +134,7 @@ impl<'a, G: Game> Phases<'a, G> {
     ) -> R {
         let pass = HOOK_PASSES + number * (MAIL_ROUNDS + 1);
         let mut hook = Hook::new(self.cx(pass));
-        hook.acting_as(actor);
+        hook.acting_as(actor, std::ptr::null::<()>());
         let result = run(&mut hook);
         self.finish(pass);
         result
@@ -145,41 +149,61 @@ impl<'a, G: Game> Phases<'a, G> {
     }
 
     fn cx(&mut self, pass: u32) -> Cx<'_, G> {
-        Cx::new(self.world, self.workbench, self.output, pass)
+        Cx::new(self.world, self.buffers, self.output, pass)
     }
 
     fn finish(&mut self, pass: u32) {
-        self.workbench.commit(self.world);
-        for round in 1..=MAIL_ROUNDS {
-            if self.workbench.mailed == 0 {
-                return;
+        self.buffers.commit(self.world);
+        let mut kinds = mem::take(&mut self.buffers.delivering);
+        for round in 1..=MAIL_ROUNDS + 1 {
+            kinds.clear();
+            while let Some(kind) = self.buffers.mailed.pop() {
+                self.buffers.stagings[kind].close_mail();
+                kinds.insert(kinds.partition_point(|&other| other < kind), kind);
             }
-            let kinds = kinds_in(mem::take(&mut self.workbench.mailed));
-            kinds
-                .clone()
-                .for_each(|kind| self.workbench.stagings[kind].close_mail());
-            let mut cx = self.cx(pass + round);
-            kinds.for_each(|kind| cx.workbench.stagings[kind].deliverer()(&mut cx));
-            self.workbench.commit(self.world);
+            if kinds.is_empty() {
+                break;
+            }
+            for &kind in &kinds {
+                let staging = &mut self.buffers.stagings[kind];
+                match round {
+                    ..=MAIL_ROUNDS => staging.deliverer()(&mut self.cx(pass + round)),
+                    _ => self.output.endless_mail = staging.discard_mail(),
+                }
+            }
+            self.buffers.commit(self.world);
         }
-        for kind in kinds_in(mem::take(&mut self.workbench.mailed)) {
-            self.output.endless_mail = self.workbench.stagings[kind].discard_mail();
-        }
+        self.buffers.delivering = kinds;
     }
 }
 
 /// What [`Phases::run`] takes: a function `fn(&mut E, &mut Cx<G>)` of an entity, or a tuple of up
-/// to eight, each for another kind.
+/// to eight, which may be tuples themselves. Two for one kind do not compile, as one would undo the
+/// other:
+///
+/// ```compile_fail,E0080
+/// # mod arena { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/arena.rs")); }
+/// # use arena::*;
+/// fn tick(phases: &mut Phases<Arena>) {
+///     phases.run((<Ship as Entity<Arena>>::tick, <Ship as Entity<Arena>>::tick));
+/// }
+/// # std::hint::black_box(tick as fn(&mut Phases<Arena>));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "this is not a phase of `{G}`",
     note = "a phase is a method `fn(&mut self, cx: &mut Cx<{G}>)` of an entity, or a tuple of them"
 )]
 pub trait Phase<G: Game, Marker> {
     #[doc(hidden)]
+    const KINDS: Names;
+
+    #[doc(hidden)]
     fn run(self, cx: &mut Cx<'_, G>);
 }
 
 impl<G: Game, E: Entity<G>, F: Fn(&mut E, &mut Cx<'_, G>)> Phase<G, fn(E)> for F {
+    const KINDS: Names = Names::One(E::NAME);
+
     #[inline]
     fn run(self, cx: &mut Cx<'_, G>) {
         run_awake(cx, self);
@@ -192,8 +216,13 @@ macro_rules! tuples_are_phases {
         impl<G: Game, $first_marker, $($marker,)* $first: Phase<G, $first_marker>, $($part: Phase<G, $marker>),*>
             Phase<G, ($first_marker, $($marker),*)> for ($first, $($part),*)
         {
+            const KINDS: Names = Names::Many(&[$first::KINDS, $($part::KINDS),*]);
+
             #[allow(non_snake_case, reason = "the values are named after their types")]
             fn run(self, cx: &mut Cx<'_, G>) {
+                const {
+                    assert!(Self::KINDS.are_distinct(), "a kind is named twice in one phase: run two phases");
+                }
                 let ($first, $($part),*) = self;
                 $first.run(cx);
                 $($part.run(cx);)*

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::schema::Schema;
 use super::seats::Seats;
 use crate::state::{DecodeError, Layout, Reader};
 use crate::{Game, KindLayout, State, Tick, World, WorldHash};
@@ -17,6 +18,9 @@ const _: () = assert!(
     cfg!(target_endian = "little"),
     "instep needs a little-endian target"
 );
+
+/// The most that a world may take as a snapshot, if a room is to start with it or a replay to hold it.
+pub const MAX_WORLD_BYTES: usize = 127 << 20;
 
 thread_local! {
     static HASHED_BYTES: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
@@ -35,7 +39,8 @@ pub(crate) fn head_layout<G: Game>() -> Layout {
 
 impl<G: Game> World<G> {
     pub(crate) fn kind_layouts() -> Vec<KindLayout> {
-        super::kinds::tables::<G>()
+        Schema::<G>::new()
+            .tables()
             .iter()
             .map(|table| table.layout())
             .collect()

@@ -2,30 +2,41 @@
 //! early.
 
 use std::any::Any;
-use std::mem;
+use std::{mem, slice};
 
-use super::kinds::{NAMESAKE, kind_of};
-use super::table::{AnyTable, Pick};
-use crate::{AnyId, Cx, Entity, Game, Vec2, World};
+use super::by_kind::ByKind;
+use super::drafts::Drafts;
+use super::kinds::kind_of;
+use super::order::Order;
+use super::table::{AnyTable, Pick, Table};
+use crate::{AnyId, Cx, Entity, Game, Seat, Vec2, World};
 
 /// The buffers that a world needs while it steps or is cut.
-pub(super) struct Workbench<G: Game> {
-    pub stagings: Vec<Box<dyn AnyStaging<G>>>,
-    /// A bit for each kind whose staging holds anything.
-    pub touched: u32,
-    /// A bit for each kind that has messages waiting.
-    pub mailed: u32,
+pub(super) struct StepBuffers<G: Game> {
+    pub stagings: ByKind<dyn AnyStaging<G>>,
+    /// The kinds whose stagings hold anything.
+    touched: KindSet,
+    /// The kinds that have messages waiting.
+    pub mailed: KindSet,
+    pub delivering: Vec<usize>,
+    order: Order,
     pub picks: Vec<Vec<Pick>>,
     pub centres: Vec<Vec2>,
     pub references: Vec<AnyId>,
 }
 
-impl<G: Game> Workbench<G> {
-    pub fn for_tables(tables: &[Box<dyn AnyTable<G>>]) -> Self {
+impl<G: Game> StepBuffers<G> {
+    pub fn for_tables(tables: &ByKind<dyn AnyTable<G>>) -> Self {
+        let set = || KindSet {
+            kinds: Vec::new(),
+            has: vec![false; tables.len()],
+        };
         Self {
             stagings: tables.iter().map(|table| table.staging()).collect(),
-            touched: 0,
-            mailed: 0,
+            touched: set(),
+            mailed: set(),
+            delivering: Vec::new(),
+            order: Order::default(),
             picks: vec![Vec::new(); tables.len()],
             centres: Vec::new(),
             references: Vec::new(),
@@ -34,102 +45,86 @@ impl<G: Game> Workbench<G> {
 
     #[inline]
     pub fn staging<E: Entity<G>>(&mut self) -> &mut Staging<G, E> {
-        self.touched |= 1 << kind_of::<G, E>();
-        let staging: &mut dyn Any = &mut *self.stagings[kind_of::<G, E>()];
-        staging.downcast_mut().expect(NAMESAKE)
+        self.touched.insert(kind_of::<G, E>());
+        self.stagings.typed_mut(kind_of::<G, E>())
     }
 
-    pub fn post<E: Entity<G>>(&mut self, to: AnyId, message: E::Message) {
-        self.mailed |= 1 << kind_of::<G, E>();
+    pub fn post<E: Entity<G>>(&mut self, to: AnyId, sender_rank: u16, message: E::Message) {
+        self.mailed.insert(kind_of::<G, E>());
         let outbox = &mut self.staging::<E>().outbox;
-        outbox.push(Letter {
-            to,
-            order: outbox.len(),
-            message,
-        });
+        (outbox.envelopes).push((to, sender_rank, outbox.messages.len() as u32));
+        outbox.messages.push(Some(message));
     }
 
-    pub fn doom(&mut self, id: AnyId) {
+    pub fn queue_despawn(&mut self, id: AnyId) {
         if let Some(kind) = id.kind().filter(|&kind| kind < self.stagings.len()) {
-            self.touched |= 1 << kind;
-            self.stagings[kind].doom(id);
+            self.touched.insert(kind);
+            self.stagings[kind].queue_despawn(id);
         }
     }
 
     /// Makes all that was staged visible.
     pub fn commit(&mut self, world: &mut World<G>) {
-        for kind in kinds_in(mem::take(&mut self.touched)) {
-            self.stagings[kind].commit(world);
+        while let Some(kind) = self.touched.pop() {
+            self.stagings[kind].commit(world, &mut self.order);
         }
     }
 }
 
-/// The kinds whose bits are set in `mask`.
-pub(super) fn kinds_in(mask: u32) -> impl Iterator<Item = usize> + Clone {
-    (0..(u32::BITS - mask.leading_zeros()) as usize).filter(move |kind| mask >> kind & 1 == 1)
+pub(super) struct KindSet {
+    kinds: Vec<usize>,
+    has: Vec<bool>,
 }
 
-struct Letter<M> {
-    to: AnyId,
-    order: usize,
-    message: M,
-}
-
-/// The next states of some rows. Entities past `rows.len()` are spare, kept for their memory.
-pub(super) struct Drafts<E> {
-    entities: Vec<E>,
-    rows: Vec<usize>,
-    /// Whether `entities` stands for the whole table instead.
-    whole: bool,
-}
-
-impl<E> Default for Drafts<E> {
-    fn default() -> Self {
-        Self {
-            entities: Vec::new(),
-            rows: Vec::new(),
-            whole: false,
-        }
-    }
-}
-
-impl<E: crate::State> Drafts<E> {
+impl KindSet {
     #[inline]
-    fn add(&mut self, row: usize, current: &E) -> &mut E {
-        let at = self.rows.len();
-        self.rows.push(row);
-        match self.entities.get_mut(at) {
-            Some(spare) => spare.copy_from(current),
-            None => self.entities.push(current.duplicate()),
+    fn insert(&mut self, kind: usize) {
+        if !mem::replace(&mut self.has[kind], true) {
+            self.kinds.push(kind);
         }
-        &mut self.entities[at]
     }
 
-    /// The draft of `row`, begun now if there is none.
-    pub fn of_row(&mut self, row: usize, current: &E) -> &mut E {
-        match self.rows.iter().position(|&drafted| drafted == row) {
-            Some(at) => &mut self.entities[at],
-            None => self.add(row, current),
+    #[inline]
+    pub fn pop(&mut self) -> Option<usize> {
+        self.kinds.pop().inspect(|&kind| self.has[kind] = false)
+    }
+}
+
+struct Mail<M> {
+    /// The receiver, the rank of the sender's kind, and a position in `messages`.
+    envelopes: Vec<(AnyId, u16, u32)>,
+    messages: Vec<Option<M>>,
+}
+
+impl<M> Default for Mail<M> {
+    fn default() -> Self {
+        let (envelopes, messages) = Default::default();
+        Self {
+            envelopes,
+            messages,
         }
+    }
+}
+
+impl<M> Mail<M> {
+    fn clear(&mut self) {
+        self.envelopes.clear();
+        self.messages.clear();
     }
 }
 
 pub(super) struct Staging<G: Game, E: Entity<G>> {
     pub drafts: Drafts<E>,
-    pub born: Vec<(AnyId, E)>,
-    doomed: Vec<AnyId>,
-    outbox: Vec<Letter<E::Message>>,
-    inbox: Vec<Letter<E::Message>>,
+    outbox: Mail<E::Message>,
+    inbox: Mail<E::Message>,
     batch: Vec<E::Message>,
 }
 
 impl<G: Game, E: Entity<G>> Default for Staging<G, E> {
     fn default() -> Self {
-        let (drafts, born, doomed, outbox, inbox, batch) = Default::default();
+        let (drafts, outbox, inbox, batch) = Default::default();
         Self {
             drafts,
-            born,
-            doomed,
             outbox,
             inbox,
             batch,
@@ -145,80 +140,102 @@ pub(super) fn run_awake<G: Game, E: Entity<G>>(
 ) {
     let table = cx.world().table::<E>();
     let (ids, current) = table.columns();
-    if ids.is_empty() {
+    if table.awake_len() == 0 {
         return;
     }
-    let mut drafts = mem::take(&mut cx.workbench.staging::<E>().drafts);
-    assert!(
-        !drafts.whole && drafts.rows.is_empty(),
-        "`{}` is named twice in one phase",
-        E::NAME
-    );
+    let mut next = mem::take(&mut cx.buffers.staging::<E>().drafts.next);
     if table.all_awake() {
-        drafts.whole = true;
-        drafts.entities.truncate(current.len());
-        let missing = &current[drafts.entities.len()..];
-        drafts.entities.extend(missing.iter().map(E::duplicate));
-        // Copying each entity just before it acts saves a pass over memory.
-        for ((&id, entity), current) in ids.iter().zip(&mut drafts.entities).zip(current) {
-            entity.copy_from(current);
-            act(entity, cx.acting_as(id));
-        }
+        let some_rest = run_all(ids, current, next.of_all(table), cx, &mut act);
+        next.whole = Some(some_rest);
     } else {
-        table
-            .awake_rows()
-            .for_each(|row| act(drafts.add(row, &current[row]), cx.acting_as(ids[row])));
+        for row in table.awake_rows() {
+            let draft = slice::from_mut(next.room_for(row, &current[row]));
+            run_all(&ids[row..], &current[row..], draft, cx, &mut act);
+        }
     }
-    cx.workbench.staging::<E>().drafts = drafts;
+    cx.buffers.staging::<E>().drafts.next = next;
 }
 
-/// Runs `act` on a draft of each of `ids`, which are distinct, unless it is gone or frozen.
+/// The loop that most of a tick is spent in. Tells whether any entity has come to rest.
+///
+/// As the only caller of `act` it gets that inlined, and then a context of its own stays in registers.
+#[inline(never)]
+fn run_all<G: Game, E: Entity<G>>(
+    ids: &[AnyId],
+    current: &[E],
+    next: &mut [E],
+    cx: &mut Cx<'_, G>,
+    act: &mut impl FnMut(&mut E, &mut Cx<'_, G>),
+) -> bool {
+    let (mut cx, mut some_rest) = (cx.reborrow(), false);
+    // Copying each entity just before it acts saves a pass over memory.
+    for ((&id, draft), current) in ids.iter().zip(next).zip(current) {
+        if const { size_of::<E>() <= 64 && !mem::needs_drop::<E>() } {
+            // One so small acts in registers, and is written once.
+            let entity = &mut current.duplicate();
+            act(entity, cx.acting_as(id, entity));
+            draft.copy_from(entity);
+        } else {
+            draft.copy_from(current);
+            act(draft, cx.acting_as(id, draft));
+        }
+        if draft.resting() {
+            std::hint::cold_path();
+            some_rest = true;
+        }
+    }
+    some_rest
+}
+
+/// Runs `act` on a draft of each of `ids`, once, unless it is gone or frozen.
 pub(super) fn run_each<G: Game, E: Entity<G>>(
     cx: &mut Cx<'_, G>,
     ids: impl Iterator<Item = AnyId>,
     mut act: impl FnMut(&mut E, &mut Cx<'_, G>),
 ) {
     let table = cx.world().table::<E>();
-    let mut drafts = mem::take(&mut cx.workbench.staging::<E>().drafts);
+    let mut next = mem::take(&mut cx.buffers.staging::<E>().drafts.next);
     for id in ids {
-        if let Some(row) = table.live_row(id) {
-            act(drafts.add(row, table.entry(row).1), cx.acting_as(id));
+        if let Some(row) = table.live_row(id).filter(|&row| next.find(row).is_none()) {
+            let draft = next.add(row, table.entry(row).1);
+            act(draft, cx.acting_as(id, draft));
         }
     }
-    cx.workbench.staging::<E>().drafts = drafts;
+    cx.buffers.staging::<E>().drafts.next = next;
 }
 
 fn deliver<G: Game, E: Entity<G>>(cx: &mut Cx<'_, G>) {
-    let table = cx.world().table::<E>();
-    let staging = cx.workbench.staging::<E>();
+    let table: &Table<G, E> = cx.world().table();
+    let staging = cx.buffers.staging::<E>();
     let mut inbox = mem::take(&mut staging.inbox);
     let mut batch = mem::take(&mut staging.batch);
-    let mut drafts = mem::take(&mut staging.drafts);
-    inbox.sort_unstable_by_key(|letter| (letter.to, letter.order));
-    let mut letters = inbox.drain(..).peekable();
-    while let Some(Letter { to, message, .. }) = letters.next() {
-        batch.push(message);
-        if letters.peek().is_none_or(|next| next.to != to) {
-            if let Some(row) = table.live_row(to) {
-                drafts
-                    .add(row, table.entry(row).1)
-                    .receive(&batch, cx.acting_as(to));
-            }
+    let mut next = mem::take(&mut staging.drafts.next);
+    inbox.envelopes.sort_unstable();
+    for to_one in inbox.envelopes.chunk_by(|a, b| a.0 == b.0) {
+        let to = to_one[0].0;
+        if let Some(row) = table.live_row(to) {
+            let take = |&(.., at): &(_, _, u32)| inbox.messages[at as usize].take();
+            batch.extend(to_one.iter().filter_map(take));
+            let draft = next.add(row, table.entry(row).1);
+            let cx = cx.acting_as(to, draft);
+            draft.receive(&batch, cx);
             batch.clear();
         }
     }
-    drop(letters);
-    let staging = cx.workbench.staging::<E>();
-    (staging.inbox, staging.batch, staging.drafts) = (inbox, batch, drafts);
+    inbox.clear();
+    let staging = cx.buffers.staging::<E>();
+    (staging.inbox, staging.batch, staging.drafts.next) = (inbox, batch, next);
 }
 
 /// A staging whose kind is known only at run time.
 pub(super) trait AnyStaging<G: Game>: Any + Send {
-    fn doom(&mut self, id: AnyId);
-    fn commit(&mut self, world: &mut World<G>);
+    fn queue_despawn(&mut self, id: AnyId);
+    /// Visits what belongs to `seat`, with all that is staged taken as done.
+    fn visit_seated(&mut self, world: &World<G>, seat: Seat, visit: &mut dyn FnMut(AnyId));
+    fn commit(&mut self, world: &mut World<G>, order: &mut Order);
     /// Sets the waiting messages aside for delivery, so that answers wait for the next round.
     fn close_mail(&mut self);
-    /// Drops the waiting messages, and names a receiver.
+    /// Drops the messages that were set aside, and names a receiver.
     fn discard_mail(&mut self) -> Option<AnyId>;
     // Functions rather than methods, since the context borrows the stagings.
     fn deliverer(&self) -> fn(&mut Cx<'_, G>);
@@ -226,34 +243,26 @@ pub(super) trait AnyStaging<G: Game>: Any + Send {
 }
 
 impl<G: Game, E: Entity<G>> AnyStaging<G> for Staging<G, E> {
-    fn doom(&mut self, id: AnyId) {
-        self.doomed.push(id);
+    fn queue_despawn(&mut self, id: AnyId) {
+        self.drafts.despawned.push(id);
     }
 
-    fn commit(&mut self, world: &mut World<G>) {
-        let table = world.table_mut::<E>();
-        if mem::take(&mut self.drafts.whole) {
-            table.swap_rows(&mut self.drafts.entities);
-        }
-        for (row, draft) in self.drafts.rows.drain(..).zip(&mut self.drafts.entities) {
-            table.change(row, |entity| mem::swap(entity, draft));
-        }
-        if !self.born.is_empty() {
-            table.insert(&mut self.born);
-        }
-        if !self.doomed.is_empty() {
-            self.doomed.sort_unstable();
-            table.remove(&self.doomed);
-            self.doomed.clear();
-        }
+    fn visit_seated(&mut self, world: &World<G>, seat: Seat, visit: &mut dyn FnMut(AnyId)) {
+        self.drafts.visit_seated(world.table(), seat, visit);
+    }
+
+    fn commit(&mut self, world: &mut World<G>, order: &mut Order) {
+        self.drafts.commit(world.table_mut(), order);
     }
 
     fn close_mail(&mut self) {
-        self.inbox.append(&mut self.outbox);
+        mem::swap(&mut self.inbox, &mut self.outbox);
     }
 
     fn discard_mail(&mut self) -> Option<AnyId> {
-        self.outbox.drain(..).next().map(|letter| letter.to)
+        let receiver = self.inbox.envelopes.first().map(|envelope| envelope.0);
+        self.inbox.clear();
+        receiver
     }
 
     fn deliverer(&self) -> fn(&mut Cx<'_, G>) {

@@ -325,3 +325,150 @@ fn a_scenario_sets_its_scene_without_running_a_tick() {
 fn a_scenario_refuses_a_seed_that_would_undo_its_ticks() {
     let _ = Scenario::<Skirmish>::new().with_players(2).with_seed(1);
 }
+
+fn hook<R>(world: &mut World<Skirmish>, run: impl FnOnce(&mut Hook<Skirmish>) -> R) -> R {
+    let actor = AnyId::from_bits(world.hash().to_bits() >> 8);
+    world.with_phases(&mut TickOutput::default(), |it| it.stage(actor, run))
+}
+
+fn phase<E: Entity<Skirmish>>(
+    world: &mut World<Skirmish>,
+    act: impl Fn(&mut E, &mut Cx<Skirmish>),
+) {
+    world.with_phases(&mut TickOutput::default(), |phases| phases.run(act));
+}
+
+fn new_ship(seat: Seat) -> Ship {
+    Ship {
+        seat,
+        at: Vec2::ZERO,
+        health: 1,
+        target: Id::default(),
+        luck: 0,
+    }
+}
+
+#[test]
+fn a_message_to_the_id_of_a_rival_hits_the_rival() {
+    let mut world = World::clone(&duel(0));
+    phase(&mut world, |me: &mut Ship, cx| {
+        for (_, rival) in cx.near::<Ship>(me.at, fx!(300)).filter(|_| me.seat == ME) {
+            cx.send(cx.id_of(rival), 1);
+        }
+    });
+    assert!(world.all::<Ship>().map(|(_, ship)| ship.seat).eq([ME]));
+    let (mine, referee) = (ship(&world, ME).0, world.single::<Referee>().unwrap().0);
+    let found = hook(&mut world, |cx| {
+        (cx.id_of(ship(cx, ME).1), cx.id_of(cx.get(referee).unwrap()))
+    });
+    assert_eq!(found, (mine, referee));
+}
+
+#[test]
+#[should_panic = "this `Ship` is a copy"]
+fn a_copy_has_no_id() {
+    phase(&mut World::clone(&duel(0)), |_: &mut Ship, cx| {
+        cx.id_of(&ship(cx, RIVAL).1.duplicate());
+    });
+}
+
+#[test]
+fn a_hook_edits_and_removes_by_seat_with_its_own_work_done() {
+    const NEW: Seat = Seat::new(2);
+    let healths = |run: fn(&mut Hook<Skirmish>)| {
+        let mut world = World::clone(&duel(0));
+        hook(&mut world, run);
+        [ME, RIVAL, NEW].map(|seat| world.of_seat::<Ship>(seat).map_or(0, |it| it.1.health))
+    };
+    let spawned = healths(|cx| {
+        cx.spawn(new_ship(NEW));
+        cx.edit_seat::<Ship>(NEW, |ship| ship.health += 4);
+        cx.edit_seat::<Ship>(NEW, |ship| ship.health += 2);
+    });
+    let replaced = healths(|cx| {
+        cx.remove_entities_of(ME);
+        cx.spawn(new_ship(ME));
+        cx.edit_seat::<Ship>(ME, |ship| ship.health = 9);
+    });
+    let handed_over = healths(|cx| {
+        cx.edit_seat::<Ship>(RIVAL, |ship| ship.seat = NEW);
+        cx.edit_seat::<Ship>(NEW, |ship| ship.health = 5);
+        cx.remove_entities_of(RIVAL);
+    });
+    let withdrawn = healths(|cx| {
+        cx.spawn(new_ship(NEW));
+        cx.remove_entities_of(NEW);
+    });
+    assert_eq!(
+        [spawned, replaced, handed_over, withdrawn],
+        [[1, 1, 7], [9, 1, 0], [1, 0, 5], [1, 1, 0]]
+    );
+}
+
+#[test]
+fn a_seat_that_is_taken_twice_on_one_tick_spawns_with_new_ids() {
+    let ship_after = |changes: &[SeatChange]| {
+        let (mut world, mut input) = (World::clone(&Scenario::new()), TickInput::default());
+        (changes.iter()).for_each(|change| input.push_change(ME, change.clone()));
+        world.step(&input, &mut TickOutput::default());
+        ship(&world, ME).0
+    };
+    let (key, player) = Default::default();
+    let joined = SeatChange::Joined { key, player };
+    let changes = [joined.clone(), SeatChange::Left, joined];
+    assert_ne!(ship_after(&changes[..1]), ship_after(&changes));
+}
+
+#[test]
+fn an_id_given_twice_to_one_phase_runs_once() {
+    let mut world = World::clone(&duel(0));
+    let (id, mut runs) = (ship(&world, ME).0, 0);
+    world.with_phases(&mut TickOutput::default(), |phases| {
+        phases.run_for([id, id], |_, _| runs += 1);
+    });
+    assert_eq!(runs, 1);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    /// The sizes reach past that at which copies share their memory.
+    #[test]
+    fn spawns_edits_and_removals_give_what_a_map_gives_and_leave_copies_alone(
+        rounds in prop::collection::vec((prop_oneof![0..7_u32, 0..700_u32], 0..5_u32), 1..8),
+    ) {
+        let (mut world, mut map) = (World::clone(&duel(0)), std::collections::BTreeMap::new());
+        let mut copies = Vec::new();
+        for (spawns, one_in) in rounds {
+            copies.push((world.clone(), world.hash()));
+            hook(&mut world, |cx| {
+                for spin in 0..spawns {
+                    map.insert(cx.spawn(Rock { at: Vec2::ZERO, spin: spin % 3 }), spin % 3);
+                }
+                map.retain(|&id, spin| {
+                    if cx.chance().one_in(4) {
+                        *spin += 1;
+                        cx.edit(id, |rock| rock.spin += 1);
+                    }
+                    let stays = !cx.chance().one_in(one_in * 2 + 1);
+                    if !stays {
+                        cx.remove(id);
+                    }
+                    stays
+                });
+            });
+            let rocks = world.all::<Rock>().map(|(id, rock)| (id, rock.spin));
+            prop_assert!(rocks.eq(map.clone()));
+            let awake = map.iter().filter(|(_, spin)| **spin > 0).map(|(id, _)| *id);
+            prop_assert!(world.awake::<Rock>().map(|(id, _)| id).eq(awake));
+        }
+        prop_assert!(copies.iter().all(|(copy, hash)| copy.hash() == *hash));
+    }
+}
+
+#[test]
+fn an_id_names_any_kind_and_sorts_by_it() {
+    let ends = |kind| [0, u64::MAX].map(|serial| (AnyId::new(kind, serial), kind));
+    let ids = Vec::from_iter((0..world::MAX_KINDS).flat_map(ends));
+    assert!(ids.is_sorted() && ids.iter().all(|(id, kind)| id.kind() == Some(*kind)));
+}

@@ -41,19 +41,67 @@ impl NonBlockingSocket<()> for Socket {
     }
 }
 
-pub struct GgrsPlayer {
-    session: P2PSession<Types>,
-    handle: usize,
-    script: Rc<[Stick]>,
-    world: Box<dyn AnyWorld>,
-    saves: Vec<Box<dyn AnyWorld>>,
+/// A game as ggrs needs it.
+pub trait Simulation {
+    fn advance(&mut self, sticks: [Stick; 2]);
+    fn copy_from(&mut self, source: &Self);
+}
+
+/// Any game of instep's, with only its world.
+pub struct Stepped {
+    pub world: Box<dyn AnyWorld>,
     input: TickInput,
     output: TickOutput,
 }
 
-impl GgrsPlayer {
+impl Stepped {
+    pub fn new(world: Box<dyn AnyWorld>) -> Self {
+        let (input, output) = Default::default();
+        Self {
+            world,
+            input,
+            output,
+        }
+    }
+}
+
+impl Simulation for Stepped {
+    fn advance(&mut self, sticks: [Stick; 2]) {
+        match self.world.tick().get() {
+            0 => self.input = seating(),
+            _ => self.input.clear(),
+        }
+        for (seat, stick) in (0..).map(Seat::new).zip(sticks) {
+            self.input.set_input(seat, &widen(stick));
+        }
+        self.world.step(&self.input, &mut self.output);
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        self.world.copy_from(&*source.world);
+    }
+}
+
+/// Whether ggrs saves every tick, or only confirmed ones and then rolls back further.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Saving {
+    EveryTick,
+    Sparse,
+}
+
+pub struct GgrsPlayer<S> {
+    session: P2PSession<Types>,
+    saving: Saving,
+    handle: usize,
+    script: Rc<[Stick]>,
+    game: S,
+    saves: Vec<S>,
+}
+
+impl<S> GgrsPlayer<S> {
     pub fn new(
-        world: Box<dyn AnyWorld>,
+        start: &dyn Fn() -> S,
+        saving: Saving,
         script: Rc<[Stick]>,
         handle: usize,
         lag: u32,
@@ -63,6 +111,7 @@ impl GgrsPlayer {
         const WINDOW: usize = 9;
         let session = SessionBuilder::<Types>::new()
             .with_max_prediction_window(WINDOW)
+            .with_sparse_saving_mode(saving == Saving::Sparse)
             .with_input_delay(lag as usize)
             // The two sides of a comparison take turns, and a turn may be long.
             .with_disconnect_timeout(Duration::from_secs(3600))
@@ -71,12 +120,15 @@ impl GgrsPlayer {
             .start_p2p_session(Socket(mailbox))?;
         Ok(Self {
             session,
+            saving,
             handle,
             script,
-            saves: (0..=WINDOW).map(|_| world.duplicate()).collect(),
-            world,
-            input: seating(),
-            output: TickOutput::default(),
+            game: start(),
+            // A sparse session only ever loads its newest save, which so stays in the cache.
+            saves: match saving {
+                Saving::EveryTick => (0..=WINDOW).map(|_| start()).collect(),
+                Saving::Sparse => vec![start()],
+            },
         })
     }
 
@@ -85,13 +137,14 @@ impl GgrsPlayer {
     }
 }
 
-impl Player for GgrsPlayer {
+impl<S: Simulation> Player for GgrsPlayer<S> {
     fn frame(&mut self, _: Duration) -> u32 {
         if self.session.current_state() != SessionState::Running {
             self.session.poll_remote_clients();
             return 0;
         }
-        let stick = self.script[self.session.current_frame() as usize % self.script.len()];
+        let present = self.session.current_frame();
+        let stick = self.script[present as usize % self.script.len()];
         let requests = self
             .session
             .add_local_input(self.handle, stick)
@@ -101,26 +154,20 @@ impl Player for GgrsPlayer {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
                     let slot = self.save_of(frame);
-                    self.saves[slot].copy_from(&*self.world);
+                    self.saves[slot].copy_from(&self.game);
                     cell.save(frame, Some(()), None);
                 }
                 GgrsRequest::LoadGameState { frame, .. } => {
-                    depth = self.world.tick().get() - frame as u32;
-                    self.world.copy_from(&*self.saves[self.save_of(frame)]);
+                    depth += (present - frame) as u32;
+                    self.game.copy_from(&self.saves[self.save_of(frame)]);
                 }
                 GgrsRequest::AdvanceFrame { inputs } => {
-                    match self.world.tick().get() {
-                        0 => self.input = seating(),
-                        _ => self.input.clear(),
-                    }
-                    for (seat, (stick, _)) in (0..).map(Seat::new).zip(inputs) {
-                        self.input.set_input(seat, &widen(stick));
-                    }
-                    self.world.step(&self.input, &mut self.output);
+                    self.game.advance([inputs[0].0, inputs[1].0]);
                 }
             }
         }
         self.session.events().for_each(drop);
-        depth
+        // A sparse save is from before the last confirmed tick, which so is played again too.
+        depth.saturating_sub((self.saving == Saving::Sparse).into())
     }
 }

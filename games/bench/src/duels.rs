@@ -1,27 +1,22 @@
 //! One match of two players, on rooms and on ggrs, over the same link in memory.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use instep_core::{AnyWorld, Encoded, Lag, Pad, Rules, Seat, TickOutput, encode};
+use instep_core::{AnyWorld, Encoded, Interest, Lag, Pad, Rules, Seat, TickOutput, encode};
 use instep_netcode::room::Bug;
 use instep_netcode::{LinkId, Room, RoomConfig, Session};
 
-use crate::baseline::GgrsPlayer;
-use crate::measure::{Row, interleave, time};
+use crate::baseline::{GgrsPlayer, Saving, Simulation, Stepped};
+use crate::measure::{ROUNDS, Row, interleave, interleave_means};
+use crate::pair::{Pair, ROLLBACK_TICKS};
 use crate::player::{Mailbox, Player, Stick, narrow, seating, widen};
 
-const ROLLBACK_TICKS: u32 = 8;
-/// How many frames with such a rollback make a round, and how many frames may pass to find them.
-const ROLLBACKS_IN_A_ROUND: u32 = 60;
-const MOST_FRAMES_IN_A_ROUND: u32 = 20_000;
 /// How long bots play, when there is no inputs file.
 const BOT_TICKS: usize = 7200;
 const SIGNED_FRAMES: u32 = 7200;
-const SETTLING_FRAMES: u32 = 300;
 const ONE_WAY: Duration = Duration::from_millis(50);
 const LINK: LinkId = LinkId::new(1);
 
@@ -55,80 +50,16 @@ impl Player for RoomPlayer {
     }
 }
 
-/// Two players whose packets take a fixed number of frames.
-struct Pair {
-    players: [Box<dyn Player>; 2],
-    mailboxes: [Rc<RefCell<Mailbox>>; 2],
-    in_flight: VecDeque<(u32, usize, Vec<u8>)>,
-    delay: u32,
-    /// How many in a hundred of the frames lose their packets.
-    loss: u8,
-    frames: u32,
-    tick_rate: u32,
-    sent_bytes: usize,
-    sent_packets: usize,
-}
-
-impl Pair {
-    /// Plays a frame of each player. The first one's goes through `watch`.
-    fn frame(&mut self, watch: impl FnOnce(&mut dyn FnMut() -> u32)) {
-        self.frames += 1;
-        while let Some((_, to, packet)) =
-            self.in_flight.pop_front_if(|(due, ..)| *due <= self.frames)
-        {
-            self.mailboxes[to].borrow_mut().arrived.push(packet);
-        }
-        // In the middle of a tick, so that rounding never gives a frame none or two.
-        let now =
-            Duration::from_secs_f64((f64::from(self.frames) + 0.5) / f64::from(self.tick_rate));
-        watch(&mut || self.players[0].frame(now));
-        self.players[1].frame(now);
-        for (from, mailbox) in self.mailboxes.iter().enumerate() {
-            // The same frames for every pair, so that the two sides meet the same luck.
-            let luck =
-                fastrand::Rng::with_seed(u64::from(self.frames) << 1 | from as u64).u8(..100);
-            for packet in mailbox
-                .borrow_mut()
-                .sent
-                .drain(..)
-                .filter(|_| luck >= self.loss)
-            {
-                self.sent_bytes += packet.len();
-                self.sent_packets += 1;
-                self.in_flight
-                    .push_back((self.frames + self.delay, 1 - from, packet));
-            }
-        }
-    }
-
-    fn run(&mut self, frames: u32) {
-        (0..frames).for_each(|_| self.frame(|frame| _ = frame()));
-    }
-
-    /// The mean microseconds of the next frames with a rollback of the right depth; NaN with none.
-    fn time_rollbacks(&mut self) -> f64 {
-        let (mut total, mut count, last) = (0.0, 0, self.frames + MOST_FRAMES_IN_A_ROUND);
-        while count < ROLLBACKS_IN_A_ROUND && self.frames < last {
-            self.frame(|frame| {
-                let mut depth = 0;
-                let taken = time(|| depth = frame());
-                if depth == ROLLBACK_TICKS {
-                    (total, count) = (total + taken, count + 1);
-                }
-            });
-        }
-        total / f64::from(count)
-    }
-}
-
-/// A game, and what its two players do.
-pub struct Match {
+/// A game, what its two players do, and the same game for ggrs.
+pub struct Match<S> {
     pub rules: Rules,
-    pub settings: Vec<u8>,
     pub scripts: [Rc<[Stick]>; 2],
+    settings: Vec<u8>,
+    interest: Interest,
+    baseline: Box<dyn Fn() -> S>,
 }
 
-impl Match {
+impl Match<Stepped> {
     pub fn of(rules: &Rules, inputs: &[Vec<Pad>]) -> Self {
         let scripts = match inputs {
             [] => played_by_bots(rules),
@@ -139,119 +70,137 @@ impl Match {
                     .collect()
             }),
         };
+        let world = rules.start(0, rules.default_settings());
+        let world = world.expect("a game takes its default settings");
         Self {
             rules: rules.clone(),
-            settings: rules.default_settings().to_vec(),
             scripts,
+            settings: rules.default_settings().to_vec(),
+            interest: rules.netplay().interest(),
+            baseline: Box::new(move || Stepped::new(world.duplicate())),
         }
     }
 
-    pub fn with_settings(self, settings: Vec<u8>) -> Self {
-        Self { settings, ..self }
+    /// The match with other settings, which ggrs plays in a `game` of its own.
+    pub fn against<S: Clone + 'static>(self, settings: Vec<u8>, game: S) -> Match<S> {
+        Match {
+            rules: self.rules,
+            scripts: self.scripts,
+            settings,
+            interest: self.interest,
+            baseline: Box::new(move || game.clone()),
+        }
+    }
+}
+
+impl<S: Simulation + 'static> Match<S> {
+    pub fn unculled(self) -> Self {
+        let interest = Interest::Off;
+        Self { interest, ..self }
     }
 
-    /// The match on rooms and on ggrs, both under way.
-    fn pairs(&self, delay: u32, lag: u32) -> anyhow::Result<[Pair; 2]> {
-        self.pairs_with(delay, lag, |_| {})
-    }
-
-    fn pairs_with(
-        &self,
-        delay: u32,
-        lag: u32,
-        prepare: impl Fn(&mut Room),
-    ) -> anyhow::Result<[Pair; 2]> {
-        let [ours, theirs] =
-            [(); 2].map(|()| [(); 2].map(|()| Rc::new(RefCell::new(Mailbox::default()))));
+    fn on_rooms(&self, delay: u32, lag: u32, prepare: impl Fn(&mut Room)) -> anyhow::Result<Pair> {
         let config = |entropy| {
             RoomConfig::new(self.rules.clone(), entropy)
                 .with_seed(0)
                 .with_encoded_settings(self.settings.clone())
                 .with_lag(Lag::Fixed(lag))
+                .with_interest(self.interest)
         };
         let mut rooms =
             Room::start_together(vec![config(1), config(2)], Duration::ZERO)?.into_iter();
-        let mut on_rooms = |seat: usize| -> anyhow::Result<Box<dyn Player>> {
+        Pair::new(delay, self.rules.tick_rate(), |seat, mailbox| {
             let mut room = rooms.next().context("a room is missing")?;
             room.link_opened(LINK, Duration::ZERO);
             prepare(&mut room);
             Ok(Box::new(RoomPlayer {
                 room,
-                mailbox: Rc::clone(&ours[seat]),
+                mailbox,
                 script: Rc::clone(&self.scripts[seat]),
                 turn: 0,
             }))
+        })
+    }
+
+    fn on_ggrs(&self, delay: u32, lag: u32, saving: Saving) -> anyhow::Result<Pair> {
+        Pair::new(delay, self.rules.tick_rate(), |seat, mailbox| {
+            let script = Rc::clone(&self.scripts[seat]);
+            let player = GgrsPlayer::new(&self.baseline, saving, script, seat, lag, mailbox)?;
+            Ok(Box::new(player))
+        })
+    }
+
+    /// The match on rooms and on ggrs, at 50 ms one way.
+    fn pairs(&self, lag: u32) -> anyhow::Result<[Pair; 2]> {
+        Ok([
+            self.on_rooms(self.one_way(), lag, |_| {})?,
+            self.on_ggrs(self.one_way(), lag, Saving::EveryTick)?,
+        ])
+    }
+
+    fn one_way(&self) -> u32 {
+        self.rules.ticks_in(ONE_WAY).max(1)
+    }
+
+    /// A time on rooms, beside the better of ggrs's two ways to save.
+    fn beside_the_better(
+        &self,
+        name: &str,
+        [delay, lag]: [u32; 2],
+        time: impl Fn(&mut Pair) -> f64,
+        sum_up: fn([&mut dyn FnMut() -> f64; 3]) -> [f64; 3],
+    ) -> anyhow::Result<Row> {
+        let mut ours = self.on_rooms(delay, lag, |_| {})?;
+        let mut full = self.on_ggrs(delay, lag, Saving::EveryTick)?;
+        let mut sparse = self.on_ggrs(delay, lag, Saving::Sparse)?;
+        let [ours, full, sparse] = sum_up([
+            &mut || time(&mut ours),
+            &mut || time(&mut full),
+            &mut || time(&mut sparse),
+        ]);
+        ensure!(
+            !(ours + full + sparse).is_nan(),
+            "{name} found no rollback of {ROLLBACK_TICKS} ticks; it needs a game that predicts, and inputs that change"
+        );
+        let against = match sparse < full {
+            true => format!("ggrs, saving sparsely ({full:.1} on every tick)"),
+            false => format!("ggrs, saving on every tick ({sparse:.1} sparsely)"),
         };
-        let on_ggrs = |seat: usize| -> anyhow::Result<Box<dyn Player>> {
-            Ok(Box::new(GgrsPlayer::new(
-                self.rules.start(0, &self.settings)?,
-                Rc::clone(&self.scripts[seat]),
-                seat,
-                lag,
-                Rc::clone(&theirs[seat]),
-            )?))
-        };
-        let players = [[on_rooms(0)?, on_rooms(1)?], [on_ggrs(0)?, on_ggrs(1)?]];
-        let (tick_rate, [first, second]) = (self.rules.tick_rate(), players);
-        Ok(
-            [(first, ours), (second, theirs)].map(|(players, mailboxes)| {
-                let mut pair = Pair {
-                    players,
-                    mailboxes,
-                    in_flight: VecDeque::new(),
-                    delay,
-                    loss: 0,
-                    frames: 0,
-                    tick_rate,
-                    sent_bytes: 0,
-                    sent_packets: 0,
-                };
-                pair.run(SETTLING_FRAMES);
-                (pair.sent_bytes, pair.sent_packets) = (0, 0);
-                pair
-            }),
-        )
+        Ok(Row::new(name, "µs", [ours, full.min(sparse)], &against))
     }
 
     /// A whole frame, packets included, in which eight ticks are played again and one is new.
     pub fn rollback(&self, name: &str) -> anyhow::Result<Row> {
-        let [mut ours, mut theirs] = self.pairs(ROLLBACK_TICKS, 0)?;
-        let can_roll_back = [&mut ours, &mut theirs]
-            .into_iter()
-            .all(|pair| !pair.time_rollbacks().is_nan());
-        ensure!(
-            can_roll_back,
-            "{name} found no rollback of {ROLLBACK_TICKS} ticks; it needs a game that predicts, and inputs that change"
-        );
-        let times = interleave([&mut || ours.time_rollbacks(), &mut || {
-            theirs.time_rollbacks()
-        }]);
-        Ok(Row::new(name, "µs", times, "ggrs"))
+        self.beside_the_better(name, [ROLLBACK_TICKS, 0], Pair::time_rollbacks, interleave)
+    }
+
+    /// The mean frame over the whole script.
+    pub fn steady(&self, name: &str) -> anyhow::Result<Row> {
+        let frames = self.scripts[0].len().div_ceil(ROUNDS) as u32;
+        let time = |pair: &mut Pair| pair.time_frames(frames);
+        self.beside_the_better(name, [self.one_way(), 2], time, interleave_means)
     }
 
     /// The mean frame with signed logs and without. A peer signs only if its log could be forwarded, as
     /// when the duel `is_watched`.
     pub fn signing(&self, name: &str, is_watched: bool) -> anyhow::Result<Row> {
         let pair = |bug: Option<Bug>| {
-            let prepare = |room: &mut Room| {
+            self.on_rooms(self.one_way(), 2, |room| {
                 bug.into_iter().for_each(|bug| room.plant(bug));
                 if is_watched {
                     room.link_opened(LinkId::new(2), Duration::ZERO);
                 }
-            };
-            let pairs = self.pairs_with(self.rules.ticks_in(ONE_WAY).max(1), 2, prepare);
-            pairs.map(|[ours, _]| ours)
+            })
         };
         let [mut signed, mut bare] = [pair(None)?, pair(Some(Bug::NoHeads))?];
-        let frame =
-            |pair: &mut Pair| time(|| pair.run(SIGNED_FRAMES)) / f64::from(2 * SIGNED_FRAMES);
+        let frame = |pair: &mut Pair| pair.time_frames(SIGNED_FRAMES);
         let times = interleave([&mut || frame(&mut signed), &mut || frame(&mut bare)]);
         Ok(Row::new(name, "µs", times, "no heads"))
     }
 
     /// The mean depth of a rollback over the whole script, at 5% loss.
     pub fn depth(&self) -> anyhow::Result<Row> {
-        let pairs = self.pairs(self.rules.ticks_in(ONE_WAY).max(1), 1)?;
+        let pairs = self.pairs(1)?;
         let depths = pairs.map(|mut pair| {
             let mut depths = Vec::new();
             pair.loss = 5;
@@ -266,14 +215,12 @@ impl Match {
     /// What one player sends in a second, over the whole script, with `overhead` bytes a packet.
     pub fn traffic(&self, name: &str, overhead: usize) -> anyhow::Result<Row> {
         let frames = self.scripts[0].len().max(BOT_TICKS) as u32;
-        let rates = self
-            .pairs(self.rules.ticks_in(ONE_WAY).max(1), 2)?
-            .map(|mut pair| {
-                pair.run(frames);
-                (pair.sent_bytes + overhead * pair.sent_packets) as f64 / 2.0
-                    * f64::from(pair.tick_rate)
-                    / f64::from(frames)
-            });
+        let rates = self.pairs(2)?.map(|mut pair| {
+            pair.run(frames);
+            (pair.sent_bytes + overhead * pair.sent_packets) as f64 / 2.0
+                * f64::from(pair.tick_rate)
+                / f64::from(frames)
+        });
         Ok(Row::new(name, "bytes/s", rates, "ggrs"))
     }
 }

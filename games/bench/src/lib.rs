@@ -3,8 +3,9 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `duels`, `baseline`, `player` | the same two-player match on rooms and on ggrs: frame times and bytes |
-//! | `swarm`, `ticks` | a large game, and what a tick of it costs |
+//! | `duels`, `pair`, `baseline`, `player` | the same two-player match on rooms and on ggrs: frame times and bytes |
+//! | `swarm`, `plain_swarm` | a large game, on instep and with no framework |
+//! | `ticks`, `spawning` | what a tick of a large world costs |
 //! | `replays` | the size of a recording, a seek in it, and verifying it |
 //! | `worlds` | simulated joins, and how wrong a culled picture is |
 //! | `measure` | timing two sides in turn |
@@ -12,8 +13,11 @@
 mod baseline;
 mod duels;
 mod measure;
+mod pair;
+mod plain_swarm;
 mod player;
 mod replays;
+mod spawning;
 mod swarm;
 mod ticks;
 mod worlds;
@@ -42,13 +46,13 @@ impl fmt::Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "{:<20}{:>11}{:>11}{:>8}  {:<15}against",
+            "{:<24}{:>11}{:>11}{:>8}  {:<15}against",
             "name", "instep", "baseline", "ratio", "unit"
         )?;
         for row in &self.results {
             write!(
                 f,
-                "\n{:<20}{:>11.2}{:>11.2}{:>8.3}  {:<15}{}",
+                "\n{:<24}{:>11.2}{:>11.2}{:>8.3}  {:<15}{}",
                 row.name, row.instep, row.baseline, row.ratio, row.unit, row.against
             )?;
         }
@@ -131,9 +135,19 @@ impl Question {
 
 fn offered<'a>(games: &'a [Rules], inputs: &'a [Vec<Pad>]) -> Benchmarks<'a> {
     let mut list = Benchmarks::default();
-    list.row("rollback-large", || {
-        swarm::large_match().rollback("rollback-large")
-    });
+    for (suffix, is_naive) in [("", false), ("-naive", true)] {
+        let large = move |inputs: &[_]| swarm::large_match(inputs, is_naive);
+        let [culled, unculled, steady] = ["rollback-large", "rollback-unculled", "steady-large"]
+            .map(|it| it.to_owned() + suffix);
+        list.row(&culled.clone(), move || large(&[])?.rollback(&culled));
+        list.row(&unculled.clone(), move || {
+            large(&[])?.unculled().rollback(&unculled)
+        });
+        list.row(&steady.clone(), move || match inputs {
+            [] => large(&swarm::calm_inputs())?.steady(&steady),
+            _ => large(inputs)?.steady(&steady),
+        });
+    }
     // The baseline needs inputs of a fixed size.
     let is_duel =
         |rules: &&Rules| rules.layout().input == Pad::layout() && rules.netplay().seats() >= 2;
@@ -152,6 +166,7 @@ fn offered<'a>(games: &'a [Rules], inputs: &'a [Vec<Pad>]) -> Benchmarks<'a> {
     list.row("tick-overhead", || Ok(ticks::overhead()));
     list.row("growth", || Ok(ticks::growth()));
     list.row("rest", || Ok(ticks::rest()));
+    list.rows("spawn", || Ok(spawning::rows()));
     // These are the same on any platform.
     if let Some(rules) = games.iter().find(|rules| worlds::is_large(rules))
         && !cfg!(target_arch = "wasm32")

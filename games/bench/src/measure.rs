@@ -3,8 +3,8 @@
 use instep_peer::platform::now;
 use serde::{Deserialize, Serialize};
 
-/// How many times each side of a comparison is timed. The median counts.
-const ROUNDS: usize = 21;
+/// How many times each side of a comparison is timed.
+pub const ROUNDS: usize = 21;
 
 /// One figure of instep's, beside its baseline's.
 #[derive(Serialize, Deserialize)]
@@ -42,13 +42,18 @@ pub fn time(work: impl FnOnce()) -> f64 {
     (now() - start).as_secs_f64() * 1e6
 }
 
-/// Has two sides take turns, so that both meet the same noise, and gives each one's median.
-pub fn interleave(mut sides: [&mut dyn FnMut() -> f64; 2]) -> [f64; 2] {
-    let rounds: Vec<_> = (0..ROUNDS)
-        .map(|_| sides.each_mut().map(|side| side()))
-        .collect();
-    [0, 1].map(|side| {
-        let mut figures: Vec<_> = rounds.iter().map(|round| round[side]).collect();
-        *figures.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
-    })
+/// Has the sides take turns, so that all meet the same noise, and gives each one's figures.
+fn rounds<const N: usize>(mut sides: [&mut dyn FnMut() -> f64; N]) -> [[f64; ROUNDS]; N] {
+    let rounds = [(); ROUNDS].map(|()| sides.each_mut().map(|side| side()));
+    std::array::from_fn(|side| rounds.map(|round| round[side]))
+}
+
+/// Each side's median.
+pub fn interleave<const N: usize>(sides: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
+    rounds(sides).map(|mut figures| *figures.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1)
+}
+
+/// Each side's mean, for when the rounds are parts of one whole.
+pub fn interleave_means<const N: usize>(sides: [&mut dyn FnMut() -> f64; N]) -> [f64; N] {
+    rounds(sides).map(|figures| figures.iter().sum::<f64>() / ROUNDS as f64)
 }

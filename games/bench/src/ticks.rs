@@ -42,7 +42,12 @@ impl Entity<Plain> for Particle {
 }
 
 fn world<G: Game<Settings = Counts, Assets = ()>>(moving: u32, resting: u32) -> World<G> {
-    World::new(0, Counts { moving, resting }, Arc::new(()))
+    let counts = Counts {
+        moving,
+        resting,
+        is_naive: true,
+    };
+    World::new(0, counts, Arc::new(()))
 }
 
 /// Something that gives the microseconds of one call of `tick`, as the mean of so many. The two
@@ -73,7 +78,7 @@ fn with_snapshot_and_hash(mut world: World<Plain>) -> impl FnMut() {
 pub fn overhead() -> Row {
     let mut particles: Vec<_> = particles(&Counts {
         moving: 10_000,
-        resting: 0,
+        ..Counts::default()
     })
     .collect();
     let mut copy = particles.clone();

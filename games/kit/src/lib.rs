@@ -29,9 +29,9 @@ pub use instep_core::num::ParseFxError;
 #[doc(inline)]
 pub use instep_core::prelude;
 pub use instep_core::{
-    AnyWorld, Encoded, Identity, Journal, Kinds, MAX_INPUT_BYTES, MatchId, Mismatch, Origin,
-    RawCue, Rules, SeatChange, SeatKey, SettingsError, TickInput, TickOutput, WorldHash, encode,
-    state,
+    AnyWorld, Encoded, Group, Identity, Journal, Kinds, MAX_INPUT_BYTES, MatchId, Mismatch, Origin,
+    Query, RawCue, Rules, SeatChange, SeatKey, SettingsError, TickInput, TickOutput, Traits,
+    WorldHash, encode, state,
 };
 pub use instep_peer::{Driver, Link, LinkError};
 #[cfg(feature = "physics")]

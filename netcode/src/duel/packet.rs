@@ -7,7 +7,7 @@ use crate::session::DUEL_TAG;
 use crate::session::limits::MAX_MESSAGE_BYTES;
 use crate::{Misconduct, Refusal};
 
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Packet<'a> {

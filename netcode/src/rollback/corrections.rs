@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use instep_core::{AnyId, AnyWorld, Easing};
 
+use super::copy_into;
+
 /// After this long, half of a correction is still to go.
 const HALF_LIFE: Duration = Duration::from_millis(45);
 
@@ -12,45 +14,41 @@ type Offset = [f32; 2];
 /// For each entity that a rollback moved, how far it is still drawn from its true place.
 #[derive(Default)]
 pub(crate) struct Corrections {
-    /// Sorted by id, as are the positions.
+    /// Sorted by id.
     offsets: Vec<(AnyId, Offset)>,
-    positions_before: Vec<(AnyId, Offset)>,
     next_offsets: Vec<(AnyId, Offset)>,
-}
-
-fn find(sorted: &[(AnyId, Offset)], id: AnyId) -> Option<Offset> {
-    sorted
-        .binary_search_by_key(&id, |&(id, _)| id)
-        .ok()
-        .map(|at| sorted[at].1)
+    shown: Option<Box<dyn AnyWorld>>,
 }
 
 impl Easing for Corrections {
     fn offset(&self, id: AnyId) -> Offset {
-        find(&self.offsets, id).unwrap_or_default()
+        let found = self.offsets.binary_search_by_key(&id, |&(id, _)| id);
+        found.map_or([0.0; 2], |at| self.offsets[at].1)
     }
 }
 
 impl Corrections {
     /// Notes the world on screen, which a rollback is about to replace.
     pub fn before(&mut self, shown: &dyn AnyWorld) {
-        self.positions_before.clear();
-        shown.visit_positions(&mut |id, at| self.positions_before.push((id, at.to_f32())));
+        self.shown = Some(copy_into(self.shown.take(), shown));
     }
 
     /// Compares the same tick, computed again.
     pub fn after(&mut self, corrected: &dyn AnyWorld) {
-        self.next_offsets.clear();
-        corrected.visit_positions(&mut |id, at| {
-            let Some(before) = find(&self.positions_before, id) else {
-                return;
-            };
-            let (now, pending) = (at.to_f32(), find(&self.offsets, id).unwrap_or_default());
-            let offset = [0, 1].map(|axis| before[axis] - now[axis] + pending[axis]);
-            if offset != [0.0; 2] {
-                self.next_offsets.push((id, offset));
+        let Some(shown) = &self.shown else { return };
+        let mut pending = self.offsets.drain(..).peekable();
+        corrected.visit_moves(&**shown, &mut |id, from, to| {
+            while let Some(unmoved) = pending.next_if(|(other, _)| *other < id) {
+                self.next_offsets.push(unmoved);
             }
+            let (_, left) = pending
+                .next_if(|(other, _)| *other == id)
+                .unwrap_or_default();
+            let (from, to) = (from.to_f32(), to.to_f32());
+            let offset = [0, 1].map(|axis| from[axis] - to[axis] + left[axis]);
+            self.next_offsets.push((id, offset));
         });
+        self.next_offsets.extend(pending);
         std::mem::swap(&mut self.offsets, &mut self.next_offsets);
     }
 

@@ -1,6 +1,10 @@
 //! What a peer decides before it enters a room.
 
-use instep_core::{AnyWorld, Interest, Lag, MatchId, Rules, SettingsError, State, state};
+use instep_core::{
+    AnyWorld, Edition, Interest, Lag, MAX_WORLD_BYTES, MatchId, Rules, SettingsError, State, state,
+};
+
+use instep_core::state::DecodeError;
 
 use super::roster::{Application, MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES};
 use crate::keys::{self, SeatToken, Signer, SpentToken};
@@ -19,6 +23,14 @@ pub enum ConfigError {
     PlayerTooLarge(usize),
     #[error("cannot start with {asked} players, as the game has {seats} seats")]
     Gather { asked: u8, seats: u8 },
+    #[error(
+        "the world takes {} MiB, and the limit for a room is {}; start with fewer or smaller entities",
+        .0.div_ceil(1 << 20),
+        MAX_WORLD_BYTES >> 20
+    )]
+    WorldTooLarge(usize),
+    #[error("nobody could join this world, as its snapshot does not load: {0}")]
+    Unjoinable(DecodeError),
 }
 
 /// What a peer decides before it enters a room. The defaults are one player and the game's own.
@@ -121,7 +133,8 @@ impl RoomConfig {
     /// Resumes this world, if this peer starts the match, which a host with a save always does. Its
     /// players are away until they return.
     #[must_use]
-    pub fn with_save(self, world: Box<dyn AnyWorld>) -> Self {
+    pub fn with_save(self, mut world: Box<dyn AnyWorld>) -> Self {
+        world.set_edition(Edition::LATEST);
         Self {
             save: Some(world),
             ..self
@@ -231,6 +244,19 @@ impl RoomConfig {
                 seats,
             });
         }
-        Ok(self)
+        self.check_joinable().map(|()| self)
+    }
+
+    /// Finds out now what the first friend to arrive otherwise would.
+    fn check_joinable(&self) -> Result<(), ConfigError> {
+        let snapshot = match &self.save {
+            Some(world) => world.snapshot(),
+            None => self.rules.start(self.seed, &self.settings)?.snapshot(),
+        };
+        if snapshot.len() > MAX_WORLD_BYTES {
+            return Err(ConfigError::WorldTooLarge(snapshot.len()));
+        }
+        let restored = self.rules.restore(&snapshot);
+        restored.map(drop).map_err(ConfigError::Unjoinable)
     }
 }

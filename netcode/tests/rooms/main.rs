@@ -7,6 +7,7 @@ mod duels;
 mod games;
 mod guards;
 mod histories;
+mod huge;
 mod joining;
 mod memory;
 mod outages;

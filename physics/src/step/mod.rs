@@ -140,6 +140,11 @@ impl Step {
         body.contacts.extend_from_slice(self.touches.of(slot));
     }
 
+    /// Puts what one body hears in the order of the `rank` of the others' kinds.
+    pub(crate) fn sort_events(&mut self, rank: &dyn Fn(AnyId) -> u16) {
+        self.touches.sort_events(rank);
+    }
+
     /// What began and ended for the bodies in `slots`, in their order.
     pub(crate) fn events(&self, slots: Range<usize>) -> &[(AnyId, Event)] {
         self.touches.events(slots)

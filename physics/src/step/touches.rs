@@ -144,6 +144,20 @@ impl Touches {
         self.before.of(slot) != self.after.of(slot)
     }
 
+    /// Separations stay before touches, and walls after bodies.
+    pub fn sort_events(&mut self, rank: &dyn Fn(AnyId) -> u16) {
+        let rank = |other| match other {
+            Other::Entity(id) => rank(id),
+            Other::Wall(_) => u16::MAX,
+        };
+        for of_one in self.events.items.chunk_by_mut(|a, b| a.0 == b.0) {
+            of_one.sort_by_key(|&(_, event)| match event {
+                Event::Separated(other) => (false, rank(other)),
+                Event::Touched(touch) => (true, rank(touch.other)),
+            });
+        }
+    }
+
     pub fn events(&self, slots: Range<usize>) -> &[(AnyId, Event)] {
         self.events.of_all(slots)
     }

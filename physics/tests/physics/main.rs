@@ -3,6 +3,7 @@
 mod bad_input;
 mod bodies;
 mod hard_scenes;
+mod order;
 mod queries;
 mod rollback;
 mod sandbox;

@@ -1,6 +1,9 @@
 //! The golden replays: one match of each game, played by bots, that every build must play to the
 //! same hashes. With no argument this verifies them; `renew` records them again.
 
+#[cfg(test)]
+mod quirks;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -80,4 +83,36 @@ fn main() -> Result<()> {
 #[test]
 fn every_golden_replay_plays_as_recorded() -> Result<()> {
     verify_all()
+}
+
+#[test]
+fn a_replay_keeps_the_faults_of_its_edition_and_a_match_that_goes_on_loses_them() -> Result<()> {
+    use instep::replay::{Playback, save};
+    use instep::{Seat, SeatChange, TickInput, TickOutput};
+    use quirks::{Quirks, Ship};
+
+    let (rules, old) = (
+        Rules::of::<Quirks>()?,
+        Replay::from_bytes(include_bytes!("quirks.replay"))?,
+    );
+    assert!(old.verify(&rules)?.is_none());
+    let armours = |world: &dyn instep::AnyWorld, seat| {
+        let ships = world.typed::<Quirks>().all::<Ship>().map(|(_, ship)| ship);
+        let own = ships.filter(|ship| instep::Entity::seat(*ship) == Some(Seat::new(seat)));
+        Vec::from_iter(own.map(|ship| ship.armour))
+    };
+    let mut playback = Playback::new(&old, &rules)?;
+    playback.seek(old.last_tick())?;
+    assert_eq!(armours(playback.world(), 0), [0, 0]);
+
+    let saved = Replay::from_bytes(save(&rules, playback.world()))?;
+    let (mut world, mut input) = (saved.last_world(&rules)?, TickInput::default());
+    let (key, player) = Default::default();
+    input.push_change(Seat::new(7), SeatChange::Joined { key, player });
+    world.step(&input, &mut TickOutput::default());
+    assert_eq!(armours(&*world, 7), [5]);
+
+    let new = Trial::new(&rules).with_ticks(120).record()?;
+    assert!(Replay::from_bytes(new)?.verify(&rules)?.is_none());
+    Ok(())
 }

@@ -13,6 +13,7 @@ pub const TICKS: u8 = 2;
 pub const SNAPSHOT: u8 = 3;
 pub const END: u8 = 6;
 const MATCH: u8 = 64;
+const EDITION: u8 = 65;
 
 /// Appends a frame that claims `length` bytes.
 pub fn with_frame(file: impl Into<Vec<u8>>, length: usize, part: &[u8]) -> Vec<u8> {
@@ -143,6 +144,7 @@ fn world(tick: u32, seats: &[u8], sum: u16) -> (Vec<u8>, [u8; 8]) {
 /// Appends a Begin at `tick`, with nobody seated.
 pub fn with_begin(file: Vec<u8>, origin: u8, tick: u32) -> Vec<u8> {
     let (snapshot, hash) = world(tick, &[0], 0);
+    let file = with_part(file, &(EDITION, 2_u8));
     with_part(file, &(BEGIN, origin, tick, hash, packed(&snapshot)))
 }
 
@@ -198,6 +200,18 @@ fn what_a_later_build_may_add_is_passed_over() {
         let error = Replay::from_bytes(with_part(file.clone(), &unknown)).unwrap_err();
         assert!(error.to_string().contains("a part is malformed"));
     }
+}
+
+#[test]
+fn the_ticks_of_a_later_edition_are_read_but_not_played() {
+    let (snapshot, hash) = world(0, &[0], 0);
+    let start = with_part(PREAMBLE, &(HEADER, packed(&header())));
+    let begin = (BEGIN, 0_u8, 0_u32, hash, packed(&snapshot));
+    let file = with_play(with_part(with_part(start, &(EDITION, 9_u8)), &begin));
+    let replay = Replay::from_bytes(file).unwrap();
+    assert!(replay.dump(Tick::ZERO, Some(&rules())).is_ok());
+    let error = replay.last_world(&rules()).err().unwrap().to_string();
+    assert!(error.contains("edition 9") && error.contains("newer instep"));
 }
 
 #[test]

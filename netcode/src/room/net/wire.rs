@@ -17,7 +17,7 @@ use crate::session::limits::MAX_MESSAGE_BYTES;
 use crate::{Misconduct, Refusal};
 
 /// The version of everything in this file and in the packet of logs.
-const VERSION: u16 = 4;
+const VERSION: u16 = 5;
 /// Ordinary packets stay under this, so that the network need not split them.
 pub const PACKET_BUDGET: usize = 1100;
 /// How many heads fit in that.
@@ -194,7 +194,7 @@ mod tests {
         };
         assert_eq!(
             hello.unwrap_err().to_string(),
-            "it speaks protocol version 7, and this build speaks 4"
+            "it speaks protocol version 7, and this build speaks 5"
         );
     }
 

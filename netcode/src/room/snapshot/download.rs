@@ -233,20 +233,20 @@ mod tests {
     }
 
     #[test]
-    fn a_frame_past_64_mib_is_refused_by_its_length_alone() {
+    fn a_frame_past_256_mib_is_refused_by_its_length_alone() {
         let announce = |length: u32| {
             let mut download = download();
             take(&mut download, 0, &length.to_le_bytes())?;
             download.next_frame()
         };
-        assert_eq!(announce(64 << 20), Ok(None));
-        assert_eq!(announce((64 << 20) + 1), Err(Misconduct::Oversized));
+        assert_eq!(announce(256 << 20), Ok(None));
+        assert_eq!(announce((256 << 20) + 1), Err(Misconduct::Oversized));
     }
 
     #[test]
     fn a_part_is_inflated_no_further_than_all_parts_may_reach() {
         let mut download = download();
-        download.bytes_read = (64 << 20) - 30_000;
+        download.bytes_read = (256 << 20) - 30_000;
         let [fitting, bomb] = [20_000, 1 << 20].map(|size| compress_to_vec(&vec![0; size], 1));
         assert_eq!(
             download.inflate(&fitting).map(|part| part.len()),
@@ -260,8 +260,8 @@ mod tests {
     #[test]
     fn empty_parts_do_not_go_on_for_ever() {
         let (mut download, empty) = (download(), compress_to_vec(&[], 1));
-        let read = (0..20_000).take_while(|_| download.inflate(&empty).is_ok());
-        assert_eq!(read.count(), 16_384);
+        let read = (0..40_000).take_while(|_| download.inflate(&empty).is_ok());
+        assert_eq!(read.count(), 32_768);
     }
 
     #[test]
@@ -270,7 +270,7 @@ mod tests {
         (1..5000).for_each(|number| take(&mut early, number, &[0]).unwrap());
         assert_eq!(early.early.len(), 2047);
         let refused =
-            (0..70_000).find(|&number| take(&mut unread, number, &[0; CHUNK_BYTES]).is_err());
-        assert_eq!(refused, Some((64 << 20) / CHUNK_BYTES as u32 + 1));
+            (0..250_000).find(|&number| take(&mut unread, number, &[0; CHUNK_BYTES]).is_err());
+        assert_eq!(refused, Some((256 << 20) / CHUNK_BYTES as u32 + 1));
     }
 }

@@ -18,10 +18,11 @@ pub use upload::{Sources, Uploads};
 
 use super::roster::{MAX_LOCAL_PLAYERS, RosterId, Seats};
 
-/// The most bytes that a world may take as a snapshot, before compression.
-const MAX_SNAPSHOT_BYTES: usize = 64 << 20;
+/// The most bytes of a snapshot, before compression: room for the largest first world to double.
+const MAX_SNAPSHOT_BYTES: usize = 256 << 20;
+const _: () = assert!(MAX_SNAPSHOT_BYTES > 2 * instep_core::MAX_WORLD_BYTES);
 /// Each part costs a decompressor, however short it is. One of a real world is 8 KiB or more.
-const MOST_PARTS: u32 = 1 << 14;
+const MOST_PARTS: u32 = 1 << 15;
 
 const CHUNK_BYTES: usize = 1080;
 /// How many chunks past the first missing one may be under way.

@@ -52,10 +52,11 @@ impl LocalMatch {
     pub fn new(
         rules: Rules,
         id: MatchId,
-        world: Box<dyn AnyWorld>,
+        mut world: Box<dyn AnyWorld>,
         players: Vec<Vec<u8>>,
         lag_ticks: u32,
     ) -> Self {
+        world.set_edition(instep_core::Edition::LATEST);
         let seats: Vec<_> = (0..=u8::MAX).take(players.len()).map(Seat::new).collect();
         let mut inputs = VecDeque::from(vec![TickInput::default(); lag_ticks as usize + 1]);
         for (&seat, player) in seats.iter().zip(players) {
