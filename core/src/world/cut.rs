@@ -1,7 +1,6 @@
 //! Taking the part of a world that is near some players: to predict it, or to send it first.
 
 use super::staging::StepBuffers;
-use super::table::Pick;
 use crate::{AnyWorld, Fx, Game, Seat, Vec2, World};
 
 /// About how many entities a later part of a [`NearestFirst`] snapshot holds.
@@ -19,7 +18,7 @@ impl<G: Game> World<G> {
             self.clone_from(whole);
         } else {
             whole.pick(radius, &mut buffers);
-            self.copy_picks_from(whole, &buffers.picks);
+            self.copy_picks_from(whole, &mut buffers);
         }
         self.buffers = Some(buffers);
     }
@@ -27,63 +26,59 @@ impl<G: Game> World<G> {
     fn find_centres(&self, seats: &[Seat], centres: &mut Vec<Vec2>) {
         centres.clear();
         for table in self.tables.iter() {
-            table.visit_seated(seats, &mut |_, position| centres.extend(position));
+            table.visit_seated(seats, &mut |row| centres.extend(table.rows().position(row)));
         }
     }
 
-    fn pick(&self, radius: Fx, buffers: &mut StepBuffers<G>) {
+    fn pick(&self, radius: Fx, buffers: &mut StepBuffers) {
         let StepBuffers {
             picks,
             centres,
             references,
             ..
         } = buffers;
-        for (table, picks) in self.tables.iter().zip(&mut *picks) {
-            picks.clear();
-            table.pick_near(centres, radius, picks);
-            table.visit_references(picks, &mut |id| references.push(id));
+        for (table, pick) in self.tables.iter().zip(&mut *picks) {
+            pick.live.clear();
+            pick.frozen.clear();
+            table.pick_near(centres, radius, &mut pick.live);
+            (table.rows()).visit_ids(&pick.live, &mut |id| references.push(id));
         }
         for id in references.drain(..) {
             if let Some(kind) = id.kind()
                 && let Some(row) = self.tables.get(kind).and_then(|table| table.row_of(id))
             {
-                picks[kind].push(Pick {
-                    row: row as u32,
-                    frozen: true,
-                });
+                picks[kind].frozen.push(row as u32);
             }
-        }
-        for picks in picks {
-            // The live pick of a row sorts first, and is the one that stays.
-            picks.sort_unstable();
-            picks.dedup_by_key(|pick| pick.row);
         }
     }
 
-    fn copy_picks_from(&mut self, whole: &Self, picks: &[Vec<Pick>]) {
+    fn copy_picks_from(&mut self, whole: &Self, buffers: &mut StepBuffers) {
         self.copy_head_from(whole);
-        for ((table, source), picks) in self.tables.iter_mut().zip(whole.tables.iter()).zip(picks) {
-            table.copy_picks_from(source, picks);
+        let sources = whole.tables.iter().zip(&buffers.picks);
+        for (table, (source, pick)) in self.tables.iter_mut().zip(sources) {
+            table.copy_pick_from(source, pick, &mut buffers.scratch.shape);
         }
     }
 
     pub(super) fn nearest_first(&self, seats: &[Seat], radius: Fx) -> NearestFirst {
-        let mut buffers = StepBuffers::for_tables(&self.tables);
+        let mut buffers = self.new_buffers();
         self.find_centres(seats, &mut buffers.centres);
         self.pick(radius, &mut buffers);
         let mut near = self.without_entities();
-        near.copy_picks_from(self, &buffers.picks);
+        near.copy_picks_from(self, &mut buffers);
         let mut near_snapshot = Vec::new();
         near.write_snapshot(&mut near_snapshot);
 
         // Rings that double in width are order enough, and need no sort that would cost a frame.
         let centre = buffers.centres.first().copied().unwrap_or(Vec2::ZERO);
         let mut rings = vec![Vec::new(); u64::BITS as usize + 1];
-        for (kind, (table, picks)) in (0..).zip(self.tables.iter().zip(&buffers.picks)) {
-            let mut picked = picks.iter().map(|pick| pick.row).peekable();
-            for row in (0..table.len() as u32).filter(|row| picked.next_if_eq(row).is_none()) {
-                rings[ring(table.position_at(row).unwrap_or(centre), centre)]
-                    .push(Row { kind, row });
+        for (kind, (table, near)) in (0..).zip(self.tables.iter().zip(&near.tables)) {
+            let mut picked = near.ids().iter().peekable();
+            for (row, id) in (0..).zip(table.ids()) {
+                if picked.next_if_eq(&id).is_none() {
+                    let at = table.rows().position(row as usize).unwrap_or(centre);
+                    rings[ring(at, centre)].push(Row { kind, row });
+                }
             }
         }
         NearestFirst {

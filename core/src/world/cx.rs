@@ -5,7 +5,9 @@ use std::ops::Deref;
 use std::ptr;
 
 use super::kinds::kind_of;
-use super::staging::{StepBuffers, run_each};
+use super::rows::Rows;
+use super::running::run_each;
+use super::staging::StepBuffers;
 use crate::chance::mix;
 use crate::{
     AnyId, Chance, Controls, Edition, Entity, Fx, Game, Id, Query, RawCue, Seat, SentMessage,
@@ -20,7 +22,7 @@ use crate::{
 #[doc(alias("context", "ctx"))]
 pub struct Cx<'a, G: Game> {
     world: &'a World<G>,
-    pub(super) buffers: &'a mut StepBuffers<G>,
+    pub(super) buffers: &'a mut StepBuffers,
     output: &'a mut TickOutput,
     /// Tells apart the phases and rounds of messages within a tick.
     pass: u32,
@@ -44,7 +46,7 @@ impl<G: Game> Deref for Cx<'_, G> {
 impl<'a, G: Game> Cx<'a, G> {
     pub(super) fn new(
         world: &'a World<G>,
-        buffers: &'a mut StepBuffers<G>,
+        buffers: &'a mut StepBuffers,
         output: &'a mut TickOutput,
         pass: u32,
     ) -> Self {
@@ -118,14 +120,19 @@ impl<'a, G: Game> Cx<'a, G> {
         if is_running || self.world.edition == Edition::First {
             return self.actor.typed();
         }
-        let Some(id) = self.world.table::<E>().id_at(entity) else {
+        let table = self.world.table::<E>();
+        let row = match size_of::<E>() {
+            0 => (table.len() == 1).then_some(0),
+            _ => table.rows().typed().element_offset(entity),
+        };
+        let Some(row) = row else {
             panic!(
                 "this `{}` is a copy, and has no id: give `id_of` the running entity itself, or keep \
                  the id that the entity was found with",
                 E::NAME
             )
         };
-        id.typed()
+        table.ids()[row].typed()
     }
 
     /// What the player in `seat` does on this tick and did before.
@@ -275,11 +282,16 @@ impl<'a, G: Game> Cx<'a, G> {
     /// assert_eq!(arena.all::<Mine>().len(), 2);
     /// ```
     pub fn spawn<E: Entity<G>>(&mut self, entity: E) -> Id<E> {
+        let (id, spawned) = self.begin_spawn(kind_of::<G, E>());
+        spawned.typed_mut().push(entity);
+        id.typed()
+    }
+
+    fn begin_spawn(&mut self, kind: usize) -> (AnyId, &mut Rows) {
         let serial = mix([self.actor.to_bits(), self.moment(), self.spawned.into()]);
         self.spawned += 1;
-        let id = AnyId::new(kind_of::<G, E>(), serial);
-        self.buffers.staging::<E>().drafts.spawn(id, entity);
-        id.typed()
+        let id = AnyId::new(kind, serial);
+        (id, self.buffers.drafts(kind).spawn(id))
     }
 
     /// Removes the running entity when this phase ends.
@@ -327,13 +339,13 @@ impl<'a, G: Game> Cx<'a, G> {
         E::query_send(self, to.any(), message);
     }
 
-    pub(super) fn post<E: Entity<G>>(&mut self, to: AnyId, message: E::Message) {
+    pub(super) fn post<M: State>(&mut self, kind: usize, to: AnyId, message: M) {
         if let Some(trace) = &mut self.output.messages {
             let (from, value) = (self.actor, state::to_bytes(&message));
             trace.push(SentMessage { from, to, value });
         }
         let rank = self.world.rank_of(self.actor);
-        self.buffers.post::<E>(to, rank, message);
+        self.buffers.mail_for(kind).post(to, rank, message);
     }
 
     /// Asks the view for a sound, a spark or an announcement.

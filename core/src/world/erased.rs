@@ -176,7 +176,7 @@ impl<G: Game> AnyWorld for World<G> {
     }
 
     fn visit_moves(&self, before: &dyn AnyWorld, visit: &mut dyn FnMut(AnyId, Vec2, Vec2)) {
-        (self.tables.iter().zip(before.typed().tables.iter()))
+        (self.tables.iter().zip(before.typed::<G>().tables.iter()))
             .for_each(|(table, before)| table.visit_moves(before, visit));
     }
 

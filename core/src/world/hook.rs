@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
+use super::kinds::kind_of;
 use crate::{AnyId, Cx, Edition, Entity, Game, Id, Query, Seat};
 
 /// The context of a [`Game`]'s hooks. It dereferences to a [`Cx`], and as it runs for no entity,
@@ -64,8 +65,9 @@ impl<'a, G: Game> Hook<'a, G> {
     /// Changes an entity, unless it is gone.
     pub fn edit<E: Entity<G>>(&mut self, id: Id<E>, change: impl FnOnce(&mut E)) {
         let table = self.0.world().table::<E>();
-        if let Some(draft) = self.0.buffers.staging::<E>().drafts.edit(table, id.any()) {
-            change(draft);
+        if let Some((drafts, at)) = (self.0.buffers.drafts(kind_of::<G, E>())).edit(table, id.any())
+        {
+            change(&mut drafts.typed_mut()[at]);
         }
     }
 
@@ -86,17 +88,18 @@ impl<'a, G: Game> Hook<'a, G> {
     /// assert_eq!(arena.of_seat::<Ship>(Seat::new(0)).unwrap().1.health, 50);
     /// ```
     pub fn edit_seat<E: Entity<G>>(&mut self, seat: Seat, change: impl FnOnce(&mut E)) {
-        let (world, mut first) = (self.0.world(), None);
-        match world.edition {
-            Edition::First => first = world.of_seat::<E>(seat).map(|(id, _)| id.any()),
-            _ => (self.0.buffers.staging::<E>().drafts).visit_seated(
-                world.table(),
-                seat,
-                &mut |id| _ = first.get_or_insert(id),
-            ),
-        }
-        if let Some(id) = first {
+        let mut found = Vec::new();
+        self.find_seated(kind_of::<G, E>(), seat, &mut found);
+        if let Some(id) = found.first() {
             self.edit(id.typed(), change);
+        }
+    }
+
+    fn find_seated(&mut self, kind: usize, seat: Seat, found: &mut Vec<AnyId>) {
+        let (edition, table) = (self.edition, &self.0.world().tables[kind]);
+        match edition {
+            Edition::First => table.visit_seated(&[seat], &mut |row| found.push(table.ids()[row])),
+            _ => self.0.buffers.drafts(kind).find_seated(table, seat, found),
         }
     }
 
@@ -108,13 +111,8 @@ impl<'a, G: Game> Hook<'a, G> {
 
     /// Removes every entity that [belongs](Entity::seat) to `seat`.
     pub fn remove_entities_of(&mut self, seat: Seat) {
-        let (world, mut found) = (self.0.world(), Vec::new());
-        for (table, staging) in world.tables.iter().zip(self.0.buffers.stagings.iter_mut()) {
-            match world.edition {
-                Edition::First => table.visit_seated(&[seat], &mut |id, _| found.push(id)),
-                _ => staging.visit_seated(world, seat, &mut |id| found.push(id)),
-            }
-        }
+        let mut found = Vec::new();
+        (0..self.tables.len()).for_each(|kind| self.find_seated(kind, seat, &mut found));
         found.into_iter().for_each(|id| self.remove(id));
     }
 

@@ -1,6 +1,5 @@
 //! The world: every entity, and how a tick changes them.
 
-mod by_kind;
 mod column;
 mod cut;
 mod cx;
@@ -9,9 +8,12 @@ mod erased;
 mod grid;
 mod hook;
 mod kinds;
+mod mail;
 mod order;
 mod phases;
 mod query;
+mod rows;
+mod running;
 mod schema;
 mod seats;
 mod snapshot;
@@ -34,12 +36,11 @@ pub use query::{Query, Traits};
 pub use snapshot::MAX_WORLD_BYTES;
 pub(crate) use snapshot::head_layout;
 
-use self::by_kind::ByKind;
 use self::kinds::kind_of;
 use self::schema::Schema;
 use self::seats::Seats;
 use self::staging::StepBuffers;
-use self::table::{AnyTable, Table};
+use self::table::Table;
 use crate::state::Allowance;
 use crate::{
     AnyId, Controls, Edition, Entity, Fx, Game, Id, Presence, Seat, Tick, TickInput, TickOutput,
@@ -55,11 +56,11 @@ pub struct World<G: Game> {
     assets: Arc<G::Assets>,
     seats: Seats<G>,
     schema: Arc<Schema<G>>,
-    tables: ByKind<dyn AnyTable<G>>,
+    tables: Vec<Table>,
     /// What the parts of a snapshot have taken so far.
     allowance: Allowance,
     /// Buffers that hold nothing between ticks. Copies that never step never get any.
-    buffers: Option<Box<StepBuffers<G>>>,
+    buffers: Option<Box<StepBuffers>>,
 }
 
 impl<G: Game> World<G> {
@@ -125,10 +126,13 @@ impl<G: Game> World<G> {
         result
     }
 
-    fn take_buffers(&mut self) -> Box<StepBuffers<G>> {
-        self.buffers
-            .take()
-            .unwrap_or_else(|| Box::new(StepBuffers::for_tables(&self.tables)))
+    fn take_buffers(&mut self) -> Box<StepBuffers> {
+        self.buffers.take().unwrap_or_else(|| self.new_buffers())
+    }
+
+    fn new_buffers(&self) -> Box<StepBuffers> {
+        let mail = self.schema.kinds.iter().map(|kind| (kind.mail)());
+        StepBuffers::new(&self.tables, mail.collect())
     }
 
     /// The tick that this world is at, or that the rules are computing.
@@ -217,7 +221,7 @@ impl<G: Game> World<G> {
     /// Every entity of kind `E` that phases run for: those neither at rest nor frozen by culling.
     pub fn awake<E: Entity<G>>(&self) -> impl Iterator<Item = (Id<E>, &E)> {
         let table = self.table::<E>();
-        table.awake_rows().map(|row| table.entry(row))
+        table.awake_rows().map(|row| self.entry(row))
     }
 
     /// The entity of a kind that has just one, such as a referee.
@@ -267,7 +271,7 @@ impl<G: Game> World<G> {
 
     /// How many entities there are, of all kinds.
     pub fn entity_count(&self) -> usize {
-        self.tables.iter().map(|table| table.len()).sum()
+        self.tables.iter().map(Table::len).sum()
     }
 
     #[doc(hidden)]
@@ -287,13 +291,14 @@ impl<G: Game> World<G> {
     }
 
     #[inline]
-    fn table<E: Entity<G>>(&self) -> &Table<G, E> {
-        self.tables.typed(kind_of::<G, E>())
+    fn table<E: Entity<G>>(&self) -> &Table {
+        &self.tables[kind_of::<G, E>()]
     }
 
     #[inline]
-    fn table_mut<E: Entity<G>>(&mut self) -> &mut Table<G, E> {
-        self.tables.typed_mut(kind_of::<G, E>())
+    fn entry<E: Entity<G>>(&self, row: usize) -> (Id<E>, &E) {
+        let table = self.table::<E>();
+        (table.ids()[row].typed(), &table.rows().typed()[row])
     }
 
     fn copy_head_from(&mut self, source: &Self) {

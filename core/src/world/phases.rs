@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::kinds::Names;
-use super::staging::{StepBuffers, run_awake};
+use super::kinds::{Names, kind_of};
+use super::running::run_awake;
+use super::staging::StepBuffers;
 use crate::{
     AnyId, Cx, Edition, Entity, Game, Hook, Id, Seat, SeatChange, TickInput, TickOutput, World,
 };
@@ -20,7 +21,7 @@ const HOOK_PASSES: u32 = 1 << 31;
 #[doc(alias("schedule", "systems"))]
 pub struct Phases<'a, G: Game> {
     world: &'a mut World<G>,
-    buffers: &'a mut StepBuffers<G>,
+    buffers: &'a mut StepBuffers,
     output: &'a mut TickOutput,
     next_pass: u32,
 }
@@ -28,7 +29,7 @@ pub struct Phases<'a, G: Game> {
 impl<'a, G: Game> Phases<'a, G> {
     pub(super) fn new(
         world: &'a mut World<G>,
-        buffers: &'a mut StepBuffers<G>,
+        buffers: &'a mut StepBuffers,
         output: &'a mut TickOutput,
     ) -> Self {
         Self {
@@ -42,8 +43,11 @@ impl<'a, G: Game> Phases<'a, G> {
     /// Runs [`Entity::tick`] of every entity, as one phase.
     pub fn tick_all(&mut self) {
         self.next_phase(|cx| {
-            for kind in 0..cx.buffers.stagings.len() {
-                cx.buffers.stagings[kind].ticker()(cx);
+            let world = cx.world();
+            for (kind, table) in world.schema.kinds.iter().zip(&world.tables) {
+                if table.awake_len() > 0 {
+                    (kind.tick)(cx);
+                }
             }
         });
     }
@@ -72,10 +76,11 @@ impl<'a, G: Game> Phases<'a, G> {
         id: Id<E>,
         change: impl FnOnce(&mut E) -> R,
     ) -> Option<R> {
-        let table = self.world.table_mut::<E>();
-        table
-            .live_row(id.any())
-            .map(|row| table.change(row, change))
+        let table = &mut self.world.tables[kind_of::<G, E>()];
+        let row = table.live_row(id.any())?;
+        let result = change(&mut table.rows_mut().typed_mut()[row]);
+        table.changed(row);
+        Some(result)
     }
 
     /// The world as the last phase left it.
@@ -153,25 +158,22 @@ impl<'a, G: Game> Phases<'a, G> {
     }
 
     fn finish(&mut self, pass: u32) {
-        self.buffers.commit(self.world);
+        self.buffers.commit(&mut self.world.tables);
         let mut kinds = mem::take(&mut self.buffers.delivering);
         for round in 1..=MAIL_ROUNDS + 1 {
-            kinds.clear();
-            while let Some(kind) = self.buffers.mailed.pop() {
-                self.buffers.stagings[kind].close_mail();
-                kinds.insert(kinds.partition_point(|&other| other < kind), kind);
-            }
+            self.buffers.close_mail(&mut kinds);
             if kinds.is_empty() {
                 break;
             }
             for &kind in &kinds {
-                let staging = &mut self.buffers.stagings[kind];
                 match round {
-                    ..=MAIL_ROUNDS => staging.deliverer()(&mut self.cx(pass + round)),
-                    _ => self.output.endless_mail = staging.discard_mail(),
+                    ..=MAIL_ROUNDS => {
+                        (self.world.schema.kinds[kind].deliver)(&mut self.cx(pass + round))
+                    }
+                    _ => self.output.endless_mail = Some(self.buffers.mail[kind].closed[0].0),
                 }
             }
-            self.buffers.commit(self.world);
+            self.buffers.commit(&mut self.world.tables);
         }
         self.buffers.delivering = kinds;
     }

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 
 use super::kinds::kind_of;
+use super::rows::Rows;
 use crate::{AnyId, Cx, Entity, Fx, Game, Id, Vec2, World};
 
 /// What [`near`](Cx::near), [`all`](Cx::all), [`others`](Cx::others), [`get`](Cx::get) and
@@ -76,7 +77,7 @@ pub trait Query<G: Game>: 'static {
     #[doc(hidden)]
     fn query_one(world: &World<G>, id: AnyId) -> Option<&Self> {
         let implementor = implementor_of::<G, Self>(world, id)?;
-        let row = world.tables[implementor.kind()].row_of(id)?;
+        let row = world.tables[implementor.kind].row_of(id)?;
         Some(implementor.entry(world, row).1)
     }
 
@@ -84,7 +85,7 @@ pub trait Query<G: Game>: 'static {
     fn query_all(world: &World<G>) -> impl ExactSizeIterator<Item = (Id<Self>, &Self)> + Clone {
         let implementors = world.schema.implementors.of::<G, Self>();
         let found = implementors.iter().flat_map(|implementor| {
-            (0..world.tables[implementor.kind()].len()).map(|row| implementor.entry(world, row))
+            (0..world.tables[implementor.kind].len()).map(|row| implementor.entry(world, row))
         });
         Vec::from_iter(found).into_iter()
     }
@@ -97,7 +98,7 @@ pub trait Query<G: Game>: 'static {
     ) -> impl Iterator<Item = (Id<Self>, &Self)> {
         let implementors = world.schema.implementors.of::<G, Self>();
         implementors.iter().flat_map(move |implementor| {
-            let rows = world.tables[implementor.kind()].rows_near(centre, radius);
+            let rows = world.tables[implementor.kind].rows_near(centre, radius);
             (rows.into_iter()).map(move |row| implementor.entry(world, row as usize))
         })
     }
@@ -105,7 +106,7 @@ pub trait Query<G: Game>: 'static {
     #[doc(hidden)]
     fn query_send(cx: &mut Cx<'_, G>, to: AnyId, message: Self::Message) {
         if let Some(implementor) = implementor_of::<G, Self>(cx.world(), to) {
-            implementor.send(cx, to, message);
+            implementor.cast.send(cx, to, message);
         }
     }
 }
@@ -115,22 +116,24 @@ impl<G: Game, E: Entity<G>> Query<G> for E {
 
     #[inline]
     fn query_one(world: &World<G>, id: AnyId) -> Option<&E> {
-        world.table::<E>().get(id)
+        Some(world.entry(world.table::<E>().row_of(id)?).1)
     }
 
     #[inline]
     fn query_all(world: &World<G>) -> impl ExactSizeIterator<Item = (Id<E>, &E)> + Clone {
-        world.table::<E>().iter()
+        let table = world.table::<E>();
+        (table.ids().iter().map(|id| id.typed())).zip(table.rows().typed())
     }
 
     #[inline]
     fn query_near(world: &World<G>, centre: Vec2, radius: Fx) -> impl Iterator<Item = (Id<E>, &E)> {
-        world.table::<E>().near(centre, radius)
+        let rows = world.table::<E>().rows_near(centre, radius);
+        rows.into_iter().map(|row| world.entry(row as usize))
     }
 
     #[inline]
     fn query_send(cx: &mut Cx<'_, G>, to: AnyId, message: <E as Entity<G>>::Message) {
-        cx.post::<E>(to, message);
+        cx.post(kind_of::<G, E>(), to, message);
     }
 }
 
@@ -149,19 +152,23 @@ impl<'a, G: Game, E: Entity<G>> Traits<'a, G, E> {
         view: fn(&E) -> &Q,
         message: fn(Q::Message) -> <E as Entity<G>>::Message,
     ) {
-        let list = self.0.of_mut::<G, Q>();
-        if let Err(at) = list.binary_search_by_key(&E::NAME, |other| other.name()) {
-            list.insert(at, Box::new(Cast { view, message }));
-        }
+        let (name, kind, cast) = (E::NAME, kind_of::<G, E>(), Box::new(Cast { view, message }));
+        self.0.add(Implementor { name, kind, cast });
     }
 }
 
 /// One kind, seen through one trait.
-trait Implementor<G: Game, Q: Query<G> + ?Sized>: Send + Sync {
-    fn name(&self) -> &'static str;
-    fn kind(&self) -> usize;
-    fn entry<'a>(&self, world: &'a World<G>, row: usize) -> (Id<Q>, &'a Q);
-    fn send(&self, cx: &mut Cx<'_, G>, to: AnyId, message: Q::Message);
+struct Implementor<G: Game, Q: Query<G> + ?Sized> {
+    name: &'static str,
+    kind: usize,
+    cast: Box<dyn AnyCast<G, Q>>,
+}
+
+impl<G: Game, Q: Query<G> + ?Sized> Implementor<G, Q> {
+    fn entry<'a>(&self, world: &'a World<G>, row: usize) -> (Id<Q>, &'a Q) {
+        let table = &world.tables[self.kind];
+        (table.ids()[row].typed(), self.cast.view(table.rows(), row))
+    }
 }
 
 struct Cast<G: Game, E: Entity<G>, Q: Query<G> + ?Sized> {
@@ -169,55 +176,55 @@ struct Cast<G: Game, E: Entity<G>, Q: Query<G> + ?Sized> {
     message: fn(Q::Message) -> <E as Entity<G>>::Message,
 }
 
-impl<G: Game, E: Entity<G>, Q: Query<G> + ?Sized> Implementor<G, Q> for Cast<G, E, Q> {
-    fn name(&self) -> &'static str {
-        E::NAME
-    }
+trait AnyCast<G: Game, Q: Query<G> + ?Sized>: Send + Sync {
+    fn view<'a>(&self, rows: &'a Rows, row: usize) -> &'a Q;
+    fn send(&self, cx: &mut Cx<'_, G>, to: AnyId, message: Q::Message);
+}
 
-    fn kind(&self) -> usize {
-        kind_of::<G, E>()
-    }
-
-    fn entry<'a>(&self, world: &'a World<G>, row: usize) -> (Id<Q>, &'a Q) {
-        let (id, entity) = world.table::<E>().entry(row);
-        (id.any().typed(), (self.view)(entity))
+impl<G: Game, E: Entity<G>, Q: Query<G> + ?Sized> AnyCast<G, Q> for Cast<G, E, Q> {
+    fn view<'a>(&self, rows: &'a Rows, row: usize) -> &'a Q {
+        (self.view)(&rows.typed()[row])
     }
 
     fn send(&self, cx: &mut Cx<'_, G>, to: AnyId, message: Q::Message) {
-        cx.post::<E>(to, (self.message)(message));
+        cx.post(kind_of::<G, E>(), to, (self.message)(message));
     }
 }
 
 fn implementor_of<G: Game, Q: Query<G> + ?Sized>(
     world: &World<G>,
     id: AnyId,
-) -> Option<&dyn Implementor<G, Q>> {
+) -> Option<&Implementor<G, Q>> {
     let (schema, list) = (&world.schema, world.schema.implementors.of::<G, Q>());
     let at = list.binary_search_by_key(&schema.rank(id.kind()?)?, |implementor| {
-        schema.rank(implementor.kind()).unwrap_or_default()
+        schema.rank(implementor.kind).unwrap_or_default()
     });
-    Some(&*list[at.ok()?])
+    Some(&list[at.ok()?])
 }
 
 /// The kinds that have a trait, in order of name.
-type List<G, Q> = Vec<Box<dyn Implementor<G, Q>>>;
+type List<G, Q> = Vec<Implementor<G, Q>>;
 
 /// A [`List`] for each trait that any kind has named.
 #[derive(Default)]
 pub(super) struct Implementors(Vec<(TypeId, Box<dyn Any + Send + Sync>)>);
 
 impl Implementors {
-    fn of<G: Game, Q: Query<G> + ?Sized>(&self) -> &[Box<dyn Implementor<G, Q>>] {
+    fn of<G: Game, Q: Query<G> + ?Sized>(&self) -> &[Implementor<G, Q>] {
         let list = self.0.iter().find(|(id, _)| *id == TypeId::of::<Q>());
         list.and_then(|(_, list)| list.downcast_ref::<List<G, Q>>())
             .map_or(&[], Vec::as_slice)
     }
 
-    fn of_mut<G: Game, Q: Query<G> + ?Sized>(&mut self) -> &mut List<G, Q> {
+    #[inline(never)]
+    fn add<G: Game, Q: Query<G> + ?Sized>(&mut self, implementor: Implementor<G, Q>) {
         if self.of::<G, Q>().is_empty() {
             (self.0).push((TypeId::of::<Q>(), Box::new(List::<G, Q>::new())));
         }
-        let mut lists = self.0.iter_mut();
-        (lists.find_map(|(_, list)| list.downcast_mut())).expect("the list is there")
+        let list = self.0.iter_mut().find_map(|(_, list)| list.downcast_mut());
+        let list: &mut List<G, Q> = list.expect("the list is there");
+        if let Err(at) = list.binary_search_by_key(&implementor.name, |other| other.name) {
+            list.insert(at, implementor);
+        }
     }
 }

@@ -1,30 +1,40 @@
 //! What all worlds of a game know of its kinds.
 
-use super::by_kind::ByKind;
 use super::kinds::{KindList, KindVisitor};
+use super::mail::Mail;
 use super::query::{Implementors, Traits};
-use super::table::{AnyTable, Table};
-use crate::{Entity, Game};
+use super::rows::Rows;
+use super::running::{deliver, run_awake};
+use super::table::Table;
+use crate::{Cx, Entity, Game, KindLayout};
 
 #[doc(hidden)]
 pub struct Schema<G: Game> {
-    kinds: Vec<Kind<G>>,
+    pub(super) kinds: Vec<Kind<G>>,
     pub(super) implementors: Implementors,
 }
 
-struct Kind<G: Game> {
+pub(super) struct Kind<G: Game> {
     name: &'static str,
     /// Its place in the order of names.
     rank: u16,
-    table: fn() -> Box<dyn AnyTable<G>>,
+    rows: fn() -> Rows,
+    pub mail: fn() -> Mail,
+    pub layout: fn() -> KindLayout,
+    pub tick: fn(&mut Cx<'_, G>),
+    pub deliver: fn(&mut Cx<'_, G>),
 }
 
 impl<G: Game, E: Entity<G>> KindVisitor<E> for Schema<G> {
     fn visit(&mut self) {
-        self.kinds.push(Kind {
+        self.add(Kind {
             name: E::NAME,
             rank: 0,
-            table: || Box::new(Table::<G, E>::default()),
+            rows: Rows::new::<G, E>,
+            mail: Mail::new::<E::Message>,
+            layout: KindLayout::of::<G, E>,
+            tick: |cx| run_awake(cx, E::tick),
+            deliver: deliver::<G, E>,
         });
         E::traits(&mut Traits::new(&mut self.implementors));
     }
@@ -47,9 +57,15 @@ impl<G: Game> Schema<G> {
         schema
     }
 
+    #[inline(never)]
+    fn add(&mut self, kind: Kind<G>) {
+        self.kinds.push(kind);
+    }
+
     /// An empty table for each kind.
-    pub(super) fn tables(&self) -> ByKind<dyn AnyTable<G>> {
-        self.kinds.iter().map(|kind| (kind.table)()).collect()
+    pub(super) fn tables(&self) -> Vec<Table> {
+        let table = |kind: &Kind<G>| Table::new((kind.rows)());
+        self.kinds.iter().map(table).collect()
     }
 
     #[inline]

@@ -39,11 +39,8 @@ pub(crate) fn head_layout<G: Game>() -> Layout {
 
 impl<G: Game> World<G> {
     pub(crate) fn kind_layouts() -> Vec<KindLayout> {
-        Schema::<G>::new()
-            .tables()
-            .iter()
-            .map(|table| table.layout())
-            .collect()
+        let kinds = Schema::<G>::new().kinds;
+        kinds.iter().map(|kind| (kind.layout)()).collect()
     }
 
     fn encode_head(&self, out: &mut Vec<u8>) {
@@ -84,7 +81,8 @@ impl<G: Game> World<G> {
     fn read_entities(&mut self, mut input: Reader<'_>) -> Result<(), DecodeError> {
         self.tables
             .iter_mut()
-            .try_for_each(|table| table.append(&mut input))?;
+            .enumerate()
+            .try_for_each(|(kind, table)| table.append(kind, &mut input))?;
         self.allowance = input.allowance();
         input.finish()
     }

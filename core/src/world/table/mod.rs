@@ -1,88 +1,92 @@
 //! The entities of one kind, in order of id.
 
-mod erased;
+mod bytes;
+mod places;
 
-use std::borrow::Cow;
-use std::cell::{Ref, RefCell};
-use std::marker::PhantomData;
+use std::cell::RefCell;
 
-pub(super) use self::erased::AnyTable;
+pub(super) use self::places::Pick;
 use super::column::Column;
 use super::grid::Grid;
-use crate::{AnyId, Entity, Fx, Game, Id, State, Vec2};
+use super::rows::Rows;
+use crate::{AnyId, Seat};
 
-/// Up to this many new rows, making room for each is faster than merging.
-const INSERTED_ROWS: usize = 4;
-
-#[derive(State, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mode {
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
     Awake,
     Resting,
     /// Outside a culled world, but kept because something inside refers to it.
     Frozen,
 }
 
-/// A row chosen for a culled world.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Pick {
-    pub row: u32,
-    pub frozen: bool,
+impl Mode {
+    fn of(rows: &Rows, row: usize) -> Self {
+        match rows.is_resting(row) {
+            true => Self::Resting,
+            false => Self::Awake,
+        }
+    }
 }
 
-pub(super) struct Table<G, E> {
-    ids: Column<AnyId>,
-    rows: Column<E>,
-    modes: Column<Mode>,
+pub(super) struct Table {
+    ids: Column<Vec<AnyId>>,
+    rows: Column<Rows>,
+    modes: Column<Vec<Mode>>,
     /// How many rows are not awake.
     idle: usize,
     grid: RefCell<Grid>,
-    game: PhantomData<fn() -> G>,
 }
 
-impl<G, E> Default for Table<G, E> {
-    fn default() -> Self {
-        let (ids, rows, modes) = Default::default();
+/// The buffers in which a table's next shape is worked out.
+#[derive(Default)]
+pub(super) struct Shape {
+    ids: Vec<AnyId>,
+    modes: Vec<Mode>,
+    /// Where each row comes from.
+    sources: Vec<u32>,
+}
+
+impl Shape {
+    fn clear(&mut self) {
+        self.ids.clear();
+        self.modes.clear();
+        self.sources.clear();
+    }
+}
+
+impl Table {
+    pub fn new(empty: Rows) -> Self {
         Self {
-            ids,
-            rows,
-            modes,
+            ids: Column::new(Vec::new()),
+            rows: Column::new(empty),
+            modes: Column::new(Vec::new()),
             idle: 0,
             grid: RefCell::default(),
-            game: PhantomData,
         }
     }
-}
 
-impl<G: Game, E: Entity<G>> Table<G, E> {
     #[inline]
-    pub fn get(&self, id: AnyId) -> Option<&E> {
-        self.row_of(id).map(|row| &self.rows[row])
+    pub fn ids(&self) -> &[AnyId] {
+        &self.ids
     }
 
     #[inline]
-    pub fn entry(&self, row: usize) -> (Id<E>, &E) {
-        (self.ids[row].typed(), &self.rows[row])
+    pub fn rows(&self) -> &Rows {
+        &self.rows
     }
 
     #[inline]
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Id<E>, &E)> + Clone {
-        self.ids.iter().map(|id| id.typed()).zip(&*self.rows)
+    pub fn len(&self) -> usize {
+        self.ids.len()
     }
 
-    pub fn columns(&self) -> (&[AnyId], &[E]) {
-        (&self.ids, &self.rows)
+    #[inline]
+    pub fn awake_len(&self) -> usize {
+        self.len() - self.idle
     }
 
-    pub fn all_awake(&self) -> bool {
-        self.idle == 0
-    }
-
-    /// The id of the entity that lies at this very address.
-    pub fn id_at(&self, entity: &E) -> Option<AnyId> {
-        match size_of::<E>() {
-            0 => Some(*self.ids.first()?).filter(|_| self.ids.len() == 1),
-            _ => Some(self.ids[self.rows.element_offset(entity)?]),
-        }
+    pub fn row_of(&self, id: AnyId) -> Option<usize> {
+        self.ids.binary_search(&id).ok()
     }
 
     /// The row of `id`, unless the entity is gone or frozen.
@@ -111,163 +115,127 @@ impl<G: Game, E: Entity<G>> Table<G, E> {
             })
     }
 
-    #[inline]
-    pub fn near(&self, centre: Vec2, radius: Fx) -> impl Iterator<Item = (Id<E>, &E)> {
-        let rows = self.rows_near(centre, radius);
-        rows.into_iter().map(|row| self.entry(row as usize))
-    }
-
-    #[inline]
-    fn is_near(&self, row: u32, centre: Vec2, radius: Fx) -> bool {
-        self.rows[row as usize]
-            .position()
-            .is_some_and(|at| at.is_within(centre, radius))
-    }
-
-    fn grid(&self) -> Ref<'_, Grid> {
-        if !self.grid.borrow().is_current() {
-            self.grid
-                .borrow_mut()
-                .rebuild(self.rows.len(), |row| self.rows[row].position());
-        }
-        self.grid.borrow()
-    }
-
-    #[inline]
-    fn mode_of(entity: &E) -> Mode {
-        if entity.resting() {
-            Mode::Resting
-        } else {
-            Mode::Awake
+    /// Visits the row of each entity that belongs to one of `seats`.
+    pub fn visit_seated(&self, seats: &[Seat], visit: &mut dyn FnMut(usize)) {
+        let mut next = 0;
+        while let Some((row, seat)) = self.rows.next_seated(next) {
+            if seats.contains(&seat) {
+                visit(row);
+            }
+            next = row + 1;
         }
     }
 
-    /// Changes the entity in a row that is not frozen.
-    #[inline]
-    pub fn change<R>(&mut self, row: usize, change: impl FnOnce(&mut E) -> R) -> R {
-        let result = change(&mut self.rows.edit()[row]);
-        self.changed(row);
-        result
-    }
-
-    /// Exchanges some rows, none of them frozen, for their next states.
-    pub fn swap_some(&mut self, rows: &[usize], next: &mut [E]) {
-        let entities = self.rows.edit();
-        for (&row, next) in rows.iter().zip(next) {
-            std::mem::swap(&mut entities[row], next);
+    pub fn copy_from(&mut self, source: &Self) {
+        // Most kinds of a large game have no entities.
+        if self.len() + source.len() > 0 {
+            self.ids.copy_from(&source.ids);
+            self.modes.copy_from(&source.modes);
+            self.rows.copy_from(&source.rows);
+            self.idle = source.idle;
+            self.grid.get_mut().invalidate();
         }
-        rows.iter().for_each(|&row| self.changed(row));
     }
 
-    #[inline]
-    fn changed(&mut self, row: usize) {
-        let entity = &self.rows[row];
-        let mode = Self::mode_of(entity);
+    /// The entities, to change one that is not frozen. Then call [`changed`](Self::changed).
+    pub fn rows_mut(&mut self) -> &mut Rows {
+        self.rows.edit()
+    }
+
+    pub fn changed(&mut self, row: usize) {
+        let mode = Mode::of(&self.rows, row);
         if mode != self.modes[row] {
             self.idle -= usize::from(self.modes[row] != Mode::Awake);
             self.idle += usize::from(mode != Mode::Awake);
             self.modes.edit()[row] = mode;
         }
-        self.grid.get_mut().moved(row, entity.position());
+        if self.grid.get_mut().is_current() {
+            self.grid.get_mut().moved(row, self.rows.position(row));
+        }
     }
 
-    /// Used memory for [`swap_all`](Self::swap_all), if there is any.
-    pub fn spare_rows(&self) -> Option<Vec<E>> {
-        self.rows.spare()
+    /// Exchanges some rows, none of them frozen, for their next states.
+    pub fn swap_some(&mut self, rows: &[u32], next: &mut Rows) {
+        self.rows.edit().swap(rows, next);
+        rows.iter().for_each(|&row| self.changed(row as usize));
+    }
+
+    /// Makes `next` as long as this table, to be written over.
+    pub fn make_room(&self, next: &mut Rows) {
+        self.rows.recycle(next);
+        next.truncate(self.len());
+        match self.len() - next.len() {
+            0 => {}
+            1..=16 => (next.len()..self.len())
+                .for_each(|row| next.gather(row, [&self.rows; 2], &[row as u32])),
+            _ => (**next).copy_from(&self.rows),
+        }
     }
 
     /// Exchanges every row, all of them awake, for its next state.
-    pub fn swap_all(&mut self, next: &mut Vec<E>, some_rest: bool) {
+    pub fn swap_all(&mut self, next: &mut Rows, some_rest: bool) {
         self.rows.replace(next);
         self.grid.get_mut().invalidate();
         if some_rest {
-            (self.modes.edit().iter_mut().zip(&*self.rows))
-                .for_each(|(mode, entity)| *mode = Self::mode_of(entity));
+            for (row, mode) in self.modes.edit().iter_mut().enumerate() {
+                *mode = Mode::of(&self.rows, row);
+            }
             self.reshaped();
         }
     }
 
-    /// Removes the entities with these ids, which are sorted.
-    pub fn remove(&mut self, removed: &[(AnyId, u32)]) {
-        let Some(first) = removed.iter().find_map(|&(id, _)| self.row_of(id)) else {
-            return;
-        };
-        let (ids, rows, modes) = (self.ids.edit(), self.rows.edit(), self.modes.edit());
-        let (mut removed, mut kept) = (removed.iter().map(|&(id, _)| id).peekable(), first);
-        for row in first..ids.len() {
-            while removed.next_if(|&id| id < ids[row]).is_some() {}
-            if removed.peek() != Some(&ids[row]) {
-                (ids[kept], modes[kept]) = (ids[row], modes[row]);
-                rows.swap(kept, row);
-                kept += 1;
+    /// Adds entities, whose ids each come with a row of `entities`, and then removes some. Both
+    /// lists are sorted. An id that is taken, as one in 2⁵² may be, keeps its entity.
+    pub fn merge(
+        &mut self,
+        (added, entities): (&[(AnyId, u32)], &Rows),
+        removed: &[(AnyId, u32)],
+        shape: &mut Shape,
+        spare: &mut Rows,
+    ) {
+        let (ids, modes) = (&self.ids[..], &self.modes[..]);
+        let (mut added, mut removed) = (added.iter().peekable(), removed.iter().peekable());
+        let mut passed = 0;
+        shape.clear();
+        while passed < ids.len() || added.peek().is_some() {
+            let next = [added.peek(), removed.peek()].into_iter().flatten();
+            let next = next.map(|(id, _)| *id).min();
+            let is_before = |id: &&AnyId| next.is_none_or(|next| **id < next);
+            let kept = passed..passed + ids[passed..].iter().take_while(is_before).count();
+            if !kept.is_empty() {
+                shape.ids.extend(&ids[kept.clone()]);
+                shape.modes.extend(&modes[kept.clone()]);
+                shape.sources.extend(kept.start as u32..kept.end as u32);
+                passed = kept.end;
+            }
+            let is_next = |(id, _): &&(AnyId, u32)| Some(*id) == next;
+            let is_taken = ids.get(passed) == next.as_ref();
+            match (added.next_if(is_next), removed.next_if(is_next)) {
+                (_, Some(_)) => passed += usize::from(is_taken),
+                (Some(&(id, row)), None) if !is_taken => {
+                    shape.ids.push(id);
+                    shape.modes.push(Mode::of(entities, row as usize));
+                    shape.sources.push(ids.len() as u32 + row);
+                }
+                _ => {}
             }
         }
-        ids.truncate(kept);
-        rows.truncate(kept);
-        modes.truncate(kept);
-        self.reshaped();
+        self.rows.recycle(spare);
+        spare.gather(0, [&self.rows, entities], &shape.sources);
+        spare.truncate(shape.sources.len());
+        self.rows.replace(spare);
+        self.take_shape(shape);
     }
 
-    /// Adds entities, whose sorted ids each come with a position in `entities`.
-    pub fn insert(&mut self, order: &[(AnyId, u32)], entities: &[E]) {
-        let (ids, rows, modes) = (self.ids.edit(), self.rows.edit(), self.modes.edit());
-        if order.len() <= INSERTED_ROWS {
-            for &(id, at) in order {
-                if let Err(row) = ids.binary_search(&id) {
-                    ids.insert(row, id);
-                    modes.insert(row, Self::mode_of(&entities[at as usize]));
-                    rows.insert(row, entities[at as usize].duplicate());
-                }
-            }
-            return self.reshaped();
-        }
-        let old = ids.len();
-        let order = without(order, ids);
-        // The new rows are first put at the end, where they belong in an empty table.
-        ids.extend(order.iter().map(|&(id, _)| id));
-        rows.extend(
-            order
-                .iter()
-                .map(|&(_, at)| entities[at as usize].duplicate()),
-        );
-        modes.extend(rows[old..].iter().map(Self::mode_of));
-        let mut unmoved = old;
-        for (before, &(id, at)) in order.iter().enumerate().rev().filter(|_| old > 0) {
-            while unmoved > 0 && ids[unmoved - 1] > id {
-                unmoved -= 1;
-                let to = unmoved + before + 1;
-                (ids[to], modes[to]) = (ids[unmoved], modes[unmoved]);
-                rows.swap(to, unmoved);
-            }
-            let (row, entity) = (unmoved + before, &entities[at as usize]);
-            (ids[row], modes[row]) = (id, Self::mode_of(entity));
-            rows[row].copy_from(entity);
-        }
+    fn take_shape(&mut self, shape: &Shape) {
+        self.ids.refill(|ids| ids.clone_from(&shape.ids));
+        self.modes.refill(|modes| modes.clone_from(&shape.modes));
         self.reshaped();
     }
 
     fn reshaped(&mut self) {
-        self.ids.share();
-        self.rows.share();
-        self.modes.share();
         let idle = self.modes.iter().filter(|&&mode| mode != Mode::Awake);
         self.idle = idle.count();
         self.grid.get_mut().invalidate();
     }
-}
-
-/// `order` without the ids that are `taken`, as two are equal once in 2⁵² times.
-fn without<'a>(order: &'a [(AnyId, u32)], mut taken: &[AnyId]) -> Cow<'a, [(AnyId, u32)]> {
-    let mut order = Cow::Borrowed(order);
-    for at in (0..order.len()).rev() {
-        while taken.last().is_some_and(|&id| id > order[at].0) {
-            taken.split_off_last();
-        }
-        match taken.last() {
-            Some(&id) if id == order[at].0 => _ = order.to_mut().remove(at),
-            Some(_) => {}
-            None => break,
-        }
-    }
-    order
 }
