@@ -1,8 +1,8 @@
 //! The two traits that a game implements.
 
 use crate::{
-    Assets, Cx, Edition, Hook, Input, Kinds, Netplay, Phases, Seat, State, Tick, Traits, Vec2,
-    World,
+    Assets, Cx, Edition, Folder, Hook, Input, Kinds, Netplay, Phases, Seat, State, Tick, Traits,
+    Vec2, World,
 };
 
 /// A game's rules. Nothing here knows of the network: the same code runs alone, online and in a
@@ -26,6 +26,8 @@ pub trait Game: Sized + 'static {
     const INPUT_HISTORY: u32 = 1;
     /// How many play, and how the network treats them.
     const NETPLAY: Netplay = Netplay::new();
+    /// Where its files are, for the rules and for the view: usually `asset::folder!("assets")`.
+    const FOLDER: Folder = Folder::NONE;
 
     /// A tuple of every kind of [`Entity`], such as `(Ship, Missile)` or `(Ship,)`. It may hold
     /// [`Group`](crate::Group)s of kinds.

@@ -41,7 +41,7 @@ mod text;
 mod tick;
 mod world;
 
-pub use asset::{AssetError, Assets, Catalog, Handle};
+pub use asset::{AssetError, Assets, Catalog, Files, Folder, Handle};
 pub use chance::Chance;
 pub use dump::{Difference, Dump, DumpedEntity};
 pub use edition::Edition;

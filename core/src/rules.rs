@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::state::{self, DecodeError, Layout};
 use crate::world::head_layout;
 use crate::{
-    AnyWorld, AssetError, Assets, Encoded, Entity, Game, Input, Netplay, Pad, State, World, encode,
+    AnyWorld, AssetError, Assets, Encoded, Entity, Files, Game, Input, Netplay, Pad, State, World,
+    encode,
 };
 
 /// What must be equal for two programs to compute the same match.
@@ -144,7 +145,15 @@ impl Rules {
     /// # Errors
     /// If an asset is wrong.
     pub fn of<G: Game>() -> Result<Self, AssetError> {
-        G::Assets::load().map(Self::with_assets::<G>)
+        crate::asset::load::<G>().map(Self::with_assets::<G>)
+    }
+
+    /// Reads the assets of `G` from these files, in place of its own.
+    ///
+    /// # Errors
+    /// If an asset is wrong.
+    pub fn with_files<G: Game>(files: &Files) -> Result<Self, AssetError> {
+        G::Assets::read(files).map(Self::with_assets::<G>)
     }
 
     /// The rules of `G` with these assets.

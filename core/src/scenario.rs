@@ -5,8 +5,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use crate::{
-    AnyId, Assets, Encoded, Entity, Game, Hook, Id, Seat, SeatChange, SeatKey, Tick, TickInput,
-    TickOutput, World, encode, state,
+    AnyId, Encoded, Entity, Game, Hook, Id, Seat, SeatChange, SeatKey, Tick, TickInput, TickOutput,
+    World, encode, state,
 };
 
 /// A match with no network, for tests of the rules. It dereferences to its [`World`].
@@ -42,7 +42,7 @@ impl<G: Game> Scenario<G> {
     /// # Panics
     /// If the assets do not load.
     pub fn new() -> Self {
-        let assets = G::Assets::load().unwrap_or_else(|error| panic!("{error}"));
+        let assets = crate::asset::load::<G>().unwrap_or_else(|error| panic!("{error}"));
         Self::of(World::new(0, G::Settings::default(), Arc::new(assets)))
     }
 

@@ -24,6 +24,7 @@ mod playback;
 mod recorder;
 mod replay;
 mod report;
+mod restage;
 mod trial;
 mod verify;
 

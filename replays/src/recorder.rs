@@ -58,6 +58,12 @@ impl<W: Write> Recorder<W> {
         self.file.send();
     }
 
+    /// Writes the ticks that it holds now, and not at the end of the second.
+    #[doc(hidden)]
+    pub fn write_now(&mut self) {
+        self.flush(None);
+    }
+
     /// What has been written to so far.
     pub fn output(&self) -> &W {
         &self.file.out

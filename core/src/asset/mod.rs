@@ -14,7 +14,7 @@
 //! UTF-16 with a byte order mark, with any line ends; it is at most 16 MiB, and nests at most 80 deep.
 //!
 //! ```
-//! use instep_core::{AssetError, Assets, Fx, State, asset};
+//! use instep_core::{AssetError, Assets, Files, Fx, State};
 //!
 //! #[derive(State)]
 //! struct Car {
@@ -23,17 +23,18 @@
 //! }
 //!
 //! impl Assets for Car {
-//!     fn load() -> Result<Self, AssetError> {
-//!         // A game would write `include_bytes!("car.toml")`.
-//!         asset::parse("car.toml", "name = 'Wasp'\ngrip = 0.75")
+//!     fn read(files: &Files) -> Result<Self, AssetError> {
+//!         files.parse("car.toml")
 //!     }
 //! }
 //!
-//! assert_eq!(Car::load().unwrap().grip, Fx::ratio(3, 4));
+//! let files = Files::default().with("car.toml", "name = 'Wasp'\ngrip = 0.75");
+//! assert_eq!(Car::read(&files).unwrap().grip, Fx::ratio(3, 4));
 //! ```
 
 mod catalog;
 mod convert;
+mod files;
 pub(crate) mod names;
 mod source;
 #[cfg(test)]
@@ -41,15 +42,39 @@ mod tests;
 
 pub use catalog::{Catalog, Handle};
 use convert::convert;
+#[doc(hidden)]
+pub use files::tidy;
+pub use files::{Files, Folder};
+#[doc(hidden)]
+pub use names::find as find_name;
 use source::Source;
 use toml::{Spanned, de::DeValue};
 
+#[doc(inline)]
+pub use crate::asset_folder as folder;
 use crate::state::{self, Layout, State, Value};
 
-/// A game's assets. They are loaded once, and peers compare their hash before they play.
+/// What a game's rules know of its assets. Peers compare the hash of this value before they play, so
+/// all else in the files may differ between them.
+///
+/// Write one of the two functions.
 pub trait Assets: State {
-    /// Reads them, usually with [`parse`] from a file that `include_bytes!` built in.
-    fn load() -> Result<Self, AssetError>;
+    /// Reads them from the files of [`Game::FOLDER`](crate::Game::FOLDER).
+    fn read(files: &Files) -> Result<Self, AssetError> {
+        _ = files;
+        Self::load()
+    }
+
+    /// Makes them with no files: in code, or from what `include_bytes!` built in.
+    fn load() -> Result<Self, AssetError> {
+        let cause = "these assets are made only from files, by `Assets::read`";
+        Err(AssetError::of_file(Self::NAME, cause))
+    }
+}
+
+/// The assets of `G`, from its own folder.
+pub fn load<G: crate::Game>() -> Result<G::Assets, AssetError> {
+    G::Assets::read(&G::FOLDER.open(G::NAME)?)
 }
 
 impl Assets for () {
@@ -60,7 +85,7 @@ impl Assets for () {
 
 /// A mistake in an asset file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{file}, line {line}: {cause}")]
+#[error("{file}{}: {cause}", match line { 0 => String::new(), line => format!(", line {line}") })]
 pub struct AssetError {
     file: String,
     line: usize,
@@ -72,6 +97,11 @@ impl AssetError {
     pub fn new(file: &str, line: usize, cause: impl Into<String>) -> Self {
         let (file, cause) = (file.to_owned(), cause.into());
         Self { file, line, cause }
+    }
+
+    /// A mistake in a file as a whole, or in one that has no lines.
+    pub fn of_file(file: &str, cause: impl Into<String>) -> Self {
+        Self::new(file, 0, cause)
     }
 
     /// A mistake that a game's own checks found at `path`, such as `moves[2].startup`, in the file
@@ -88,7 +118,12 @@ impl AssetError {
             .unwrap_or_else(|unreadable| unreadable)
     }
 
-    /// The line of the mistake, counted from 1.
+    /// The file with the mistake.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The line of the mistake, counted from 1; 0 if it has none.
     pub fn line(&self) -> usize {
         self.line
     }

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let app = instep::App::new();
     #[cfg(feature = "page-fighter")]
-    let app = app.with_view::<instep_fighter::FightView>();
+    let app = app.with_shell::<instep_fighter::FightView>();
     #[cfg(feature = "page-racer")]
     let app = app.with_view::<instep_racer::RacerView>();
     #[cfg(feature = "page-snowballs")]

@@ -6,6 +6,8 @@
 //! | [`prelude`] | the rules: [`Game`], [`Entity`], [`State`], [`Fx`] | |
 //! | `physics` | bodies, contacts and ray casts | `physics` |
 //! | `view` | drawing, sound and devices | `window` |
+//! | `import` | sprites and maps for the rules; the feature also lets a view draw them, and use sound files and fonts | `assets` |
+//! | `shell` | title screens and menus around matches | `window` |
 //! | `main`, [`App`] | the command line and the page | `server` adds `serve` and `export`, and `bench` its command |
 //! | [`net`] | driving a match from a loop of your own | `relay` adds rooms of a server; `online` also native WebRTC, LAN and ggrs |
 //! | [`replay`] | recording, playing and checking matches, also in tests | |
@@ -20,6 +22,8 @@ pub mod net;
 mod platform;
 pub mod replay;
 #[cfg(feature = "window")]
+pub mod shell;
+#[cfg(feature = "window")]
 mod window;
 
 pub use app::App;
@@ -33,6 +37,9 @@ pub use instep_core::{
     Query, RawCue, Rules, SeatChange, SeatKey, SettingsError, TickInput, TickOutput, Traits,
     WorldHash, encode, state,
 };
+#[cfg(feature = "assets")]
+#[doc(inline)]
+pub use instep_import as import;
 pub use instep_peer::{Driver, Link, LinkError};
 #[cfg(feature = "physics")]
 pub use instep_physics as physics;

@@ -4,11 +4,25 @@ use std::process::ExitCode;
 
 use instep_peer::Games;
 
+macro_rules! template {
+    ($($path:literal)*) => { &[$(($path, include_bytes!(concat!("../examples/dojo/", $path)))),*] };
+}
+
+const FIGHTER: &[(&str, &[u8])] = template![
+    "main.rs" "rules.rs" "view.rs" "menus.rs" "tests.rs"
+    "assets/stage.tmx" "assets/tiles.png" "assets/palette.png"
+    "assets/fighters/ember.toml" "assets/fighters/ember.aseprite"
+    "assets/fighters/moss.toml" "assets/fighters/moss.aseprite"
+    "assets/sounds/swing.wav" "assets/sounds/hit.wav" "assets/sounds/block.wav" "assets/sounds/gong.ogg"
+    "assets/sounds/click.wav" "assets/sounds/music.ogg"
+];
+
 pub fn run(games: Games, source: &'static [(&'static str, &'static [u8])]) -> ExitCode {
-    instep_cli::run(&instep_cli::App {
+    instep_cli::run(instep_cli::App {
         games,
         source,
         starter: include_str!("../examples/starter.rs"),
+        fighter: FIGHTER,
         instep_folder: env!("CARGO_MANIFEST_DIR"),
     })
 }

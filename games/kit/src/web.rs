@@ -4,17 +4,18 @@ use std::process::ExitCode;
 
 use instep_peer::{Games, platform};
 
-pub fn run(games: Games, _source: &[(&str, &[u8])]) -> ExitCode {
+pub fn run(mut games: Games, _source: &[(&str, &[u8])]) -> ExitCode {
     let answer = |question: Vec<u8>| {
+        let question = games.take_files(&question)?;
         #[cfg(feature = "bench-wasm")]
-        if let Some(answer) = instep_bench::Question::answer(&games, &question) {
+        if let Some(answer) = instep_bench::Question::answer(&games, question) {
             return answer;
         }
-        games.rerun(question)
+        games.rerun(question.to_vec())
     };
     if !platform::answer_if_asked(answer) {
         #[cfg(feature = "window")]
-        instep_window::run_page(games);
+        instep_window::platform::run_page(games);
     }
     ExitCode::SUCCESS
 }

@@ -5,6 +5,8 @@ use std::process::ExitCode;
 use instep_peer::GameInfo;
 use instep_view::{View, backend};
 
+use instep_window::{Shell, runner_of};
+
 use crate::app::App;
 
 /// Runs the game that `V` shows, with every command: `play`, `serve`, `bot`, `check` and the rest.
@@ -29,5 +31,13 @@ impl App {
             ..game
         });
         self
+    }
+
+    /// Adds the game that `S` shows, with its own screens around its matches.
+    pub fn with_shell<S: Shell>(self) -> Self {
+        let mut app = self.with_view::<S>();
+        let game = app.games.0.last_mut().expect("it was just added");
+        game.shell = Some(&const { runner_of::<S>() });
+        app
     }
 }

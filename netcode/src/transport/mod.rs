@@ -21,6 +21,9 @@ pub use impaired::{Impaired, Impairment};
 #[cfg(all(feature = "lan", not(target_arch = "wasm32")))]
 pub use lan::Lan;
 #[cfg(feature = "relay")]
+#[doc(hidden)]
+pub use webrtc::fetch;
+#[cfg(feature = "relay")]
 pub use webrtc::{Access, WebRtc};
 
 /// The largest packet that a transport carries, in bytes. Larger ones are dropped.

@@ -14,19 +14,18 @@ pub struct Roster {
 }
 
 impl Assets for Roster {
-    fn load() -> Result<Self, AssetError> {
-        let characters = vec![
-            Character::parse(
-                "kestrel.toml",
-                include_bytes!("../../characters/kestrel.toml"),
-            )?,
-            Character::parse(
-                "basalt.toml",
-                include_bytes!("../../characters/basalt.toml"),
-            )?,
-        ];
+    fn read(files: &Files) -> Result<Self, AssetError> {
+        let mut paths = Vec::from_iter(files.matching("characters/", ".toml"));
+        // Replays know a character by its place, so any others follow these.
+        paths.sort_by_key(|path| {
+            ["characters/kestrel.toml", "characters/basalt.toml"]
+                .map(|it| !path.eq_ignore_ascii_case(it))
+        });
+        let characters = paths
+            .into_iter()
+            .map(|path| Character::parse(path, files.get(path)?));
         Ok(Self {
-            characters: characters.into(),
+            characters: characters.collect::<Result<_, _>>()?,
         })
     }
 }

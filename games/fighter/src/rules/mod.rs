@@ -2,7 +2,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `frame_data` | [`Character`] and [`Move`], as read from `characters/*.toml` |
+//! | `frame_data` | [`Character`] and [`Move`], as read from `assets/characters/*.toml` |
 //! | `command` | from stick and buttons to a buffered request for a move |
 //! | `fighter` | the [`Fighter`] and what can be asked of it |
 //! | `acting`, `spacing`, `combat` | its three phases: act, push apart, strike |
@@ -45,6 +45,11 @@ impl Game for Fight {
     const NETPLAY: Netplay = Netplay::new()
         .with_seats(2)
         .with_outage(Outage::Pause(Some(Duration::from_secs(30))));
+    const FOLDER: Folder = asset::folder!(
+        "assets",
+        "characters/kestrel.toml",
+        "characters/basalt.toml"
+    );
 
     type Entities = (Referee, Fighter, Shot);
     type Input = Pad;

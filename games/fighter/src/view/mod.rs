@@ -7,6 +7,7 @@
 //! | `scenery` | the terrace and the mountains |
 //! | `effects`, `sounds` | what cues turn into |
 //! | `bars`, `menus`, `training`, `input_log` | what is drawn over the fight |
+//! | `screens` | the title, options and rooms, around the fights |
 
 mod bars;
 mod effects;
@@ -17,6 +18,7 @@ mod looks;
 mod menus;
 mod pose;
 mod scenery;
+mod screens;
 mod skeleton;
 mod sounds;
 mod training;

@@ -10,6 +10,8 @@ pub struct App {
     pub source: &'static [(&'static str, &'static [u8])],
     /// The source of the game that `new` writes.
     pub starter: &'static str,
+    /// The files of the game that `new --template fighter` writes.
+    pub fighter: &'static [(&'static str, &'static [u8])],
     /// The folder that the `instep` crate was built in.
     pub instep_folder: &'static str,
 }
@@ -21,6 +23,7 @@ impl App {
             games: Games(vec![instep_peer::GameInfo::of::<G>()]),
             source: &[],
             starter: include_str!("../../examples/starter.rs"),
+            fighter: &[],
             instep_folder: "",
         }
     }

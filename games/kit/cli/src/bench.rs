@@ -36,8 +36,11 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
         inputs: inputs::read_all(&args.inputs)?,
     };
     let results = if args.wasm {
-        let mut node = WasmBuild::build(app, None)?.node("glued");
-        let answer = rerun::exchange(&mut node, &question.to_bytes());
+        let build = WasmBuild::build(app, None)?;
+        let answer = rerun::exchange(
+            &mut build.node("glued"),
+            &build.question(&question.to_bytes()),
+        );
         serde_json::from_slice(&answer.context("the wasm build could not answer")?)?
     } else {
         question.measure(&app.games, |name| note!("measuring {name}"))?

@@ -58,7 +58,7 @@ pub fn run(args: &CheckArgs, app: &App) -> anyhow::Result<Verdict> {
         checked.compare(
             &rules,
             FaultKind::Rerun,
-            &rerun::in_new_process(&checked.recording)?,
+            &rerun::in_new_process(app, &checked.recording)?,
         );
     }
     if let Some(wasm) = wasm.filter(|_| checked.fault.is_none()) {

@@ -6,7 +6,7 @@ use instep_peer::Options;
 
 /// Each one's name, what its value is called if it takes one, and its help.
 #[rustfmt::skip]
-const OPTIONS: [[&str; 3]; 17] = [
+const OPTIONS: [[&str; 3]; 18] = [
     ["netcode", "room|ggrs", "How inputs are exchanged: players come and go, or a duel fixed at the start [default: room]"],
     ["players", "N", "Start the match only once this many players are there; with no link, bots make up the number"],
     ["watch", "", "Watch, and take no seat"],
@@ -17,6 +17,7 @@ const OPTIONS: [[&str; 3]; 17] = [
     ["local", "N", "How many play at this screen [default: 1]"],
     ["bots", "N", "How many computer players this peer brings"],
     ["training", "", "Practise with pause, single step, saved states and a dummy"],
+    ["title", "", "Begin at the title screen, in a game that has one"],
     ["set", "KEY=VALUE", "A setting of the game, such as snowballs=10000; repeatable"],
     ["seed", "K", "The seed of the match, if this peer starts it [default: random]"],
     ["lag", "TICKS", "Local lag, in ticks, or `auto`"],

@@ -1,4 +1,4 @@
-//! `new`: writes a small game, which is the example `starter` under another name.
+//! `new`: writes a small game, which is the example `starter` or `dojo` under another name.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,11 +9,12 @@ use serde_json::Value;
 use crate::app::App;
 use crate::output::{Verdict, say};
 
-const INNER_CRATES: [&str; 11] = [
-    "bench", "cli", "core", "derive", "netcode", "peer", "physics", "replay", "server", "view",
-    "window",
+const INNER_CRATES: [&str; 12] = [
+    "bench", "cli", "core", "derive", "import", "netcode", "peer", "physics", "replay", "server",
+    "view", "window",
 ];
-const HOT_CRATES: [&str; 3] = ["instep-core", "fontdue", "xxhash-rust"];
+const HOT_CRATES: [&str; 4] = ["instep-core", "fontdue", "kira", "xxhash-rust"];
+const DECODERS: [&str; 3] = ["symphonia-core", "symphonia-codec-vorbis", "png"];
 const MAX_NAME: usize = 32;
 /// Names that cargo refuses for a program, or that would hide a crate that the game uses.
 const TAKEN_NAMES: [&str; 10] = [
@@ -33,6 +34,14 @@ const TAKEN_NAMES: [&str; 10] = [
 pub struct NewArgs {
     /// The game's name, which its folder gets too: lower-case letters, digits and hyphens
     name: PathBuf,
+    /// Start from a whole game of this kind, with menus, art and sound
+    #[arg(long, value_name = "KIND", ignore_case = true)]
+    template: Option<Template>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Template {
+    Fighter,
 }
 
 pub fn run(args: &NewArgs, app: &App) -> anyhow::Result<Verdict> {
@@ -48,14 +57,18 @@ pub fn run(args: &NewArgs, app: &App) -> anyhow::Result<Verdict> {
         folder.display()
     );
     let origin = Origin::of_this_program(app);
-    write(app, folder, name, &origin)
+    write(app, args, name, &origin)
         .with_context(|| format!("cannot write {}", folder.display()))?;
     say(format_args!(
         "Wrote {}. In its folder:\n\n  \
-         cargo run -- play     plays against a bot\n  \
+         cargo run -- play     {}\n  \
          cargo run -- serve    prints a link to play in the browser\n  \
          cargo test            plays a room on a bad simulated network",
-        folder.join("src").join("main.rs").display()
+        folder.join("src").join("main.rs").display(),
+        args.template.map_or(
+            "plays against a bot",
+            |_| "opens its title screen; add --watch-files as you edit"
+        )
     ))?;
     Ok(Verdict::Passed)
 }
@@ -79,13 +92,27 @@ fn checked_name(folder: &Path) -> anyhow::Result<&str> {
     Ok(name)
 }
 
-fn write(app: &App, folder: &Path, name: &str, origin: &Origin) -> std::io::Result<()> {
-    fs::create_dir_all(folder.join("src"))?;
+fn write(app: &App, args: &NewArgs, name: &str, origin: &Origin) -> std::io::Result<()> {
+    let (folder, starter) = (&args.name, [("main.rs", app.starter.as_bytes())]);
+    let (example, files) = match args.template {
+        Some(Template::Fighter) => ("Dojo", app.fighter),
+        None => ("Starter", &starter[..]),
+    };
+    for (path, bytes) in files {
+        let (path, bytes) = match str::from_utf8(bytes) {
+            Ok(code) if path.ends_with(".rs") => (
+                folder.join("src").join(path),
+                source(code, example, name).into(),
+            ),
+            _ => (folder.join(path), bytes.to_vec()),
+        };
+        fs::create_dir_all(path.with_file_name(""))?;
+        fs::write(path, bytes)?;
+    }
     fs::write(
-        folder.join("src").join("main.rs"),
-        source(app.starter, name),
+        folder.join("Cargo.toml"),
+        manifest(name, origin, args.template.is_some()),
     )?;
-    fs::write(folder.join("Cargo.toml"), manifest(name, origin))?;
     fs::write(folder.join(".gitignore"), "/target\n")?;
     // The game starts on the versions of its dependencies that this program was built with.
     if let Some((_, lock)) = app.source.iter().find(|(path, _)| *path == "Cargo.lock") {
@@ -94,17 +121,19 @@ fn write(app: &App, folder: &Path, name: &str, origin: &Origin) -> std::io::Resu
     Ok(())
 }
 
-fn source(starter: &str, name: &str) -> String {
+/// The code of `example`, for a game called `name`.
+fn source(code: &str, example: &str, name: &str) -> String {
     let words = name.split('-').filter_map(|word| word.split_at_checked(1));
     let title: String = words
         .map(|(first, rest)| first.to_uppercase() + rest)
         .collect();
-    starter
-        .replace("Starter", &title)
-        .replace("\"starter\"", &format!("\"{name}\""))
+    let lower = example.to_lowercase();
+    code.replace(example, &title)
+        .replace(&format!("\"{lower}\""), &format!("\"{name}\""))
+        .replace(&format!("examples/{lower}/"), "")
 }
 
-fn manifest(name: &str, origin: &Origin) -> String {
+fn manifest(name: &str, origin: &Origin, has_assets: bool) -> String {
     // A string in JSON is one in TOML too.
     let quoted = |text: &str| Value::from(text).to_string();
     let at = |folder: &Path| format!("path = {}", quoted(&folder.to_string_lossy()));
@@ -121,6 +150,17 @@ fn manifest(name: &str, origin: &Origin) -> String {
     let optimised = HOT_CRATES
         .map(|name| format!("{name}.opt-level = 1\n"))
         .concat();
+    let (assets, advice) = match has_assets {
+        true => (r#", "assets""#, ""),
+        false => (
+            "",
+            r#""assets" for sprites, maps, recorded sound and fonts,
+# "#,
+        ),
+    };
+    let decoders = DECODERS.iter().filter(|_| has_assets);
+    let optimised =
+        optimised + &String::from_iter(decoders.map(|name| format!("{name}.opt-level = 1\n")));
     format!(
         r#"[package]
 name = "{name}"
@@ -128,8 +168,8 @@ version = "0.1.0"
 edition = "2024"
 
 [dependencies]
-# Add "online" for direct routes between native peers, "physics" for bodies, "bench" for benchmarks.
-instep = {{ {source}, default-features = false, features = ["window", "server", "relay"] }}
+# Add {advice}"online" for direct routes between native peers, "physics" for bodies, "bench" for benchmarks.
+instep = {{ {source}, default-features = false, features = ["window", "server", "relay"{assets}] }}
 {patches}
 # Rollback and the simulator crawl without some optimisation.
 [profile.dev]
@@ -224,6 +264,7 @@ mod tests {
         let parent = tempfile::tempdir().unwrap();
         let args = NewArgs {
             name: parent.path().join("my-game"),
+            template: None,
         };
         run(&args, &App::of::<crate::test_game::Walk>()).unwrap();
         let source = fs::read_to_string(args.name.join("src/main.rs")).unwrap();
@@ -257,16 +298,16 @@ mod tests {
                 .join(format!("{name}-{}", env!("CARGO_PKG_VERSION")))
         });
         let origin = Origin::Folder(kit);
-        assert!(!manifest("a", &origin).contains("patch"));
+        assert!(!manifest("a", &origin, false).contains("patch"));
         fs::create_dir(&core).unwrap();
         let patch = format!("[patch.crates-io.instep-core]\npath = {core:?}\n");
-        assert!(manifest("a", &origin).contains(&patch));
+        assert!(manifest("a", &origin, false).contains(&patch));
     }
 
     #[test]
     fn an_installed_program_names_its_own_commit() {
         let package = "instep-arcade 0.1.0 (git+https://example.org/instep?branch=main#0a1b)";
-        let manifest = manifest("a", &Origin::of_package(package).unwrap());
+        let manifest = manifest("a", &Origin::of_package(package).unwrap(), false);
         assert!(
             manifest.contains(r#"instep = { git = "https://example.org/instep", rev = "0a1b", "#)
         );

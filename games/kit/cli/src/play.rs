@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use instep_core::Tick;
-use instep_peer::platform::Recording;
-use instep_peer::{Ghost, Match};
+use instep_peer::USUAL_SERVER;
 use instep_replay::Replay;
-use instep_window::Screenshot;
+use instep_window::platform::{Launch, Screenshot, play};
 
 use crate::app::App;
 use crate::flags::OptionFlags;
 use crate::output::Verdict;
+use crate::shipped::Shipped;
 use crate::target::Target;
 
 #[derive(clap::Args)]
@@ -31,6 +31,12 @@ pub struct Args {
     /// The tick of the screenshot
     #[arg(long, value_name = "N", default_value_t = 300, requires = "screenshot")]
     after_ticks: u32,
+    /// Show assets as they are saved; when a source is, build again and return to the same tick
+    #[arg(long, conflicts_with = "screenshot")]
+    watch_files: bool,
+    /// Where the game's own menus find rooms: a `serve`, or lan:// [default: the link's, or http://localhost:8080]
+    #[arg(long, value_name = "URL")]
+    server: Option<String>,
     #[command(flatten)]
     options: OptionFlags,
 }
@@ -41,30 +47,32 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
         link,
         options,
     } = Target::find(app, args.target.as_deref(), &args.options)?;
-    let rules = info.load()?;
-    let ghost = args.ghost.map(|path| {
-        let open = || Ghost::new(&Replay::open(&path)?, &rules);
-        open().with_context(|| format!("cannot race against {}", path.display()))
-    });
-    let ghost = ghost.transpose()?;
+    let open = |path: PathBuf| {
+        Replay::open(&path).with_context(|| format!("cannot race against {}", path.display()))
+    };
+    let ghost = args.ghost.map(open).transpose()?;
     if let Some(path) = &args.screenshot {
         let is_png = path
             .extension()
             .is_some_and(|end| end.eq_ignore_ascii_case("png"));
         ensure!(is_png, "a screenshot is a PNG, so its name ends in .png");
     }
-    let records = args.screenshot.is_none() || args.record.is_some();
-    let recording = records
-        .then(|| Recording::new(&rules, args.record))
-        .transpose()?;
-    let screenshot = args.screenshot.map(|path| Screenshot {
-        path,
-        tick: Tick::new(args.after_ticks),
-        tick_rate: rules.tick_rate(),
-    });
-    let game = match link {
-        Some(link) => Match::room(rules, link, &options, recording)?,
-        None => Match::local(info, rules, &options, ghost.as_ref(), recording)?,
+    let shipped = Shipped::this_program()?.and_then(|it| it.server);
+    let server = args
+        .server
+        .or(link.as_ref().map(|it| it.server()))
+        .or(shipped);
+    let launch = Launch {
+        link,
+        options,
+        ghost,
+        record: args.record,
+        screenshot: args.screenshot.map(|path| Screenshot {
+            path,
+            tick: Tick::new(args.after_ticks),
+        }),
+        server: server.unwrap_or(USUAL_SERVER.into()),
+        is_watched: args.watch_files,
     };
-    instep_window::play(info, &options, game, ghost, screenshot).map(Verdict::passed_if)
+    play(info, launch).map(Verdict::passed_if)
 }

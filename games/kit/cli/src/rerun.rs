@@ -18,14 +18,18 @@ pub fn answer_in_file(app: &App, question: &Path, answer: &Path) -> anyhow::Resu
 }
 
 /// Plays `replay` where no static has been touched yet.
-pub fn in_new_process(replay: &Replay) -> anyhow::Result<Rerun> {
+pub fn in_new_process(app: &App, replay: &Replay) -> anyhow::Result<Rerun> {
     let mut command = Command::new(std::env::current_exe()?);
-    ask(command.args(["replay", "rerun"]), replay).context("a new process could not play the match")
+    if let Some(folder) = &app.games.of_replay(replay)?.more_assets {
+        command.arg("--assets").arg(std::path::absolute(folder)?);
+    }
+    ask(command.args(["replay", "rerun"]), replay.bytes())
+        .context("a new process could not play the match")
 }
 
-/// Has `command` play `replay`.
-pub fn ask(command: &mut Command, replay: &Replay) -> anyhow::Result<Rerun> {
-    Rerun::from_bytes(&exchange(command, replay.bytes())?).context("its answer cannot be read")
+/// Has `command` play the replay in `question`.
+pub fn ask(command: &mut Command, question: &[u8]) -> anyhow::Result<Rerun> {
+    Rerun::from_bytes(&exchange(command, question)?).context("its answer cannot be read")
 }
 
 /// Gives `command` the paths of a question and of its answer.

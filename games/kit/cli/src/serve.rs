@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use instep_core::Button;
 use instep_netcode::signalling::{IceServers, Limits, Signalling, Trust};
+use instep_peer::platform::Sources;
 use instep_peer::{GameInfo, PERSONAL_OPTIONS, check_host_key, note};
 use instep_server::{Card, Lobby, Program, Site};
 
@@ -31,6 +32,9 @@ pub struct Args {
     /// Serve no page, only signalling and the list of rooms: for native peers and exported sites
     #[arg(long, conflicts_with = "page")]
     no_page: bool,
+    /// Pages show assets as they are saved; when a source is, they are built again and return to their tick
+    #[arg(long, conflicts_with_all = ["page", "no_page"])]
+    watch_files: bool,
     /// A host that shows this key is let into any room
     #[arg(
         long,
@@ -167,8 +171,16 @@ pub fn run(args: Args, app: &App) -> Result<Verdict> {
     let signalling = Signalling::new(names, ice, args.limits.limits(), trust);
     let site = match &args.page {
         _ if args.no_page => None,
+        Some(_) if app.games.0.iter().any(|game| game.more_assets.is_some()) => {
+            anyhow::bail!("an exported page has its own assets; give --assets to `export`")
+        }
         Some(folder) => Some(Site::exported(folder, lobby(app))?),
-        None => Some(Site::of(Program::locate(app.source)?, lobby(app))?),
+        None => {
+            let mut sources = Sources::of_this_program();
+            let were_saved = move || sources.as_mut().is_some_and(Sources::were_saved);
+            let watched = args.watch_files.then(|| Box::new(were_saved) as _);
+            Some(Site::of(Program::locate(app.source)?, lobby(app), watched)?)
+        }
     };
     let url = if address.ip().is_unspecified() {
         note!(
@@ -199,6 +211,12 @@ pub fn lobby(app: &App) -> Lobby {
         max_players: game.seats,
         has_training: !game.training.is_empty(),
         buttons: touched.map(|button| game.button_name(button)),
+        has_shell: game.shell.is_some(),
+        built_in: game.folder.built_in(),
+        files: {
+            let game = game.clone();
+            Box::new(move || Ok(game.files()?))
+        },
     };
     Lobby {
         games: app.games.0.iter().map(card).collect(),

@@ -4,13 +4,18 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Context;
+use instep_peer::GameInfo;
 use instep_replay::{Replay, Rerun};
 
 use crate::app::App;
 use crate::rerun;
 
 /// The wasm of a page: the very code that browsers run.
-pub struct WasmBuild(PathBuf);
+pub struct WasmBuild {
+    module: PathBuf,
+    /// The files of its games, with which every question begins.
+    files: Vec<u8>,
+}
 
 impl WasmBuild {
     /// That which `serve` gives the players of `game`.
@@ -22,11 +27,23 @@ impl WasmBuild {
     pub fn build(app: &App, game: Option<&str>) -> anyhow::Result<Self> {
         (Command::new("node").arg("--version").output())
             .context("--wasm needs Node.js, and `node` did not run")?;
-        module(app, game).map(Self)
+        let games = app
+            .games
+            .0
+            .iter()
+            .filter(|it| game.is_none_or(|name| name == it.name));
+        Ok(Self {
+            files: GameInfo::pack_files(games)?,
+            module: module(app, game)?,
+        })
+    }
+
+    pub fn question(&self, asked: &[u8]) -> Vec<u8> {
+        [&self.files, asked].concat()
     }
 
     pub fn rerun(&self, replay: &Replay) -> anyhow::Result<Rerun> {
-        rerun::ask(&mut self.node("bare"), replay)
+        rerun::ask(&mut self.node("bare"), &self.question(replay.bytes()))
             .context("the wasm build could not play the match")
     }
 
@@ -34,7 +51,7 @@ impl WasmBuild {
     pub fn node(&self, surroundings: &str) -> Command {
         let mut node = Command::new("node");
         node.args(["--input-type=module", "--eval", include_str!("node.js")]);
-        node.args(["--", surroundings]).arg(&self.0);
+        node.args(["--", surroundings]).arg(&self.module);
         node
     }
 }

@@ -1,9 +1,10 @@
 //! A program's list of games.
 
 use std::any::Any;
+use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use instep_core::{AssetError, Button, Game, Rules};
+use instep_core::{AssetError, Button, Files, Folder, Game, Rules, state};
 use instep_replay::{Replay, Rerun};
 
 /// A game, and the constants of its view.
@@ -29,8 +30,16 @@ pub struct GameInfo {
     pub training: &'static [&'static str],
     /// What makes its view, if it has one. Only the window knows the type.
     pub view: Option<&'static (dyn Any + Send + Sync)>,
-    /// Loads its assets.
-    pub rules: fn() -> Result<Rules, AssetError>,
+    /// What runs its own menus, if it has any. Only the window knows the type.
+    pub shell: Option<&'static (dyn Any + Send + Sync)>,
+    /// Reads its assets.
+    pub rules: fn(&Files) -> Result<Rules, AssetError>,
+    /// Its own files.
+    pub folder: Folder,
+    /// The folder of `--assets`.
+    pub more_assets: Option<PathBuf>,
+    /// The files that a wasm build was handed.
+    pub given: Files,
 }
 
 impl GameInfo {
@@ -47,13 +56,42 @@ impl GameInfo {
             triggers: None,
             training: &[],
             view: None,
-            rules: Rules::of::<G>,
+            shell: None,
+            rules: Rules::with_files::<G>,
+            folder: G::FOLDER,
+            more_assets: None,
+            given: Files::default(),
         }
     }
 
     /// The game's rules, with its assets loaded.
     pub fn load(&self) -> anyhow::Result<Rules> {
-        Ok((self.rules)()?)
+        Ok((self.rules)(&self.files()?)?)
+    }
+
+    /// Its files, as they are now.
+    pub fn files(&self) -> Result<Files, AssetError> {
+        let files = self.folder.open(self.name)?.with_all(&self.given);
+        match &self.more_assets {
+            Some(folder) if !cfg!(target_arch = "wasm32") => files.with_folder(folder),
+            _ => Ok(files),
+        }
+    }
+
+    /// The files of `games`, to put before a question to a wasm build, which has no folders.
+    pub fn pack_files<'a>(games: impl Iterator<Item = &'a Self>) -> anyhow::Result<Vec<u8>> {
+        let mut all = Vec::new();
+        for game in games {
+            let files = game.files()?;
+            for path in files.paths() {
+                all.push((
+                    game.name.to_owned(),
+                    path.to_owned(),
+                    files.get(path)?.into_owned(),
+                ));
+            }
+        }
+        Ok(state::to_bytes(&all))
     }
 
     /// What to call a button, unless the game does not use it.
@@ -96,6 +134,19 @@ impl Games {
     /// The game that `replay` is of.
     pub fn of_replay(&self, replay: &Replay) -> anyhow::Result<&GameInfo> {
         self.pick(Some(&replay.identity().game))
+    }
+
+    /// Takes what [`GameInfo::pack_files`] made, and gives the question after it.
+    pub fn take_files<'a>(&mut self, bytes: &'a [u8]) -> anyhow::Result<&'a [u8]> {
+        let mut input = state::Reader::new(bytes);
+        for _ in 0..input.count()? {
+            let mut part = || input.count().and_then(|length| input.take(length as usize));
+            let (game, path, bytes) = (part()?, part()?, part()?);
+            if let Some(game) = self.0.iter_mut().find(|it| it.name.as_bytes() == game) {
+                game.given = std::mem::take(&mut game.given).with(str::from_utf8(path)?, bytes);
+            }
+        }
+        Ok(input.take(input.remaining())?)
     }
 
     /// Plays a replay file for another process, and gives the [`Rerun`] as bytes.

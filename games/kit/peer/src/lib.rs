@@ -5,7 +5,8 @@
 //! | `games` | [`Games`], a program's list |
 //! | `link`, `options` | what a user types: a [`Link`] and its [`Options`] |
 //! | `driver`, `network`, `peer` | a session, its transport, and the [`Peer`] that a link makes of them |
-//! | `local`, `ghost`, `matches` | a [`LocalMatch`], a replay beside it, and the [`Match`] that is local or in a room |
+//! | `local`, `ghost`, `replaying`, `matches` | a [`LocalMatch`], a replay beside it or in its place, and the [`Match`] that is any of those |
+//! | `rooms` | [`Rooms`]: making, finding and listing those of a server |
 //! | `branches` | the numbers of a replay's branches |
 //! | [`platform`] | the clock, and what is kept: in files, or by the page |
 
@@ -34,6 +35,8 @@ mod peer;
 #[cfg_attr(target_arch = "wasm32", path = "web/mod.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
 pub mod platform;
+mod replaying;
+mod rooms;
 #[cfg(test)]
 mod test_game;
 
@@ -44,6 +47,8 @@ pub use ghost::Ghost;
 pub use link::{Link, LinkError};
 pub use local::{Dummy, LocalMatch};
 pub use matches::Match;
-pub use network::{IS_PLAY_ONLY, route_advice};
+pub use network::{IS_PLAY_ONLY, USUAL_SERVER, route_advice};
 pub use options::{Netcode, Options, PERSONAL_OPTIONS, check_host_key, settings};
 pub use peer::{Peer, PeerConfig};
+pub use replaying::ReplayMatch;
+pub use rooms::{OpenRoom, Rooms};

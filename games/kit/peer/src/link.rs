@@ -36,7 +36,7 @@ enum Scheme {
 /// Why a text is not a [`Link`], or one of its options is wrong.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct LinkError(String);
+pub struct LinkError(pub(crate) String);
 
 impl Link {
     /// The game's name, in lower case.
@@ -87,6 +87,25 @@ impl Link {
     #[must_use]
     pub fn without_option(mut self, name: &str) -> Self {
         self.options.retain(|(key, _)| key != name);
+        self
+    }
+
+    /// All of it that comes before the game's name.
+    #[doc(hidden)]
+    pub fn server(&self) -> String {
+        let whole = self.to_string();
+        let (scheme, _) = whole.split_once("://").unwrap_or_default();
+        format!("{scheme}://{}", self.site)
+    }
+
+    /// The room for a rematch, which everybody in this one works out alike.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn next(mut self) -> Self {
+        let counted = (self.room.rsplit_once('~'))
+            .and_then(|(name, count)| Some((name, count.parse().ok()?)));
+        let (name, count): (_, u32) = counted.unwrap_or((&self.room, 1));
+        self.room = format!("{name}~{}", count.wrapping_add(1));
         self
     }
 

@@ -1,4 +1,4 @@
-//! The match that a window shows: on this machine, or in a room.
+//! The match that a window shows: on this machine, in a room, or from a file.
 
 use std::time::Duration;
 
@@ -11,8 +11,9 @@ use crate::games::GameInfo;
 use crate::ghost::Ghost;
 use crate::link::Link;
 use crate::local::{Dummy, LocalMatch};
-use crate::options::{Options, settings};
+use crate::options::Options;
 use crate::peer::{Peer, PeerConfig};
+use crate::replaying::ReplayMatch;
 
 /// A match that somebody looks at, and the journal that it is recorded in.
 pub enum Match<J> {
@@ -20,6 +21,8 @@ pub enum Match<J> {
     Local(Box<LocalMatch>, J),
     /// In a room, with the link to give a friend.
     Room(Box<Peer<J>>, Link),
+    /// From a file. Nothing is written to its journal.
+    Replay(Box<ReplayMatch>, J),
 }
 
 impl<J: Journal> Match<J> {
@@ -48,14 +51,13 @@ impl<J: Journal> Match<J> {
             game.name,
             game.seats
         );
-        let training = game.training.iter().filter(|_| options.training);
-        let set = training.map(|&pair| pair.to_owned());
-        let set = Vec::from_iter(set.chain(options.settings.clone()));
+        let training = if options.training { game.training } else { &[] };
+        let is_usual = training.is_empty() && options.settings.is_empty() && options.seed.is_none();
         let world = match ghost.and_then(Ghost::start) {
-            Some(world) if set.is_empty() && options.seed.is_none() => world,
+            Some(world) if is_usual && options.chosen_settings.is_none() => world,
             _ => rules.start(
                 options.seed.unwrap_or(getrandom::u64()?),
-                &settings(&rules, &set)?,
+                &options.encoded_settings(&rules, training)?,
             )?,
         };
         let players = options.local_players(&rules, players)?;
@@ -95,8 +97,19 @@ impl<J: Journal> Match<J> {
         match self {
             Self::Local(local, journal) => local.advance(now, controller, journal),
             Self::Room(peer, _) => peer.advance(now, controller)?,
+            Self::Replay(replay, _) => replay.advance(now),
         }
         Ok(())
+    }
+
+    /// Lets time pass with no ticks, unless others are playing on. Tells whether it did.
+    pub fn rest(&mut self) -> bool {
+        match self {
+            Self::Local(local, _) => local.rest(),
+            Self::Replay(replay, _) => replay.rest(),
+            Self::Room(..) => return false,
+        }
+        true
     }
 
     /// What to draw, once there is a world.
@@ -104,6 +117,7 @@ impl<J: Journal> Match<J> {
         match self {
             Self::Local(local, _) => Some(local.picture()),
             Self::Room(peer, _) => peer.driver.session().picture(),
+            Self::Replay(replay, _) => Some(replay.picture()),
         }
     }
 
@@ -118,13 +132,14 @@ impl<J: Journal> Match<J> {
         match self {
             Self::Local(local, _) => local.poll_cue(),
             Self::Room(peer, _) => peer.driver.session_mut().poll_cue(),
+            Self::Replay(replay, _) => replay.poll_cue(),
         }
     }
 
     /// The next thing to tell the player.
     pub fn poll_notice(&mut self) -> Option<Notice> {
         match self {
-            Self::Local(..) => None,
+            Self::Local(..) | Self::Replay(..) => None,
             Self::Room(peer, _) => peer.driver.session_mut().poll_notice(),
         }
     }
@@ -134,6 +149,7 @@ impl<J: Journal> Match<J> {
         match self {
             Self::Local(local, _) => local.report(),
             Self::Room(peer, _) => peer.driver.session().report(),
+            Self::Replay(replay, _) => replay.report(),
         }
     }
 
@@ -145,7 +161,7 @@ impl<J: Journal> Match<J> {
     /// Its journal.
     pub fn journal(&self) -> &J {
         match self {
-            Self::Local(_, journal) => journal,
+            Self::Local(_, journal) | Self::Replay(_, journal) => journal,
             Self::Room(peer, _) => peer.driver.journal(),
         }
     }
@@ -153,7 +169,7 @@ impl<J: Journal> Match<J> {
     /// Its journal, to change.
     pub fn journal_mut(&mut self) -> &mut J {
         match self {
-            Self::Local(_, journal) => journal,
+            Self::Local(_, journal) | Self::Replay(_, journal) => journal,
             Self::Room(peer, _) => peer.driver.journal_mut(),
         }
     }
@@ -161,7 +177,7 @@ impl<J: Journal> Match<J> {
     /// Ends the match, and gives the journal back.
     pub fn into_journal(self) -> J {
         match self {
-            Self::Local(_, journal) => journal,
+            Self::Local(_, journal) | Self::Replay(_, journal) => journal,
             Self::Room(peer, _) => peer.driver.into_journal(),
         }
     }

@@ -60,3 +60,17 @@ pub fn route_advice(options: &Options) -> Option<&'static str> {
         "Playing through the server's relay; instep's feature `online` gives a direct route",
     )
 }
+
+/// Fetches a small file from a server.
+pub fn fetch(url: &str, done: impl FnOnce(Result<Vec<u8>, String>) + Send + 'static) {
+    if url.starts_with("lan:") {
+        return done(Err("rooms on a local network are found by name".into()));
+    }
+    cfg_select! {
+        feature = "relay" => instep_netcode::transport::fetch(url, done),
+        _ => done(Err("that needs instep's feature `relay` or `online`".into())),
+    }
+}
+
+/// Where rooms are if nobody says.
+pub const USUAL_SERVER: &str = "http://localhost:8080/";

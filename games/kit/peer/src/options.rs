@@ -31,16 +31,27 @@ pub enum Netcode {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     pub(crate) netcode: Option<Netcode>,
-    pub(crate) players: Option<u8>,
-    pub(crate) watch: bool,
-    pub(crate) listed: bool,
+    /// How many players the match waits for, or is filled to with bots.
+    pub players: Option<u8>,
+    /// Whether to take no seat.
+    pub watch: bool,
+    /// Whether the lobby shows the room.
+    pub listed: bool,
     pub(crate) relay: bool,
     pub(crate) host_key: Option<String>,
     name: Option<String>,
-    local: Option<u8>,
-    pub(crate) bots: Option<u8>,
+    /// How many people play at this screen.
+    pub local: Option<u8>,
+    /// How many bots this peer brings.
+    pub bots: Option<u8>,
+    /// The encoded `Game::Player` of the first local players.
+    pub chosen_players: Vec<Vec<u8>>,
+    /// Encoded `Game::Settings`, in place of the default ones.
+    pub chosen_settings: Option<Vec<u8>>,
     /// Whether to practise, with pause, single step, saved states and a dummy.
     pub training: bool,
+    /// Whether to begin at the game's own title screen.
+    pub title: bool,
     /// Each is `KEY=VALUE`.
     pub(crate) settings: Vec<String>,
     pub(crate) seed: Option<u64>,
@@ -80,6 +91,7 @@ impl Options {
             "local" => self.local = parse(value)?,
             "bots" => self.bots = parse(value)?,
             "training" => self.training = switch(value)?,
+            "title" => self.title = switch(value)?,
             "set" => self.settings.push(value.to_owned()),
             "seed" => self.seed = parse(value)?,
             "lag" => self.lag = parse(value)?,
@@ -93,7 +105,7 @@ impl Options {
     }
 
     /// The link to give a friend.
-    pub(crate) fn invitation(&self, link: &Link) -> Link {
+    pub fn invitation(&self, link: &Link) -> Link {
         let link = PERSONAL_OPTIONS
             .into_iter()
             .fold(link.clone(), Link::without_option);
@@ -118,6 +130,9 @@ impl Options {
         count: usize,
     ) -> anyhow::Result<Vec<Vec<u8>>> {
         let mut players = vec![rules.default_player().to_vec(); count];
+        for (player, chosen) in players.iter_mut().zip(&self.chosen_players) {
+            player.clone_from(chosen);
+        }
         if let (Some(name), Some(first)) = (&self.name, players.first_mut()) {
             match &rules.layout().player {
                 Layout::String => *first = state::to_bytes(name),
@@ -131,6 +146,34 @@ impl Options {
             }
         }
         Ok(players)
+    }
+
+    /// The encoded settings, with `first` and then this one's own `KEY=VALUE` applied.
+    pub(crate) fn encoded_settings(
+        &self,
+        rules: &Rules,
+        first: &[&str],
+    ) -> anyhow::Result<Vec<u8>> {
+        let chosen = self
+            .chosen_settings
+            .as_deref()
+            .unwrap_or(rules.default_settings());
+        let pairs = first
+            .iter()
+            .copied()
+            .chain(self.settings.iter().map(String::as_str));
+        settings_from(rules, chosen, &Vec::from_iter(pairs.map(str::to_owned)))
+    }
+
+    /// Finds the mistakes in these as the options of a room.
+    pub fn check_for_room(&self, rules: &Rules) -> anyhow::Result<()> {
+        ensure!(
+            !self.training,
+            "training is for one machine; leave out the link"
+        );
+        self.encoded_settings(rules, &[])?;
+        self.impairment()?;
+        check_host_key(self.host_key.as_deref())
     }
 
     /// The bad link that was asked for, if any.
@@ -164,7 +207,11 @@ pub fn check_host_key(key: Option<&str>) -> anyhow::Result<()> {
 
 /// The game's default settings, encoded, with each `KEY=VALUE` applied in turn, if it accepts those.
 pub fn settings(rules: &Rules, pairs: &[String]) -> anyhow::Result<Vec<u8>> {
-    let mut settings = rules.default_settings().to_vec();
+    settings_from(rules, rules.default_settings(), pairs)
+}
+
+fn settings_from(rules: &Rules, settings: &[u8], pairs: &[String]) -> anyhow::Result<Vec<u8>> {
+    let mut settings = settings.to_vec();
     for pair in pairs {
         let (key, value) = (pair.split_once('='))
             .with_context(|| format!("{pair:?} is not of the form KEY=VALUE"))?;

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use anyhow::ensure;
 use instep_core::{AnyWorld, Journal, MatchId, Rules};
 use instep_netcode::transport::{Failure, Impaired, Role};
 use instep_netcode::{Controller, PeerState, RoomConfig};
@@ -10,7 +9,7 @@ use instep_netcode::{Controller, PeerState, RoomConfig};
 use crate::driver::Driver;
 use crate::link::Link;
 use crate::network::{self, route_advice};
-use crate::options::{Options, check_host_key, settings};
+use crate::options::Options;
 use crate::platform::StoredToken;
 
 /// How long a peer that leaves waits for the others to hear of it.
@@ -59,7 +58,7 @@ impl PeerConfig {
         let mut config = RoomConfig::new(rules.clone(), entropy)
             .with_role(self.role())
             .with_encoded_players(options.local_players(rules, players)?)
-            .with_encoded_settings(settings(rules, &options.settings)?)
+            .with_encoded_settings(options.encoded_settings(rules, &[])?)
             .with_seed(options.seed.unwrap_or(entropy))
             .with_gather(options.players.unwrap_or(0))
             .with_lag(options.lag.unwrap_or(rules.netplay().lag()))
@@ -79,13 +78,9 @@ impl PeerConfig {
 
     /// Begins to connect. An error is a mistake in the options.
     pub fn enter<J: Journal>(mut self, journal: J) -> anyhow::Result<Peer<J>> {
-        ensure!(
-            !self.options.training,
-            "training is for one machine; leave out the link"
-        );
+        self.options.check_for_room(&self.rules)?;
         let (mut config, role) = (self.config()?, self.role());
         let impairment = self.options.impairment()?;
-        check_host_key(self.options.host_key.as_deref())?;
         // A host that lists its room has to prove, after a restart, that it was the founder.
         let needs_key =
             role == Role::Host && self.options.listed && self.options.host_key.is_none();

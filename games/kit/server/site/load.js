@@ -16,6 +16,15 @@ async function folderOf(name, showBuild) {
   return site.pages[name];
 }
 
+let loadedFolder;
+
+// Whether the server has a newer page than the one that runs. While it builds, or cannot, this throws what to show.
+export async function isRebuilt(name) {
+  const { state, page } = await (await fetch(`instep.build/${name}`)).json();
+  if (state !== "built") throw new Error(state === "failed" ? "The source does not build. The server's terminal says why" : "Building");
+  return page !== loadedFolder;
+}
+
 let arrivedFont;
 let wholeFont;
 
@@ -35,7 +44,8 @@ export function nextFont(isWholeWanted) {
 // Gives a function that starts the page of this name: a game's, or FULL.
 export async function loadPage(name, showBuild) {
   if (!document.createElement("canvas").getContext("webgl")) throw new Error("this browser has no WebGL");
-  const folder = new URL(`${await folderOf(name, showBuild)}/`, document.baseURI);
+  loadedFolder = await folderOf(name, showBuild);
+  const folder = new URL(`${loadedFolder}/`, document.baseURI);
   const font = name === FULL ? (wholeFont = fetchFont("whole.ttf")) : fetchFont("latin.ttf");
   const download = fetch(`${folder}game_bg.wasm`);
   const [glue, loader] = await Promise.all([import(`${folder}game.js`), import(`${folder}gl.js`), font]);

@@ -51,6 +51,7 @@ function gameCard(game, index) {
   $(".quick", card).onclick = () => quickMatch(game);
   $(".create", card).onclick = () => createRoom(game);
   $(".solo", card).href = pageFor(game.name);
+  Object.assign($(".menus", card), { href: pageFor(game.name, null, [["title", "true"]]), hidden: !game.has_shell });
   Object.assign($(".training", card), { href: pageFor(game.name, null, [["training", "true"]]), hidden: !game.has_training });
   drawCover($("canvas", card), index, game.name);
   return card;

@@ -1,24 +1,19 @@
 // The page around a game: it starts the wasm, and is the other side of the `web` modules of the kit's crates.
 
-import { download, find, keep, keepOnParting, nameOf, storageTrouble, watchFiles } from "./kept.js";
-import { FULL, loadPage, nextFont } from "./load.js";
-import { claimSeat } from "./seats.js";
-import { $, gameNamed, onDrop, pageFor, randomHex, readAddress, roomLink, settings, site, tabStore } from "./site.js";
-import { forgetSound, loadSound, playSound, setLoop } from "./sound.js";
-import { gamepad } from "./touch.js";
+import { asset, loadAssets, nextAssets } from "./assets.js";
+import { download, find, nameOf, watchFiles } from "./kept.js";
+import { FULL, isRebuilt, loadPage, nextFont } from "./load.js";
+import * as matches from "./matches.js";
+import { $, gameNamed, onDrop, pageFor, readAddress, readLink, roomLink, server, settings, site, tabStore } from "./site.js";
+import { decodedClip, renderedClip, startVoice } from "./sound.js";
+import { gamepad, gamepads, keyLabel, touched } from "./touch.js";
 
 const { game, room, options } = readAddress();
 const kind = room ? "room" : game ? "local" : "viewer";
 const isWatching = /^(|1|true|yes|on)$/i.test(options.getAll("watch").at(-1) ?? "no");
-const recording = {
-  id: randomHex(8),
-  time: Date.now(),
-  game,
-  bytes: new Uint8Array(),
-};
+const page = !game || options.getAll("netcode").at(-1)?.toLowerCase() === "ggrs" ? FULL : game;
 const dropped = [];
-let running;
-let seat;
+let resumed = {};
 let error;
 
 const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
@@ -38,41 +33,39 @@ function waiting(text) {
   if (text && heading.textContent !== text) heading.textContent = text;
 }
 
-function announce(selector, text) {
-  if ($(`${selector} p`).textContent !== text) $(`${selector} p`).textContent = text;
-  $(selector).hidden = false;
-}
-
 function gaveWay(why) {
-  announce("#gave-way", `${why}. What you played is kept under Your replays in the lobby, as a branch of this recording.`);
+  matches.announce("#gave-way", `${why}. What you played is kept under Your replays in the lobby, as a branch of this recording.`);
 }
 
 function request() {
   const all = new URLSearchParams(options);
   if (!all.has("name") && settings.get("name")) all.set("name", settings.get("name"));
   waiting(undefined);
-  return kind === "viewer" ? [] : [kind, roomLink(game, room ?? "solo", all)];
+  $("#waiting progress").hidden = true;
+  return kind === "viewer" ? [] : [kind, roomLink(game, room ?? "solo", all), server ?? new URL(".", document.baseURI).href];
 }
 
-function recorded() {
-  recording.bytes = running?.replay() ?? recording.bytes;
-  return recording.bytes;
+// The page for a link of this site's server; any other stays as it is.
+function pageOf(link) {
+  const own = readLink(link);
+  return own ? pageFor(game, own.room, own.options) : link;
 }
 
-function keepRecording() {
-  if (recorded().length === 0) return;
-  $("#save").hidden = false;
-  keep(recording).then(
-    () => ($("#unkept").hidden = true),
-    (cause) => announce("#unkept", `This match is not being kept, as ${storageTrouble(cause)}. It will be once there is room, if this page is still open.`),
-  );
-  tabStore.set(`recording.${game}/${room}`, recording.id);
+function showRoom(name, options) {
+  $("#room").textContent = name?.startsWith("private-") ? "private room" : (name ?? "");
+  if (name) $("#link").value = pageFor(game, name, [...options].filter(([name]) => !site.personal_options.includes(name)));
+  each(".in-room", (element) => (element.hidden = !name));
 }
 
-// Once a second, or less often as the recording grows.
-function keepRecordingOften() {
-  keepRecording();
-  setTimeout(keepRecordingOften, 1000 + recording.bytes.length / 500);
+// A game with menus of its own goes from room to room, and a reload comes back to the one that it is in.
+function enter(link, isWatching) {
+  const own = link && readLink(link);
+  if (gameNamed(game).has_shell) {
+    showRoom(own?.room, own?.options);
+    if (own && isWatching) own.options.set("watch", "true");
+    if (own || room) history.replaceState(null, "", own ? pageFor(game, own.room, own.options) : pageFor(game, null, [["title", "true"]]));
+  }
+  return matches.begin(game, own?.room ?? link, isWatching);
 }
 
 function tickWhileFramesStop() {
@@ -82,17 +75,22 @@ function tickWhileFramesStop() {
     requestAnimationFrame(frame);
   })();
   new Worker(new URL("timer.js", import.meta.url)).onmessage = () => {
-    if (document.hidden || performance.now() - lastFrame > 250) running?.tick();
+    if (document.hidden || performance.now() - lastFrame > 250) matches.tick();
   };
 }
 
-async function copyLink({ target }) {
+async function copy(text) {
   try {
-    await navigator.clipboard.writeText($("#link").value);
+    await navigator.clipboard.writeText(text);
+    return true;
   } catch {
     // A page on plain http has no clipboard.
-    return prompt("Copy this link:", $("#link").value);
+    prompt("Copy this link:", text);
   }
+}
+
+async function copyLink({ target }) {
+  if (!(await copy($("#link").value))) return;
   target.textContent = "Copied";
   setTimeout(() => (target.textContent = "Copy link"), 1500);
 }
@@ -103,19 +101,18 @@ function watch(replays) {
 }
 
 // A match that is being played keeps its page.
-const openFiles = (files) => watchFiles(files, kind === "room" ? (viewer) => open(viewer, "_blank", "noopener") : undefined);
+const openFiles = (files) => watchFiles(files, $("#room").textContent ? (viewer) => open(viewer, "_blank", "noopener") : undefined);
 
 function furnish() {
   document.title = $("#title").textContent = kind === "viewer" ? "Replay" : (gameNamed(game)?.title ?? game);
-  $("#room").textContent = room?.startsWith("private-") ? "private room" : (room ?? "");
+  showRoom(room, options);
   $("#touch").hidden = kind === "viewer" || isWatching;
   gameNamed(game)?.buttons.forEach((name, index) => ($("#buttons").children[index].textContent = name));
-  if (room) $("#link").value = pageFor(game, room, [...options].filter(([name]) => !site.personal_options.includes(name)));
   each(`.in-${kind}`, (element) => (element.hidden = false));
   each(".copy", (button) => (button.onclick = copyLink));
   each(".choose", (button) => (button.onclick = () => $("#files").click()));
   $("#files").onchange = ({ target }) => openFiles([...target.files]);
-  each(".save", (button) => (button.onclick = () => download({ ...recording, bytes: recorded() })));
+  each(".save", (button) => (button.onclick = matches.downloadNewest));
   $("#gave-way .close").onclick = () => ($("#gave-way").hidden = true);
   $("#retry").onclick = () => location.reload();
   $("#fullscreen").hidden = !document.fullscreenEnabled;
@@ -135,35 +132,60 @@ async function offerKeptReplays() {
   window.instep.earlierReplay = () => earlier?.bytes;
 }
 
-function showBuild(done, total) {
-  waiting(total ? `Building the game: ${done} of ${total} parts. Only its first player waits for this` : "Waiting to build the game");
+function showProgress(text, done, total) {
+  waiting(text);
   Object.assign($("#waiting progress"), { hidden: false, max: total || 1, value: done });
 }
 
+const showBuild = (done, total) =>
+  showProgress(total ? `Building the game: ${done} of ${total} parts. Only its first player waits for this` : "Waiting to build the game", done, total);
+
+const playedGames = () => (game ? [game] : site.games.map(({ name }) => name));
+
 async function startGame() {
   if (game && !gameNamed(game)) throw new Error(`this site has no game called ${game}`);
-  const page = !game || options.getAll("netcode").at(-1)?.toLowerCase() === "ggrs" ? FULL : game;
-  const claiming = room && !isWatching && claimSeat(`${game}/${room}`);
-  const [start, claimed] = await Promise.all([loadPage(page, showBuild), claiming]);
-  $("#waiting progress").hidden = true;
-  seat = claimed;
+  const claiming = room && !isWatching && matches.claim(`${game}/${room}`);
+  const loading = playedGames().map((name) => loadAssets(name, (done, total) => showProgress("Loading", done, total)));
+  const [start] = await Promise.all([loadPage(page, showBuild), claiming, ...loading]);
+  resumed = await matches.resumed();
   start();
+  if (site.is_watched) followChanges();
+}
+
+async function followChanges() {
+  try {
+    await Promise.all(playedGames().map((name) => loadAssets(name)));
+    if (await isRebuilt(page)) return matches.reloadAndResume();
+    $("#building").hidden = true;
+  } catch (cause) {
+    matches.announce("#building", cause.message);
+  }
+  setTimeout(followChanges, 250);
 }
 
 window.instepPage = {
   request,
-  seatToken: (fresh) => seat.fill(fresh),
-  storeSeatToken: (token) => seat.store(token),
+  ...matches,
+  enter,
+  pageOf,
+  copy,
+  quit: () => location.assign(document.baseURI),
+  isWatched: () => Boolean(site.is_watched),
+  resumedReplay: () => resumed.bytes,
+  resumedQuery: () => resumed.query,
   gaveWay,
   waiting,
   fail,
   nextFont,
+  nextAssets,
+  asset,
+  gamepads,
   gamepad,
-  loadSound,
-  forgetSound,
-  playSound,
-  setLoop,
-  attach: (handle) => (running = handle),
+  touched,
+  keyLabel,
+  renderedClip,
+  decodedClip,
+  startVoice,
   setting: settings.get,
   storeSetting: settings.set,
   nextDroppedName: () => dropped[0] && nameOf(dropped[0]),
@@ -172,10 +194,10 @@ window.instepPage = {
 
 window.instep = {
   status() {
-    const report = JSON.parse(running?.status() ?? '{ "state": "connecting", "confirmed": 0, "players": 0 }');
+    const report = JSON.parse(matches.report() ?? '{ "state": "connecting", "confirmed": 0, "players": 0 }');
     return error ? { ...report, state: "gone", error } : report;
   },
-  replay: recorded,
+  replay: matches.recorded,
 };
 
 furnish();
@@ -184,11 +206,7 @@ try {
   if (game || dropped.length) await startGame();
   else waiting(undefined);
   tickWhileFramesStop();
-  keepRecordingOften();
-  addEventListener("pagehide", () => {
-    keepRecording();
-    keepOnParting(recording);
-  });
+  matches.keepRecordings();
 } catch (cause) {
   fail(`the game could not start: ${cause.message}`);
 }

@@ -10,6 +10,7 @@ const ANSWER_MS = 1500;
 const SETTLE_MS = 100;
 
 const tab = randomHex(8);
+let answering;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 // Each is { key, place, token, holder, time }.
@@ -53,8 +54,8 @@ async function choose(place) {
 
 // Gives { fill, store } for the token of this tab in a room.
 export async function claimSeat(place) {
-  await startAnswering();
-  let { key = `seat.${tab}`, token } = await choose(place);
+  await (answering ??= startAnswering());
+  let { key = `seat.${randomHex(8)}`, token } = await choose(place);
   for (const old of newestFirst().slice(MOST)) settings.remove(old.key);
   const isOurs = () => [tab, undefined].includes(read(key).holder);
   function store(bytes) {

@@ -37,6 +37,13 @@ export function readAddress() {
   return { game: game?.toLowerCase(), room: room || undefined, options };
 }
 
+// The reverse of roomLink, unless the link is of another server.
+export function readLink(link) {
+  const [url, base] = [new URL(link), new URL(server ?? root)];
+  if (url.origin !== base.origin || !url.pathname.startsWith(base.pathname)) return undefined;
+  return { room: decode(url.pathname.split("/").at(-1)), options: url.searchParams };
+}
+
 // Storage throws where the user has blocked it; the game then plays without.
 function store(kind) {
   const attempt = (action) => {

@@ -1,55 +1,58 @@
-// Plays the samples that the game makes. Browsers allow sound only after a press, so it is silent until then.
+// Decodes and mixes a game's sounds. Browsers allow sound only after a press, so it is silent until then.
 
-const sounds = new Map();
-const loops = new Map();
-let loaded = 0;
+// Over how many seconds a loop follows a change, so that it does not click.
+const GLIDE = 0.02;
 let context;
 let output;
 
-function wake() {
+export function wake() {
   if (!context) {
     context = new AudioContext({ latencyHint: "interactive" });
-    output = new DynamicsCompressorNode(context, { threshold: -6 });
+    // It touches only what would otherwise clip.
+    output = new DynamicsCompressorNode(context, { threshold: -1, knee: 0, ratio: 20, attack: 0.001 });
     output.connect(context.destination);
   }
-  if (context.state !== "running") context.resume();
+  if (context.state !== "running" && !document.hidden) context.resume();
 }
 for (const press of ["keydown", "pointerup"]) addEventListener(press, wake, true);
 // Nothing updates a loop while frames have stopped.
 document.addEventListener("visibilitychange", () => (document.hidden ? context?.suspend() : context?.resume()));
 
-function start(sound, { volume, pitch, pan = 0, loop = false }) {
-  const source = new AudioBufferSourceNode(context, { buffer: sounds.get(sound), playbackRate: pitch, loop });
-  const gain = new GainNode(context, { gain: volume });
-  source.connect(gain).connect(new StereoPannerNode(context, { pan })).connect(output);
-  source.start();
-  return { sound, source, gain };
-}
-
-const canPlay = (...numbers) => context?.state === "running" && numbers.every(Number.isFinite);
-
-export function loadSound(samples, sampleRate) {
+export function renderedClip(samples, sampleRate) {
   const buffer = new AudioBuffer({ length: Math.max(1, samples.length), sampleRate });
   buffer.copyToChannel(samples, 0);
-  sounds.set(++loaded, buffer);
-  return loaded;
+  return { buffer, isGood: true };
 }
 
-export const forgetSound = (sound) => sounds.delete(sound);
-
-export function playSound(sound, volume, pitch, pan) {
-  if (canPlay(volume, pitch, pan)) start(sound, { volume, pitch, pan });
+export function decodedClip(bytes) {
+  const clip = {};
+  (context ?? new OfflineAudioContext(2, 1, 48000)).decodeAudioData(bytes.slice().buffer).then(
+    (buffer) => Object.assign(clip, { buffer, isGood: true }),
+    () => (clip.isGood = false),
+  );
+  return clip;
 }
 
-export function setLoop(key, sound, volume, pitch) {
-  const isHeard = volume > 0 && canPlay(volume, pitch);
-  if (!isHeard || loops.get(key)?.sound !== sound) {
-    loops.get(key)?.source.stop();
-    loops.delete(key);
-  }
-  if (!isHeard) return;
-  if (!loops.has(key)) loops.set(key, start(sound, { volume: 0, pitch, loop: true }));
-  const { source, gain } = loops.get(key);
-  gain.gain.setTargetAtTime(volume, context.currentTime, 0.02);
-  source.playbackRate.setTargetAtTime(pitch, context.currentTime, 0.02);
+export function startVoice({ buffer }, loop, delay, fade, volume, pitch, pan) {
+  if (context?.state !== "running") return undefined;
+  const source = new AudioBufferSourceNode(context, { buffer, playbackRate: pitch, loop });
+  // The panner makes a mono sound in the middle quieter by this much.
+  const scale = buffer.numberOfChannels === 1 ? Math.SQRT2 : 1;
+  const [loudness, fader] = [volume * scale, fade ? 0 : 1].map((gain) => new GainNode(context, { gain }));
+  const panner = new StereoPannerNode(context, { pan });
+  const glide = (parameter, value, seconds) => parameter.setTargetAtTime(value, context.currentTime, seconds / 4);
+  source.connect(loudness).connect(fader).connect(panner).connect(output);
+  if (fade) glide(fader.gain, 1, fade);
+  source.start(context.currentTime + delay);
+  return {
+    steer(volume, pitch, pan) {
+      glide(loudness.gain, volume * scale, GLIDE);
+      glide(source.playbackRate, pitch, GLIDE);
+      glide(panner.pan, pan, GLIDE);
+    },
+    stop(fade) {
+      glide(fader.gain, 0, fade);
+      source.stop(context.currentTime + 2 * fade);
+    },
+  };
 }

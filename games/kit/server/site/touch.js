@@ -1,14 +1,14 @@
-// Gamepads, and the touch controls, which act as part of the first.
+// Gamepads, the labels of keys, and the touch controls, which act as part of the first gamepad.
 
 import { $ } from "./site.js";
+import { wake } from "./sound.js";
 
-const touch = { x: 0, y: 0, held: 0, tapped: 0, used: false };
+const touch = { x: 0, y: 0, held: 0, tapped: 0 };
 
 function follow(element, move, release) {
   element.onpointerdown = (event) => {
     event.preventDefault();
     element.setPointerCapture(event.pointerId);
-    touch.used = true;
     move(event);
   };
   element.onpointermove = (event) => element.hasPointerCapture(event.pointerId) && move(event);
@@ -40,19 +40,42 @@ follow(
   follow(button, () => hold(true), () => hold(false));
 });
 
-// [x, y, left trigger, right trigger, buttons as bits]
-export function gamepad(index) {
-  const pad = [...(navigator.getGamepads?.() ?? [])].filter(Boolean)[index];
-  const touched = index === 0 && touch.used;
-  if (!pad && !touched) return undefined;
-  const { axes = [], buttons = [] } = pad ?? {};
-  let [x, y] = [axes[0] ?? 0, -(axes[1] ?? 0)];
-  let bits = buttons.slice(0, 17).reduce((bits, { pressed }, place) => bits | (pressed << place), 0);
-  if (touched) {
-    if (touch.x || touch.y) ({ x, y } = touch);
-    // A tap that began and ended between two frames still shows once.
-    bits |= touch.held | touch.tapped;
-    touch.tapped = 0;
-  }
-  return Float32Array.of(x, y, buttons[6]?.value ?? 0, buttons[7]?.value ?? 0, bits);
+// [x, y, buttons as bits]. A tap that began and ended between two frames still shows once.
+export function touched() {
+  const bits = touch.held | touch.tapped;
+  touch.tapped = 0;
+  return Float32Array.of(touch.x, touch.y, bits);
 }
+
+let pads = [];
+// By the name of a gamepad, the axis that is its hat.
+const hats = new Map();
+// Up, right, down and left, as bits of the standard layout, clockwise from up.
+const HAT = [0x1000, 0x9000, 0x8000, 0xa000, 0x2000, 0x6000, 0x4000, 0x5000];
+
+export function gamepads() {
+  pads = [...(navigator.getGamepads?.() ?? [])];
+  return pads.map((pad) => (pad ? `${pad.id} ` : ""));
+}
+
+// [whether its layout is the standard one, buttons as bits, left trigger, right trigger, ...axes]
+export function gamepad(index) {
+  const { id, mapping, buttons, axes } = pads[index];
+  const isStandard = mapping === "standard";
+  // On another layout, buttons 12 to 15 are no directions.
+  const bit = (place) => 2 ** (isStandard || place < 12 ? place : place + 4);
+  let bits = buttons.slice(0, 48).reduce((bits, { pressed }, place) => bits + (pressed ? bit(place) : 0), 0);
+  if (bits) wake();
+  // A hat has its eight directions between -1 and 1, and rests beyond.
+  const resting = axes.findIndex((value) => Math.abs(value) > 1.01);
+  if (!isStandard && resting >= 0) hats.set(id, resting);
+  if (hats.has(id)) bits += HAT[Math.round((axes[hats.get(id)] + 1) * 3.5)] ?? 0;
+  const pulls = [6, 7].map((place) => (isStandard && buttons[place]?.value) || 0);
+  return Float64Array.of(isStandard, bits, ...pulls, ...axes.map((value, axis) => (axis === hats.get(id) ? 0 : value)));
+}
+
+let layout;
+navigator.keyboard?.getLayoutMap?.().then((map) => (layout = map), () => {});
+const CODES = { LeftBracket: "BracketLeft", RightBracket: "BracketRight", Apostrophe: "Quote", GraveAccent: "Backquote" };
+
+export const keyLabel = (name) => layout?.get(CODES[name] ?? name.replace(/^Key(?=\d)/, "Digit").replace(/^[A-Z]$/, "Key$&"));

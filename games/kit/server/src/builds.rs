@@ -38,21 +38,37 @@ pub enum Build {
     Failed,
 }
 
+/// Tells whether a source was saved since it was last asked.
+pub type WereSaved = Box<dyn FnMut() -> bool + Send>;
+
 pub struct Builds {
     program: Program,
+    watched: Option<Mutex<WereSaved>>,
     by_name: Mutex<BTreeMap<String, Build>>,
 }
 
 impl Builds {
-    pub fn new(program: Program) -> Arc<Self> {
-        let by_name = Mutex::default();
-        Arc::new(Self { program, by_name })
+    pub fn new(program: Program, watched: Option<WereSaved>) -> Arc<Self> {
+        let (watched, by_name) = (watched.map(Mutex::new), Mutex::default());
+        Arc::new(Self {
+            program,
+            watched,
+            by_name,
+        })
     }
 
     /// How far the page `name` is. Asking starts its build, also once a failure has been told.
     pub fn ask(self: &Arc<Self>, name: &str) -> Build {
         let mut by_name = self.by_name.lock().expect("no holder panics");
+        // A save during a build is noticed once that is over.
+        let is_idle = !by_name
+            .values()
+            .any(|it| matches!(it, Build::Building { .. }));
+        if is_idle && (self.watched.iter()).any(|it| it.lock().expect("no holder panics")()) {
+            by_name.clear();
+        }
         match by_name.get(name).cloned() {
+            Some(Build::Failed) if self.watched.is_some() => Build::Failed,
             Some(Build::Failed) => by_name.remove(name).unwrap_or(Build::Failed),
             // Another run of the program has replaced it.
             Some(Build::Built { page }) if !self.program.site.join(&page).is_dir() => {
@@ -79,10 +95,11 @@ impl Builds {
         let say = |line: String| _ = writeln!(std::io::stderr(), "{line}");
         say(format!("Building the page {name}."));
         let progress = &mut |done, total| set(Build::Building { done, total });
-        match self
-            .program
-            .build(page_named(name), Profile::of_this_program(), progress)
-        {
+        let profile = self
+            .watched
+            .as_ref()
+            .map_or_else(Profile::of_this_program, |_| Profile::Dev);
+        match self.program.build(page_named(name), profile, progress) {
             Ok(page) => set(Build::Built { page }),
             Err(error) => {
                 say(format!("error: {error:#}"));

@@ -24,7 +24,8 @@ pub fn make_once(folder: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Resul
     if folder.is_dir() {
         return Ok(());
     }
-    let draft = folder.with_file_name(format!(".draft-{}", std::process::id()));
+    let name = folder.file_name().unwrap_or_default().display();
+    let draft = folder.with_file_name(format!(".draft-{}-{name}", std::process::id()));
     fs::remove_dir_all(&draft).ok();
     fill(&draft)?;
     match fs::rename(&draft, folder) {
@@ -62,7 +63,7 @@ pub fn prune(site: &Path, newer: &str) {
 }
 
 /// Writes a file, and beside it the `.gz` that a web server sends in its place.
-fn write_compressed(path: &Path, bytes: &[u8], compression: Compression) -> Result<()> {
+pub fn write_compressed(path: &Path, bytes: &[u8], compression: Compression) -> Result<()> {
     let mut gzip = GzEncoder::new(Vec::new(), compression);
     gzip.write_all(bytes)?;
     write(path, bytes)?;

@@ -7,9 +7,11 @@
 //! | `files` | folders of compressed files, named by their content |
 //! | `page`, `profile` | building a game of it for the browser |
 //! | `site` | [`Site`]: a folder of pages, with the HTML, CSS and JavaScript of `site/` |
+//! | `assets` | the files of its games |
 //! | `builds` | building each page when it is first asked for |
 //! | `routes` | what the server answers |
 
+mod assets;
 mod builds;
 mod files;
 mod page;
@@ -25,6 +27,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
+pub use builds::WereSaved;
 use hyper::{server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use instep_netcode::signalling::{Signalling, answer_stun};

@@ -97,7 +97,7 @@ impl Program {
         let lock =
             fs::File::create(&lock).with_context(|| format!("cannot write {}", lock.display()))?;
         lock.lock()?;
-        self.add_target()?;
+        self.add_target(TARGET)?;
         let artifacts = self.compile(&selection, profile, progress)?;
         let wasm = artifacts.iter().find_map(|it| it.executable.as_ref());
         let wasm = fs::read(wasm.context("cargo did not say where it put the wasm")?)?;
@@ -111,6 +111,20 @@ impl Program {
         files::publish(site, &kind, &hash, profile.compression(), || {
             bind(wasm, &loader)
         })
+    }
+
+    /// The program itself, built for release, for this machine or for `target`.
+    pub fn native(&self, target: Option<&str>) -> Result<PathBuf> {
+        target
+            .into_iter()
+            .try_for_each(|target| self.add_target(target))?;
+        let flags = Vec::from_iter(target.map(|target| format!("--target={target}")));
+        let mut cargo = self.cargo("build", &flags);
+        let artifacts = self.run_build(cargo.arg("--release"), &mut |_| {})?;
+        let program = artifacts.into_iter().find_map(|it| it.executable);
+        Ok(program
+            .context("cargo did not say where it put the program")?
+            .into())
     }
 
     fn cargo(&self, command: &str, selection: &[String]) -> Command {
@@ -134,20 +148,29 @@ impl Program {
             HashSet::<_>::from_iter(tree.lines().filter_map(|line| line.split(" (").next()));
         let names = Vec::from_iter(tree.lines().filter_map(|it| it.split(' ').next()));
 
-        let name = &self.target.name;
-        let mut cargo = (self.cargo("build", selection))
-            .arg("--message-format=json-render-diagnostics")
-            .args(profile.flags(&names, |variable| env::var_os(variable).is_some()))
-            .args([
-                if self.target.is_example() {
-                    "--example"
-                } else {
-                    "--bin"
-                },
-                name,
-            ])
-            .stdout(Stdio::piped())
-            .spawn()?;
+        let mut cargo = self.cargo("build", selection);
+        cargo.args(profile.flags(&names, |variable| env::var_os(variable).is_some()));
+        self.run_build(&mut cargo, &mut |done| {
+            progress(done, packages.len().max(done))
+        })
+    }
+
+    /// Tells `progress` how many crates are done.
+    fn run_build(
+        &self,
+        cargo: &mut Command,
+        progress: &mut dyn FnMut(usize),
+    ) -> Result<Vec<Artifact>> {
+        let (name, kind) = (
+            &self.target.name,
+            if self.target.is_example() {
+                "--example"
+            } else {
+                "--bin"
+            },
+        );
+        cargo.args(["--message-format=json-render-diagnostics", kind, name]);
+        let mut cargo = cargo.stdout(Stdio::piped()).spawn()?;
         let (mut artifacts, mut done) = (Vec::new(), HashSet::new());
         let messages = BufReader::new(cargo.stdout.take().expect("it is piped"));
         for message in Message::parse_stream(messages).map_while(Result::ok) {
@@ -155,30 +178,30 @@ impl Program {
                 && !artifact.target.is_custom_build()
             {
                 done.insert(artifact.package_id.clone());
-                progress(done.len(), packages.len().max(done.len()));
+                progress(done.len());
                 artifacts.push(artifact);
             }
         }
         ensure!(
             cargo.wait()?.success(),
-            "{name} does not build for the browser; cargo says why above"
+            "{name} does not build for this target; cargo says why above"
         );
         Ok(artifacts)
     }
 
-    fn add_target(&self) -> Result<()> {
+    fn add_target(&self, target: &str) -> Result<()> {
         let mut query = self.command("rustc");
         let found = query
-            .args(["--print=target-libdir", "--target", TARGET])
+            .args(["--print=target-libdir", "--target", target])
             .output();
         if found.is_ok_and(|it| !Path::new(String::from_utf8_lossy(&it.stdout).trim()).is_dir()) {
             let added = self
                 .command("rustup")
-                .args(["target", "add", TARGET])
+                .args(["target", "add", target])
                 .status();
             ensure!(
                 added.is_ok_and(|status| status.success()),
-                "the page needs Rust's {TARGET} target; install it"
+                "this needs Rust's {target} target; install it"
             );
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! What the server answers.
 
+use std::io::Write;
 use std::net::IpAddr;
 
 use http_body_util::Either;
@@ -8,6 +9,7 @@ use hyper::{Method, Request, StatusCode, body::Incoming};
 use instep_netcode::signalling::Signalling;
 use percent_encoding::percent_decode_str;
 use serde_json::json;
+use tokio::task::block_in_place;
 use tower_http::services::{ServeDir, fs::ServeFileSystemResponseBody};
 
 use crate::files::IMMUTABLE;
@@ -47,6 +49,16 @@ impl Routes {
             (["site.json"], Some(site)) => description(site),
             (["instep.build", name], Some(site)) => match site.build(name) {
                 Some(build) => send("application/json", json!(build)),
+                None => no_such_game(site, name),
+            },
+            (["instep.assets", name], Some(site)) => match block_in_place(|| site.assets(name)) {
+                Some(Ok(entries)) => send("application/json", entries),
+                // Why is said only in the terminal, as it names files of the server's.
+                Some(Err(error)) => {
+                    writeln!(std::io::stderr(), "error: {error:#}").ok();
+                    let why = "its assets cannot be read. The server's terminal says why";
+                    refuse(StatusCode::INTERNAL_SERVER_ERROR, why)
+                }
                 None => no_such_game(site, name),
             },
             (_, Some(site)) => match file(site, request).await {
@@ -125,6 +137,7 @@ fn metrics(signalling: &Signalling) -> String {
 fn description(site: &Site) -> Response {
     let mut description = json!(site.lobby);
     description["hosting"] = "served".into();
+    description["is_watched"] = site.is_watched.into();
     send("application/json", description)
 }
 

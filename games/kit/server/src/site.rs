@@ -3,19 +3,22 @@
 //! | File | Holds |
 //! |---|---|
 //! | `index.html`, `play.html` | the lobby and the page, which name the folder of their scripts |
-//! | `site.json` | the games, the folder of each page's wasm, and where rooms are |
+//! | `site.json` | the games, the folder of each page's wasm, each game's assets, and where rooms are |
 //! | `instep.files/KIND.HASH/` | those folders |
+//! | `instep.files/assets/HASH/file` | an asset |
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
 use flate2::Compression;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::builds::{Build, Builds, FULL, page_named};
+use crate::assets::{self, ListFiles, Published};
+use crate::builds::{Build, Builds, FULL, WereSaved, page_named};
 use crate::files::{self, Files};
 use crate::profile::Profile;
 use crate::program::Program;
@@ -27,7 +30,7 @@ macro_rules! sources {
 const HTML: &[(&str, &str)] = sources!["index.html" "play.html"];
 const SCRIPTS: &[(&str, &str)] = sources![
     "style.css" "lobby.css" "play.css" "icon.svg" "lobby.js" "covers.js" "play.js" "load.js" "site.js"
-    "kept.js" "seats.js" "holder.js" "touch.js" "sound.js" "timer.js"
+    "kept.js" "seats.js" "holder.js" "touch.js" "sound.js" "timer.js" "assets.js" "matches.js"
 ];
 
 /// What the lobby and the page know of a game.
@@ -45,6 +48,14 @@ pub struct Card {
     pub has_training: bool,
     /// The labels of the four touch buttons; one with none is hidden.
     pub buttons: [Option<String>; 4],
+    /// Whether it has a title screen of its own.
+    pub has_shell: bool,
+    /// Its files.
+    #[serde(skip)]
+    pub files: ListFiles,
+    /// Those that are in its wasm.
+    #[serde(skip)]
+    pub built_in: instep_core::Files,
 }
 
 /// What a site is told of its program.
@@ -68,18 +79,23 @@ pub struct Site {
     pub(crate) lobby: Lobby,
     /// None for an export, which has all its pages.
     builds: Option<Arc<Builds>>,
+    /// Whether files are listed anew whenever a page asks.
+    pub(crate) is_watched: bool,
+    assets: Mutex<HashMap<&'static str, Published>>,
 }
 
 impl Site {
-    /// A site whose pages are built as they are asked for.
-    pub fn of(program: Program, lobby: Lobby) -> Result<Self> {
+    /// A site whose pages are built as they are asked for. One that is `watched` follows its assets, and
+    /// builds again when a source is saved.
+    pub fn of(program: Program, lobby: Lobby, watched: Option<WereSaved>) -> Result<Self> {
         let root = program.site.clone();
         write_html(&root)?;
-        let builds = Some(Builds::new(program));
         Ok(Self {
             root,
             lobby,
-            builds,
+            is_watched: watched.is_some(),
+            builds: Some(Builds::new(program, watched)),
+            assets: Mutex::default(),
         })
     }
 
@@ -89,6 +105,8 @@ impl Site {
             root: folder.to_owned(),
             lobby,
             builds: None,
+            is_watched: false,
+            assets: Mutex::default(),
         };
         if let Some(name) = (site.lobby.pages()).find(|name| site.exported_page(name).is_none()) {
             bail!(
@@ -110,7 +128,13 @@ impl Site {
         check_destination(folder)?;
         let mut site = json!(lobby);
         (site["hosting"], site["server"]) = ("static".into(), server.into());
-        let mut pages = Vec::new();
+        let (mut pages, mut entries) = (Vec::new(), Vec::new());
+        for game in &lobby.games {
+            let mut published = Published::default();
+            published.update(folder, (game.files)()?, &game.built_in)?;
+            site["assets"][game.name] = json!(published.entries);
+            entries.extend(published.entries);
+        }
         for name in lobby.pages() {
             let page =
                 program.build_into(folder, page_named(name), Profile::Release, &mut |_, _| {})?;
@@ -120,6 +144,7 @@ impl Site {
         // Only now, so that a build that fails leaves the earlier export working.
         files::write(&folder.join("site.json"), site.to_string().as_bytes())?;
         pages.iter().for_each(|page| files::prune(folder, page));
+        assets::prune(folder, &entries);
         write_html(folder)
     }
 
@@ -130,6 +155,26 @@ impl Site {
             Some(builds) => builds.ask(name),
             None => (self.exported_page(name)).map_or(Build::Failed, |page| Build::Built { page }),
         })
+    }
+
+    /// The files of a game, if there is such a game. Unless the site is watched, all players get those
+    /// that the first did.
+    pub(crate) fn assets(&self, name: &str) -> Option<Result<Value>> {
+        let game = self.lobby.games.iter().find(|game| game.name == name)?;
+        if self.builds.is_none() {
+            let listed = read_description(&self.root)?["assets"].get(name).cloned();
+            return Some(Ok(listed.unwrap_or(json!([]))));
+        }
+        let mut all = self.assets.lock().expect("no holder panics");
+        let mut list = || {
+            if self.is_watched || !all.contains_key(name) {
+                let mut published = all.remove(name).unwrap_or_default();
+                published.update(&self.root, (game.files)()?, &game.built_in)?;
+                all.insert(game.name, published);
+            }
+            Ok(json!(all[name].entries))
+        };
+        Some(list())
     }
 
     /// Read each time, so that a new export takes effect with no restart.

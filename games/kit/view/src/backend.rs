@@ -2,14 +2,16 @@
 
 use instep_core::{AnyWorld, CueEvent, CueStage, Encoded, Pad, Seat, encode, state};
 
-pub use crate::erased::{AnyFrame, ViewOutput};
+pub use crate::erased::{AnyFrame, Sounds, ViewOutput};
+pub use crate::files::{complain, troubles, use_files, withdraw};
 pub use crate::screen::{begin, main_camera, window};
-pub use crate::sound::{Recipe, SAMPLE_RATE, SoundRequest};
-pub use crate::text::{has_text_past_latin, use_font};
+pub use crate::sound::{Channel, Recipe, SAMPLE_RATE, SoundRequest, SoundSource};
+pub use crate::sticks::{AXES, past_dead_zone, use_axes};
+pub use crate::text::{built_in_font, has_text_past_latin, use_font};
 use crate::{CueId, Frame, View};
 
 /// A [`View`] of any game.
-pub trait AnyView {
+pub trait AnyView: std::any::Any {
     /// [`View::draw`].
     fn draw(&mut self, erased: AnyFrame<'_>);
     /// Hands a cue to the method for its stage.
@@ -35,9 +37,14 @@ impl<V: View> AnyView for V {
             source: event.cue.source,
         };
         match event.stage {
-            CueStage::Predicted => View::cue(self, cue, id, &frame),
+            CueStage::Predicted => {
+                (erased.output).on_behalf_of(id.serial, || View::cue(self, cue, id, &frame));
+            }
             CueStage::Confirmed => self.cue_confirmed(cue, id, &frame),
-            CueStage::Cancelled => self.cue_cancelled(id),
+            CueStage::Cancelled => {
+                erased.output.cancel(id.serial);
+                self.cue_cancelled(id);
+            }
         }
     }
 

@@ -1,10 +1,10 @@
 //! What a frame is made from, and what a view asks for in it, with no type of the game's.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use instep_core::{Encoded, Picture, Seat};
 
-use crate::sound::{Sound, SoundRequest};
+use crate::sound::{Channel, Sound, SoundRequest};
 
 /// One-shot inputs past this many are dropped, so that a stalled match cannot pile them up.
 const MAX_ACTS: usize = 64;
@@ -33,13 +33,43 @@ pub struct AnyFrame<'a> {
 /// What a view asks for while it draws.
 #[derive(Default)]
 pub struct ViewOutput {
-    sounds: RefCell<Vec<SoundRequest>>,
+    sounds: RefCell<Sounds>,
+    /// The cue that the view is being handed.
+    cue: Cell<Option<u64>>,
     acts: RefCell<Vec<(Seat, Encoded)>>,
 }
 
+/// What is to be heard of one frame.
+#[derive(Default)]
+pub struct Sounds {
+    /// What starts, and the loops that go on.
+    pub played: Vec<SoundRequest>,
+    /// The cues whose sounds are to fade.
+    pub cancelled: Vec<u64>,
+}
+
 impl ViewOutput {
-    pub(crate) fn play(&self, sound: Sound, voice: Option<u32>) {
-        self.sounds.borrow_mut().push(sound.request(voice));
+    /// Asks for a sound.
+    pub fn play(&self, sound: Sound, channel: Channel) {
+        let request = sound.request(channel, self.cue.get());
+        self.sounds.borrow_mut().played.push(request);
+    }
+
+    /// Asks for all that another has been asked for.
+    pub fn add(&self, more: Sounds) {
+        let mut sounds = self.sounds.borrow_mut();
+        sounds.played.extend(more.played);
+        sounds.cancelled.extend(more.cancelled);
+    }
+
+    pub(crate) fn on_behalf_of(&self, cue: u64, handle: impl FnOnce()) {
+        self.cue.set(Some(cue));
+        handle();
+        self.cue.set(None);
+    }
+
+    pub(crate) fn cancel(&self, cue: u64) {
+        self.sounds.borrow_mut().cancelled.push(cue);
     }
 
     pub(crate) fn act(&self, seat: Seat, input: Encoded) {
@@ -50,7 +80,7 @@ impl ViewOutput {
     }
 
     /// The sounds asked for since the last call.
-    pub fn take_sounds(&self) -> Vec<SoundRequest> {
+    pub fn take_sounds(&self) -> Sounds {
         self.sounds.take()
     }
 

@@ -8,6 +8,7 @@ use instep_core::encode;
 use instep_core::state::Value;
 
 use crate::erased::AnyFrame;
+use crate::sound::Channel;
 use crate::{Area, Point, SCREEN, Sound, ToPoint, point};
 use instep_core::prelude::*;
 
@@ -166,9 +167,10 @@ impl<'a, G: Game> Frame<'a, G> {
         }
     }
 
-    /// Plays a sound once.
+    /// Plays a sound once. If that is in [`View::cue`](crate::View::cue), it fades when a rollback
+    /// cancels the cue.
     pub fn play(&self, sound: Sound) {
-        self.erased.output.play(sound, None);
+        self.erased.output.play(sound, Channel::Once);
     }
 
     /// Plays a sound that lies `way` from the listener: to that side, and fading to nothing at
@@ -184,7 +186,12 @@ impl<'a, G: Game> Frame<'a, G> {
     /// tells loops apart, so that each follows its own changes of pitch and volume.
     #[doc(alias = "loop")]
     pub fn sustain(&self, voice: u32, sound: Sound) {
-        self.erased.output.play(sound, Some(voice));
+        self.erased.output.play(sound, Channel::Loop(voice));
+    }
+
+    /// Loops a piece of music for as long as every frame asks for it. One piece fades into the next.
+    pub fn music(&self, sound: Sound) {
+        self.erased.output.play(sound, Channel::Music);
     }
 
     fn both<E: Entity<G>, T: Copy + Default>(&self, id: Id<E>, read: impl Fn(&E) -> T) -> (T, T) {

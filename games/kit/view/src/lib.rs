@@ -7,19 +7,26 @@
 //! This module holds the prelude too. Its colours, float vectors, keys and meshes
 //! are those of [`macroquad`] 0.4, so they go with all else that macroquad draws, such as textures.
 
+#[cfg_attr(not(feature = "assets"), path = "no_art.rs")]
+mod art;
 #[doc(hidden)]
 pub mod backend;
 mod camera;
 mod effects;
 mod erased;
+mod files;
 mod frame;
 mod screen;
 mod shapes;
 mod sound;
+mod sticks;
 mod text;
 
+#[cfg(feature = "assets")]
+pub use art::{MapImage, SpriteImage, map, sprite};
 pub use camera::Camera;
 pub use effects::{Burst, Particles, Shake};
+pub use files::files;
 pub use frame::{CueId, Frame};
 pub use instep_core::prelude::*;
 pub use macroquad;
@@ -41,6 +48,7 @@ pub use shapes::{
     polygon, ring, rounded, seat_color,
 };
 pub use sound::Sound;
+pub use sticks::{axis, right_stick};
 pub use text::{Text, text};
 
 type CueOf<V> = <<V as View>::Game as Game>::Cue;

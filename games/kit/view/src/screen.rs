@@ -83,9 +83,14 @@ pub(crate) fn look_through(camera: Option<Camera>) -> Option<Camera> {
     CAMERA.replace(camera)
 }
 
+/// The camera that is being drawn through.
+pub(crate) fn camera() -> Option<Camera> {
+    CAMERA.get()
+}
+
 /// Whether y points up in what is being drawn.
 pub(crate) fn is_world() -> bool {
-    CAMERA.get().is_some()
+    camera().is_some()
 }
 
 /// How many of the display's pixels one unit of what is being drawn covers.

@@ -1,5 +1,7 @@
-//! Sounds described in code, and the small synthesiser that renders them.
+//! Sounds from files or described in code, and the small synthesiser that renders the latter.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 
 /// Samples a second of every rendered sound.
@@ -15,12 +17,13 @@ enum Wave {
     Noise,
 }
 
-/// A note or a noise that starts sharply and dies away, usually built in a constant. Play several
+/// A recording, or a note or noise that starts sharply and dies away; usually a constant. Play several
 /// together for a richer sound, or [`after`](Self::after) each other for a tune.
 ///
 /// ```
 /// # use instep_view::Sound;
 /// const LASER: Sound = Sound::square(900.0, 0.2).sweep_to(200.0).volume(0.4);
+/// const CRASH: Sound = Sound::file("sounds/crash.ogg");
 /// ```
 ///
 /// Each is rendered once and kept. To vary one as it plays, use [`volume`](Self::volume),
@@ -28,19 +31,64 @@ enum Wave {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Sound {
+    file: Option<&'static str>,
     recipe: Recipe,
+    delay: f32,
     volume: f32,
     pitch: f32,
     pan: f32,
 }
 
+/// What a sound's samples come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SoundSource {
+    /// One of the game's files.
+    File(&'static str),
+    /// The synthesiser, and whether it is to make a loop.
+    Recipe(Recipe, bool),
+}
+
+impl SoundSource {
+    /// That of [`Sound::file_at`].
+    pub fn file_at(path: &str) -> Self {
+        Self::File(interned(path))
+    }
+}
+
+fn interned(path: &str) -> &'static str {
+    thread_local!(static PATHS: RefCell<BTreeSet<&'static str>> = RefCell::default());
+    PATHS.with_borrow_mut(|all| {
+        let kept = all
+            .get(path)
+            .copied()
+            .unwrap_or_else(|| String::leak(path.into()));
+        all.insert(kept);
+        kept
+    })
+}
+
+/// How a sound plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// To its end.
+    Once,
+    /// While it is asked for, as this voice.
+    Loop(u32),
+    /// The same, as the music.
+    Music,
+}
+
 /// A sound that a view has asked for.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct SoundRequest {
-    /// What its samples are made from.
-    pub recipe: Recipe,
-    /// Which loop it is, if it is one.
-    pub voice: Option<u32>,
+    /// What its samples come from.
+    pub source: SoundSource,
+    /// How it plays.
+    pub channel: Channel,
+    /// The cue that it belongs to.
+    pub cue: Option<u64>,
+    /// Seconds until it starts.
+    pub delay: f32,
     /// Multiplies its loudness.
     pub volume: f32,
     /// Multiplies its speed.
@@ -57,30 +105,50 @@ pub struct Recipe {
     to_hertz: f32,
     seconds: f32,
     attack: f32,
-    delay: f32,
 }
 
 impl Sound {
     const fn new(wave: Wave, hertz: f32, seconds: f32) -> Self {
         Self {
+            file: None,
             recipe: Recipe {
                 wave,
                 from_hertz: within(hertz, 1.0, 20_000.0),
                 to_hertz: within(hertz, 1.0, 20_000.0),
                 seconds: within(seconds, 0.001, MAX_SECONDS),
                 attack: 0.003,
-                delay: 0.0,
             },
+            delay: 0.0,
             volume: 1.0,
             pitch: 1.0,
             pan: 0.0,
         }
     }
 
-    pub(crate) fn request(self, voice: Option<u32>) -> SoundRequest {
+    /// A WAV or Ogg Vorbis file among the game's assets.
+    pub const fn file(path: &'static str) -> Self {
+        Self {
+            file: Some(path),
+            ..Self::sine(1.0, 1.0)
+        }
+    }
+
+    /// As [`file`](Self::file), for a path that is no constant, such as one in a character's data.
+    pub fn file_at(path: &str) -> Self {
+        Self::file(interned(path))
+    }
+
+    pub(crate) fn request(self, channel: Channel, cue: Option<u64>) -> SoundRequest {
+        let made = SoundSource::Recipe(self.recipe, channel != Channel::Once);
         SoundRequest {
-            recipe: self.recipe,
-            voice,
+            source: self.file.map_or(made, SoundSource::File),
+            channel,
+            cue,
+            delay: if channel == Channel::Once {
+                self.delay
+            } else {
+                0.0
+            },
             volume: self.volume,
             pitch: self.pitch,
             pan: self.pan,
@@ -112,13 +180,13 @@ impl Sound {
         Self::new(Wave::Noise, hertz, seconds)
     }
 
-    /// Glides to this frequency by the end.
+    /// Glides to this frequency by the end. It does nothing to a file.
     pub const fn sweep_to(mut self, hertz: f32) -> Self {
         self.recipe.to_hertz = within(hertz, 1.0, 20_000.0);
         self
     }
 
-    /// Swells for this many seconds, in place of starting sharply.
+    /// Swells for this many seconds, in place of starting sharply. It does nothing to a file.
     pub const fn attack(mut self, seconds: f32) -> Self {
         self.recipe.attack = within(seconds, 0.001, MAX_SECONDS);
         self
@@ -126,7 +194,7 @@ impl Sound {
 
     /// Starts this many seconds after it is played.
     pub const fn after(mut self, seconds: f32) -> Self {
-        self.recipe.delay = within(seconds, 0.0, MAX_SECONDS);
+        self.delay = within(seconds, 0.0, MAX_SECONDS);
         self
     }
 
@@ -142,7 +210,7 @@ impl Sound {
         self
     }
 
-    /// Places it from −1, left, to 1, right. Loops stay in the middle.
+    /// Places it from −1, left, to 1, right.
     pub const fn pan(mut self, side: f32) -> Self {
         self.pan = within(side, -1.0, 1.0);
         self
@@ -160,16 +228,12 @@ impl Recipe {
         /// Leaves room for several sounds at once.
         const LOUDNESS: f32 = 0.3;
         let rate = SAMPLE_RATE as f32;
-        let (delay, seconds) = match looped {
-            true => (
-                0.0,
-                (self.seconds * self.from_hertz).ceil() / self.from_hertz,
-            ),
-            false => (self.delay, self.seconds),
+        let seconds = match looped {
+            true => (self.seconds * self.from_hertz).ceil() / self.from_hertz,
+            false => self.seconds,
         };
-        let mut samples = vec![0.0; (delay * rate) as usize];
         let mut oscillator = Oscillator::new(self.wave);
-        samples.extend((0..(seconds * rate).round() as usize).map(|at| {
+        Vec::from_iter((0..(seconds * rate).round() as usize).map(|at| {
             let time = at as f32 / rate;
             let (done, envelope) = match looped {
                 true => (0.0, 1.0),
@@ -177,8 +241,7 @@ impl Recipe {
             };
             let hertz = self.from_hertz * (self.to_hertz / self.from_hertz).powf(done);
             oscillator.next(hertz / rate) * envelope * (1.0 - done).powi(2) * LOUDNESS
-        }));
-        samples
+        }))
     }
 }
 
@@ -225,10 +288,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_tone_has_its_pitch_length_and_delay() {
-        let samples = Sound::sine(440.0, 1.0).after(0.5).recipe.render(false);
-        let (silence, tone) = samples.split_at(22_050);
-        assert!(silence.iter().all(|&sample| sample == 0.0));
+    fn a_tone_has_its_pitch_and_length() {
+        let tone = Sound::sine(440.0, 1.0).recipe.render(false);
         assert_eq!(tone.len(), 44_100);
         let falls = tone
             .windows(2)

@@ -1,13 +1,15 @@
-//! Text in Noto Sans Bold, sharp at any size.
+//! Text, in Noto Sans Bold unless a game has fonts of its own, sharp at any size.
 
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::f32::consts::FRAC_PI_4;
 use std::mem::ManuallyDrop;
+use std::rc::Rc;
 
 use macroquad::text::{Font, TextParams, draw_text_ex, load_ttf_font_from_bytes, measure_text};
 use macroquad::window::screen_dpi_scale;
 
+use crate::art::Line;
 use crate::{Color, Point, WHITE, point, screen};
 
 /// The sizes, in pixels, that glyphs are rendered at. A size that changes every frame would
@@ -20,6 +22,7 @@ const LINE_STEP: f32 = 1.35;
 thread_local! {
     // Never dropped, as the window's context is gone before its thread is.
     static FONT: ManuallyDrop<RefCell<Option<Font>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+    static FONT_FILE: RefCell<Rc<[u8]>> = RefCell::default();
     static IS_PAST_LATIN: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -37,6 +40,18 @@ pub fn use_font(file: &[u8]) {
         font.populate_font_cache(&characters, *size as u16);
     }
     FONT.with(|slot| slot.replace(Some(font)));
+    FONT_FILE.set(file.into());
+}
+
+/// What [`use_font`] was last given.
+pub fn built_in_font() -> Rc<[u8]> {
+    FONT_FILE.with_borrow(Rc::clone)
+}
+
+/// The pixels that text of this size is rendered at.
+pub fn rendered_size(size: f32) -> f32 {
+    let (wanted, [.., largest]) = (size * screen::pixels_per_unit(), RENDERED_SIZES);
+    (RENDERED_SIZES.into_iter().find(|&size| size >= wanted)).unwrap_or(largest)
 }
 
 /// Starts some white text, `size` units high. Finish with [`Text::draw`].
@@ -47,6 +62,7 @@ pub fn text<'a>(words: impl Into<Cow<'a, str>>, size: f32) -> Text<'a> {
         color: WHITE,
         align: 0.0,
         outlined: false,
+        font: None,
     }
 }
 
@@ -59,9 +75,19 @@ pub struct Text<'a> {
     color: Color,
     align: f32,
     outlined: bool,
+    font: Option<&'a str>,
 }
 
-impl Text<'_> {
+impl<'a> Text<'a> {
+    /// Sets it in a TTF or OTF file among the game's assets. With or without this, a letter that a
+    /// font lacks is taken from the game's other fonts.
+    pub fn font(self, path: &'a str) -> Self {
+        Self {
+            font: Some(path),
+            ..self
+        }
+    }
+
     /// Sets the colour.
     pub fn color(self, color: Color) -> Self {
         Self { color, ..self }
@@ -87,7 +113,7 @@ impl Text<'_> {
 
     /// The width of the longest line.
     pub fn width(&self) -> f32 {
-        let widths = self.words.lines().map(|line| self.width_of(line));
+        let widths = self.words.lines().map(|line| self.measure(line).0);
         widths.fold(0.0, f32::max)
     }
 
@@ -96,34 +122,42 @@ impl Text<'_> {
         let down = if screen::is_world() { -1.0 } else { 1.0 };
         for (row, line) in self.words.lines().enumerate() {
             let drop = self.size * (CAPITAL / 2.0 + LINE_STEP * row as f32);
-            let start = at + point(-self.align * self.width_of(line), drop * down);
+            let (width, shaped) = self.measure(line);
+            let start = at + point(-self.align * width, drop * down);
+            let draw = |start, color| match &shaped {
+                Some(shaped) => shaped.draw(start, down, color),
+                None => self.draw_line(line, start, down, color),
+            };
             if self.outlined {
                 // Eight copies overlap, so a fading edge must fade faster than its text.
                 let edge = Color::new(0.03, 0.03, 0.07, self.color.a.powi(3));
                 for eighth in 0..8_u8 {
                     let out = Point::from_angle(f32::from(eighth) * FRAC_PI_4) * self.size * 0.06;
-                    self.draw_line(line, start + out, down, edge);
+                    draw(start + out, edge);
                 }
             }
-            self.draw_line(line, start, down, self.color);
+            draw(start, self.color);
         }
     }
 
     /// The font size to ask macroquad for, and the scale from that to this text's size.
     fn rendering(&self) -> (u16, f32) {
-        let wanted = self.size * screen::pixels_per_unit();
-        let [.., largest] = RENDERED_SIZES;
-        let pixels = RENDERED_SIZES.into_iter().find(|&size| size >= wanted);
-        let font_size = (pixels.unwrap_or(largest) / screen_dpi_scale()).ceil();
+        let font_size = (rendered_size(self.size) / screen_dpi_scale()).ceil();
         (font_size as u16, self.size / font_size)
     }
 
-    fn width_of(&self, line: &str) -> f32 {
+    /// The width of a line, and its image if it takes a font of the game's.
+    fn measure(&self, line: &str) -> (f32, Option<Line>) {
         if line.chars().any(|letter| letter > 'ÿ') {
             IS_PAST_LATIN.set(true);
         }
+        if let Some(shaped) = Line::shape(line, self.font, self.size) {
+            return (shaped.width(), Some(shaped));
+        }
         let (font_size, scale) = self.rendering();
-        FONT.with(|font| measure_text(line, font.borrow().as_ref(), font_size, scale).width)
+        let measured =
+            FONT.with(|font| measure_text(line, font.borrow().as_ref(), font_size, scale));
+        (measured.width, None)
     }
 
     fn draw_line(&self, line: &str, start: Point, down: f32, color: Color) {

@@ -1,18 +1,40 @@
-//! The keys and the panel of `--training`.
+//! The keys and the panel of training.
 
 use instep_core::Journal;
 use instep_netcode::Controller;
 use instep_peer::{Dummy, LocalMatch};
 use instep_view::{Area, CENTER, HEIGHT, KeyCode, WIDTH, fill, is_key_pressed, point, text};
 
-use crate::overlay::{FAINT, Overlay, PANEL};
+use crate::overlay::{FAINT, PANEL};
+use crate::running::Game;
+use crate::{Match, Window};
+
+/// F3 for boxes in any match; in training also the keys that pause, step, save, load and direct the
+/// dummy, and the bar that lists them.
+pub fn training(game: &mut Match) {
+    let (window, mut running) = (&game.window, game.running.borrow_mut());
+    let reads_keys = running.is_played;
+    running.boxes ^= reads_keys && is_key_pressed(KeyCode::F3);
+    if !running.setup.options.training {
+        return;
+    }
+    let restored = running.with_players(window, |game, players| {
+        let Game::Local(local, journal) = game else {
+            return false;
+        };
+        let restored = reads_keys && handle_keys(local, players, journal, window);
+        draw(local);
+        restored
+    });
+    running.restored |= restored == Some(true);
+}
 
 /// Acts on this frame's keys. Tells whether the world was replaced.
-pub fn handle_keys(
+fn handle_keys(
     local: &mut LocalMatch,
     controller: &mut dyn Controller,
     journal: &mut dyn Journal,
-    overlay: &mut Overlay,
+    window: &Window,
 ) -> bool {
     if is_key_pressed(KeyCode::F5) {
         local.set_paused(!local.is_paused());
@@ -23,7 +45,7 @@ pub fn handle_keys(
     }
     if is_key_pressed(KeyCode::F7) {
         local.save_state();
-        overlay.tell("State saved");
+        window.tell("State saved");
     }
     if is_key_pressed(KeyCode::F9) {
         local.set_dummy(match local.dummy() {
@@ -43,12 +65,12 @@ pub fn handle_keys(
     }
     let loaded = local.load_state(journal);
     if !loaded {
-        overlay.tell("No state is saved yet; F7 saves one");
+        window.tell("No state is saved yet; F7 saves one");
     }
     loaded
 }
 
-pub fn draw(local: &LocalMatch) {
+fn draw(local: &LocalMatch) {
     let pause = match local.is_paused() {
         true => format!("paused on tick {}", local.picture().current.tick()),
         false => "pause".to_owned(),

@@ -65,22 +65,16 @@ pub struct Driver {
 pub struct Tracks(pub Catalog<Track>);
 
 impl Assets for Tracks {
-    fn load() -> Result<Self, AssetError> {
-        let files: [(_, &[u8]); _] = [
-            (
-                "tracks/meadow.toml",
-                include_bytes!("../../tracks/meadow.toml"),
-            ),
-            (
-                "tracks/harbour.toml",
-                include_bytes!("../../tracks/harbour.toml"),
-            ),
-        ];
-        files
+    fn read(files: &Files) -> Result<Self, AssetError> {
+        let mut paths = Vec::from_iter(files.matching("tracks/", ".toml"));
+        // Replays know a track by its place, so any others follow these.
+        paths.sort_by_key(|path| {
+            ["tracks/meadow.toml", "tracks/harbour.toml"].map(|it| !path.eq_ignore_ascii_case(it))
+        });
+        let tracks = paths
             .into_iter()
-            .map(|(file, contents)| Track::parse(file, contents))
-            .collect::<Result<_, _>>()
-            .map(Self)
+            .map(|path| Track::parse(path, files.get(path)?));
+        tracks.collect::<Result<_, _>>().map(Self)
     }
 }
 
@@ -118,6 +112,7 @@ pub enum Cue {
 impl Game for Racer {
     const NAME: &'static str = "racer";
     const NETPLAY: Netplay = Netplay::new().with_seats(8).with_send_period(2);
+    const FOLDER: Folder = asset::folder!("assets", "tracks/meadow.toml", "tracks/harbour.toml");
 
     type Entities = (Referee, Car, Obstacle);
     type Input = Pad;

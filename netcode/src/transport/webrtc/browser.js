@@ -129,3 +129,8 @@ export class Line {
     this.#socket?.close();
   }
 }
+
+export function fetchBytes(url, done) {
+  const read = async (answer) => (answer.ok ? new Uint8Array(await answer.arrayBuffer()) : undefined);
+  fetch(url).then(read).then(done, () => done(undefined));
+}

@@ -38,6 +38,15 @@ extern "C" {
     fn close(this: &Line);
     #[wasm_bindgen(method, getter)]
     fn ended(this: &Line) -> Option<String>;
+
+    #[wasm_bindgen(js_name = fetchBytes)]
+    fn fetch_bytes(url: &str, done: JsValue);
+}
+
+/// Fetches a small file, and hands `done` its bytes or the reason why not.
+pub fn fetch(url: &str, done: impl FnOnce(Result<Vec<u8>, String>) + 'static) {
+    let done = |bytes: Option<Vec<u8>>| done(bytes.ok_or_else(|| "it is out of reach".into()));
+    fetch_bytes(url, Closure::once_into_js(done));
 }
 
 /// The browser sends what it has been given before it closes anything.

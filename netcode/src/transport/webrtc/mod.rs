@@ -15,6 +15,7 @@ use std::{
     time::Duration,
 };
 
+pub use self::platform::fetch;
 use self::{
     line::{Heard, Line},
     link::{Link, Standing, Surroundings},

@@ -2,7 +2,7 @@
 
 use crate::rules::Character;
 
-const KESTREL: &str = include_str!("../../../characters/kestrel.toml");
+const KESTREL: &str = include_str!("../../../assets/characters/kestrel.toml");
 
 #[test]
 fn a_mistake_is_named_with_its_line() {

@@ -21,6 +21,9 @@ pub struct Args {
     /// Start paused at this tick
     #[arg(long, value_name = "T")]
     tick: Option<u32>,
+    /// Play its inputs under the assets and sources as they are saved, whatever comes of them
+    #[arg(long)]
+    watch_files: bool,
 }
 
 pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
@@ -31,6 +34,11 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
     let files = (std::iter::once(args.source).chain(other))
         .map(|source| OpenFile::new(name(&source.file), open(&source.file)?, source.branch))
         .collect::<anyhow::Result<_>>()?;
-    instep_window::watch(app.games.clone(), files, args.tick.map(Tick::new))?;
+    instep_window::platform::watch(
+        app.games.clone(),
+        files,
+        args.tick.map(Tick::new),
+        args.watch_files,
+    )?;
     Ok(Verdict::Passed)
 }

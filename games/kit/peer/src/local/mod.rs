@@ -8,9 +8,10 @@ use instep_core::{
     TickOutput,
 };
 use instep_netcode::{Controller, CueEvent, CueTracker, PeerReport, PeerState, Picture, Rhythm};
+use instep_replay::{Playback, Replay};
 
 /// After a longer hitch the match does not try to catch up.
-const MAX_CATCH_UP: Duration = Duration::from_millis(250);
+pub const MAX_CATCH_UP: Duration = Duration::from_millis(250);
 
 /// What the second seat does in training.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +89,27 @@ impl LocalMatch {
         journal.identify(self.id);
         journal.begin(&*self.world, Origin::Founded);
         self.compute_tick(journal);
+    }
+
+    /// Goes on from where `rules` bring the inputs of `played`, a recording of this match. `journal` is
+    /// a new one, and gets all of it.
+    pub fn restage(
+        &mut self,
+        played: &Replay,
+        rules: &Rules,
+        journal: &mut dyn Journal,
+    ) -> anyhow::Result<()> {
+        let restaged = played.restaged(rules)?;
+        let saved = (self.saved.as_ref())
+            .and_then(|it| Playback::starting_at(&restaged, rules, it.tick()).ok());
+        self.saved = saved.map(|it| it.world().duplicate());
+        self.world = played.restage(rules, journal)?;
+        (self.rules, self.id) = (rules.clone(), played.match_id());
+        self.previous = self.world.duplicate();
+        self.inputs.iter_mut().for_each(TickInput::clear);
+        self.cues = CueTracker::default();
+        self.rest();
+        Ok(())
     }
 
     /// Plays the ticks that are due by `now`.

@@ -4,6 +4,7 @@ pub mod files;
 mod names;
 mod recording;
 mod save;
+mod sources;
 mod system;
 mod tokens;
 
@@ -13,6 +14,7 @@ use anyhow::Context;
 pub use names::{redacted, room_file};
 pub use recording::Recording;
 pub use save::Save;
+pub use sources::Sources;
 use system::folder;
 pub use system::{is_interrupted, now};
 pub use tokens::StoredToken;

@@ -1,7 +1,7 @@
 //! The recording of a native match.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -84,7 +84,8 @@ impl Recording {
         self.recorder.as_ref()?.output().file.as_ref()
     }
 
-    fn current_path(&self) -> PathBuf {
+    /// Where its file is now.
+    pub fn current_path(&self) -> PathBuf {
         (self.file()).map_or_else(|| self.path.clone(), |file| files::find(file, &self.path))
     }
 
@@ -147,6 +148,15 @@ impl Recording {
             .and_then(|()| io::copy(&mut file, &mut files::create(copy)?.0))
             .with_context(|| format!("cannot save {}", copy.display()))?;
         Ok(())
+    }
+
+    /// All that it has recorded, up to the last tick.
+    pub fn bytes(&mut self) -> anyhow::Result<Vec<u8>> {
+        self.write(Recorder::write_now);
+        let mut bytes = Vec::new();
+        let mut file = self.file().context("Nothing is recorded yet")?;
+        file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
+        Ok(bytes)
     }
 
     /// Completes the file, and says where it is.

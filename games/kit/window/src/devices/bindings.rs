@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use instep_peer::platform;
+use instep_view::backend::{AXES, past_dead_zone};
 use serde::{Deserialize, Serialize};
 
 use super::buffer::Action;
+use super::gamepads::Reading;
+use super::keyboard::Keyboard;
 
-const SETTING: &str = "controls-1";
+/// Its keys are places. Those of `controls-1` are miniquad's names, which on X11 are labels.
+const SETTING: &str = "controls-2";
 /// The names of a gamepad's buttons, in the W3C's standard order.
 #[rustfmt::skip]
-pub const GAMEPAD_BUTTONS: [&str; 16] = [
+const GAMEPAD_BUTTONS: [&str; 16] = [
     "PadSouth", "PadEast", "PadWest", "PadNorth", "PadL1", "PadR1", "PadL2", "PadR2", "PadSelect",
     "PadStart", "PadL3", "PadR3", "PadUp", "PadDown", "PadLeft", "PadRight",
 ];
@@ -37,37 +41,142 @@ impl Bindings {
         bindings
     }
 
+    fn renamed(mut self, new_name: impl Fn(&str) -> Option<&'static str>) -> Self {
+        for name in self.0.values_mut().flatten() {
+            *name = new_name(name).unwrap_or(name).to_owned();
+        }
+        self
+    }
+
     pub fn of(&self, action: Action) -> &[String] {
         self.0.get(&action).map_or(&[], Vec::as_slice)
     }
 
-    /// Makes `name` the one key, or the one gamepad button, of `action`, and of no other action.
+    /// How far an axis of `gamepad` works `action`, from 0 to 1. The left stick and the triggers do
+    /// their usual work, unless they or that work are bound otherwise.
+    pub fn pull(&self, action: Action, gamepad: &Reading) -> f32 {
+        let usual = || {
+            let usual = Axis::named(match action {
+                Action::Up => "Axis1+",
+                Action::Down => "Axis1-",
+                Action::Left => "Axis0-",
+                Action::Right => "Axis0+",
+                Action::LeftTrigger => "Pedal4+",
+                Action::RightTrigger => "Pedal5+",
+                _ => return None,
+            })?;
+            let mut bound = self
+                .0
+                .values()
+                .flatten()
+                .filter_map(|name| Axis::named(name));
+            let overlaps =
+                |it: Axis| it.number == usual.number && (it.is_pedal || it.sign == usual.sign);
+            (!bound.any(overlaps)).then_some(usual)
+        };
+        let axis = self
+            .of(action)
+            .iter()
+            .find_map(|name| Axis::named(name))
+            .or_else(usual);
+        axis.map_or(
+            0.0,
+            |Axis {
+                 number,
+                 sign,
+                 is_pedal,
+             }| match gamepad.axes[number] * sign {
+                value if is_pedal => (value + 1.0) / 2.0,
+                value if gamepad.is_precise => value.max(0.0),
+                value => past_dead_zone(value).max(0.0),
+            },
+        )
+    }
+
+    /// Makes `name` the one key, the one gamepad button or the one axis of `action`, and of no other action.
     fn bind(&mut self, action: Action, name: &str) {
         for names in self.0.values_mut() {
             names.retain(|other| other != name);
         }
+        let kind = |name: &str| (is_gamepad(name), Axis::named(name).is_some());
         let names = self.0.entry(action).or_default();
-        names.retain(|other| is_gamepad(other) != is_gamepad(name));
+        names.retain(|other| kind(other) != kind(name));
         names.push(name.to_owned());
     }
 }
 
-pub fn is_gamepad(name: &str) -> bool {
-    GAMEPAD_BUTTONS.contains(&name)
+/// `Axis3+` is an axis from its middle to one end, and `Pedal3+` from one end to the other.
+#[derive(Clone, Copy)]
+struct Axis {
+    number: usize,
+    sign: f32,
+    is_pedal: bool,
 }
 
-/// The bindings of the people at this backend, of which those that were changed are kept for next time.
+impl Axis {
+    fn named(name: &str) -> Option<Self> {
+        let rest = name.strip_prefix("Axis").or(name.strip_prefix("Pedal"))?;
+        Some(Self {
+            number: rest
+                .strip_suffix(['+', '-'])?
+                .parse()
+                .ok()
+                .filter(|it| *it < AXES)?,
+            sign: if rest.ends_with('+') { 1.0 } else { -1.0 },
+            is_pedal: name.starts_with('P'),
+        })
+    }
+}
+
+/// The name of an axis that has come a long way from `rest`.
+pub fn axis_moved(rest: &[f32; AXES], now: &[f32; AXES]) -> Option<String> {
+    let number = (0..AXES).find(|&it| (now[it] - rest[it]).abs() > 0.6)?;
+    let kind = if rest[number].abs() > 0.8 {
+        "Pedal"
+    } else {
+        "Axis"
+    };
+    Some(format!(
+        "{kind}{number}{}",
+        if now[number] > rest[number] { '+' } else { '-' }
+    ))
+}
+
+pub fn button_names(buttons: u64) -> Vec<String> {
+    let name = |bit: usize| {
+        GAMEPAD_BUTTONS
+            .get(bit)
+            .map_or_else(|| format!("Pad{bit}"), |it| (*it).to_owned())
+    };
+    (0..64)
+        .filter(|bit| buttons >> bit & 1 == 1)
+        .map(name)
+        .collect()
+}
+
+pub fn is_gamepad(name: &str) -> bool {
+    name.starts_with("Pad") || Axis::named(name).is_some()
+}
+
+/// The bindings of the people at this screen, of which those that were changed are kept for next time.
 pub struct Keymap {
     people: usize,
     players: Vec<Bindings>,
 }
 
 impl Keymap {
-    pub fn load(people: usize) -> Self {
+    pub fn load(people: usize, keyboard: &Keyboard) -> Self {
         let mut keymap = Self::standard(people);
         for player in 0..people {
-            let stored = platform::setting(&keymap.setting(player));
-            match stored.map(|text| serde_json::from_str(&text)) {
+            let setting = keymap.setting(player);
+            let read = |setting: &str| {
+                platform::setting(setting).map(|text| serde_json::from_str::<Bindings>(&text))
+            };
+            let first = || {
+                read(&setting.replace(SETTING, "controls-1"))
+                    .map(|it| Ok(it?.renamed(|name| keyboard.place(name))))
+            };
+            match read(&setting).or_else(first) {
                 Some(Ok(bindings)) => keymap.players[player] = bindings,
                 Some(Err(error)) => instep_peer::note!(
                     "warning: using the standard controls, as the stored ones are damaged: {error}"
@@ -129,6 +238,34 @@ mod tests {
         bindings.bind(Action::A, "W");
         assert_eq!(bindings.of(Action::A), ["PadSouth", "W"]);
         assert_eq!(bindings.of(Action::Up), ["Up", "PadUp"]);
+    }
+
+    #[test]
+    fn a_wheel_and_its_pedals_are_bound_by_moving_them() {
+        let (mut bindings, mut wheel) = (Bindings::with_keys(ALONE), Reading::default());
+        (wheel.axes[0], wheel.axes[1]) = (0.1, 1.0);
+        assert_eq!(
+            [Action::Right, Action::Up].map(|it| bindings.pull(it, &wheel)),
+            [0.0, 1.0]
+        );
+        let rest = wheel.axes;
+        (wheel.is_precise, wheel.axes[1]) = (true, 0.0);
+        bindings.bind(
+            Action::RightTrigger,
+            &axis_moved(&rest, &wheel.axes).unwrap(),
+        );
+        assert_eq!(bindings.of(Action::RightTrigger), ["E", "Pedal1-"]);
+        let pulls = |wheel: &Reading| {
+            [Action::Right, Action::Up, Action::RightTrigger].map(|it| bindings.pull(it, wheel))
+        };
+        assert_eq!(pulls(&wheel), [0.1, 0.0, 0.5]);
+        assert_eq!(
+            pulls(&Reading {
+                axes: rest,
+                ..wheel
+            }),
+            [0.1, 0.0, 0.0]
+        );
     }
 
     #[test]

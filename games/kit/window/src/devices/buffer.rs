@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// Presses past this many, with no tick between them, are dropped.
 const MAX_WAITING: u8 = 3;
-const DEAD_ZONE: f32 = 0.18;
 
 /// Something that a key or a gamepad's button can be bound to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -32,6 +31,11 @@ impl Action {
         Self::Up, Self::Down, Self::Left, Self::Right, Self::A, Self::B, Self::C, Self::D,
         Self::L, Self::R, Self::Select, Self::Start, Self::LeftTrigger, Self::RightTrigger,
     ];
+
+    /// Whether it is a direction or a trigger, which an axis moves by degrees.
+    pub fn is_analogue(self) -> bool {
+        !(Self::A..=Self::Start).contains(&self)
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -73,9 +77,7 @@ impl InputBuffer {
     }
 
     pub fn note_analogue(&mut self, stick: [f32; 2], triggers: [f32; 2]) {
-        let live =
-            |axis: f32| ((axis.abs() - DEAD_ZONE).max(0.0) / (1.0 - DEAD_ZONE)).copysign(axis);
-        (self.stick, self.triggers) = (stick.map(live), triggers);
+        (self.stick, self.triggers) = (stick, triggers);
     }
 
     /// The pad for the next tick. Opposite directions cancel.
@@ -135,9 +137,9 @@ mod tests {
     }
 
     #[test]
-    fn opposite_directions_cancel_and_a_resting_stick_is_neutral() {
+    fn opposite_directions_cancel_and_keys_win_over_the_stick() {
         let mut buffer = InputBuffer::default();
-        buffer.note_analogue([1.0, -0.1], [0.0; 2]);
+        buffer.note_analogue([1.0, 0.0], [0.0; 2]);
         assert_eq!(buffer.tick(), Pad::NEUTRAL.with_stick(127, 0));
         for action in [Action::Left, Action::Right, Action::Down] {
             buffer.note(action, true, true);

@@ -8,6 +8,9 @@ use instep_core::{AnyWorld, Encoded};
 use instep_netcode::transport::Failure;
 use instep_peer::platform::{self, Recording};
 
+use crate::Window;
+use crate::running::Game;
+
 type RecordedPeer = Box<instep_peer::Peer<Option<Recording>>>;
 
 /// A frame that is this late is not waited for. The room takes 250 ms for a freeze.
@@ -16,6 +19,8 @@ const PERIOD: Duration = Duration::from_millis(8);
 
 struct Parked {
     peer: RecordedPeer,
+    /// So many of its players press nothing meanwhile, and the others are bots.
+    people: usize,
     since: Duration,
     failure: Option<Failure>,
 }
@@ -28,52 +33,61 @@ struct Parked {
 )]
 unsafe impl Send for Parked {}
 
-/// A thread that plays on with a peer between frames, if they are late.
-pub struct KeepAlive(Arc<Mutex<Option<Parked>>>);
+/// A thread that plays on with a window's peers between frames, if those are late.
+pub struct KeepAlive(Arc<Mutex<Vec<Parked>>>);
 
 impl KeepAlive {
-    /// The first `people` players press nothing meanwhile, and the others are bots.
-    pub fn start(people: usize) -> Self {
+    pub fn start() -> Self {
         let slot = Arc::default();
         let watched = Arc::downgrade(&slot);
-        std::thread::spawn(move || attend(&watched, people));
+        std::thread::spawn(move || attend(&watched));
         Self(slot)
     }
 
-    /// Holds `peer` until `frame` comes.
-    pub async fn until(
-        &self,
-        frame: impl Future<Output = ()>,
-        peer: RecordedPeer,
-    ) -> (RecordedPeer, Option<Failure>) {
+    /// Holds the peers until `frame` comes.
+    pub async fn until(&self, frame: impl Future<Output = ()>, window: &Window) {
         let slot = || self.0.lock().expect("the rules have panicked");
-        let (since, failure) = (platform::now(), None);
-        *slot() = Some(Parked {
-            peer,
-            since,
-            failure,
-        });
+        let mut owners = Vec::new();
+        for owner in window.running() {
+            if let Ok(mut running) = owner.try_borrow_mut()
+                && let Some(Game::Room(peer, link)) =
+                    running.game.take_if(|it| matches!(it, Game::Room(..)))
+            {
+                let (people, since) = (running.setup.options.people(), platform::now());
+                slot().push(Parked {
+                    peer,
+                    people,
+                    since,
+                    failure: None,
+                });
+                owners.push((owner.clone(), link));
+            }
+        }
         frame.await;
-        let parked = slot().take().expect("only this takes it back");
-        (parked.peer, parked.failure)
+        for ((owner, link), parked) in owners.into_iter().zip(slot().drain(..)) {
+            let mut running = owner.borrow_mut();
+            running.ending = running
+                .ending
+                .take()
+                .or(parked.failure.map(|it| it.to_string()));
+            running.game = Some(Game::Room(parked.peer, link));
+        }
     }
 }
 
-fn attend(slot: &Weak<Mutex<Option<Parked>>>, people: usize) {
-    let mut players = |player, seat, tick, world: &dyn AnyWorld| match player < people {
-        true => Encoded::new(),
-        false => world.bot(seat, tick),
-    };
+fn attend(slot: &Weak<Mutex<Vec<Parked>>>) {
     while let Some(slot) = slot.upgrade() {
-        if let Ok(Some(parked)) = slot.lock().as_deref_mut()
-            && platform::now() > parked.since + LATE_AFTER
-        {
-            parked.failure = parked
-                .peer
-                .advance(platform::now(), &mut players)
-                .err()
-                .or(parked.failure.take());
-            while parked.peer.driver.session_mut().poll_cue().is_some() {}
+        for parked in slot.lock().iter_mut().flat_map(|all| all.iter_mut()) {
+            let mut players =
+                |player, seat, tick, world: &dyn AnyWorld| match player < parked.people {
+                    true => Encoded::new(),
+                    false => world.bot(seat, tick),
+                };
+            if platform::now() > parked.since + LATE_AFTER {
+                let failure = parked.peer.advance(platform::now(), &mut players).err();
+                parked.failure = failure.or(parked.failure.take());
+                while parked.peer.driver.session_mut().poll_cue().is_some() {}
+            }
         }
         drop(slot);
         std::thread::sleep(PERIOD);

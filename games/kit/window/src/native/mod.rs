@@ -1,251 +1,300 @@
-//! What a native window does around the [`Shell`], and the page does in HTML.
+//! What a native window does for a [`Window`], and the page does in HTML.
 
 mod keep_alive;
 mod open;
+mod rebuild;
+mod screenshot;
 
 use std::cell::LazyCell;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
-use instep_core::Tick;
-use instep_peer::platform::{self, Recording, files, is_interrupted};
-use instep_peer::{GameInfo, Games, Ghost, Match, Options, note, route_advice};
-use instep_replay::{Replay, ReplayError};
-use instep_view::{Area, CENTER, HEIGHT, KeyCode, SCREEN, fill, is_key_pressed, point, text};
+use instep_core::{Rules, Tick};
+use instep_netcode::{Notice, PeerReport};
+pub(crate) use instep_peer::platform::Recording as Journal;
+use instep_peer::platform::{is_interrupted, now};
+use instep_peer::{GameInfo, Games, Link, Options, note, route_advice};
+use instep_replay::Replay;
+use instep_view::{Area, CENTER, HEIGHT, KeyCode, is_key_pressed, point, text};
 use macroquad::input::{get_dropped_files, is_quit_requested, prevent_quit};
 use macroquad::miniquad::window::clipboard_set;
-use macroquad::texture::get_screen_data;
 use macroquad::window::{next_frame, set_fullscreen};
 
 use self::keep_alive::KeepAlive;
 use self::open::open;
-use crate::overlay::{self, FAINT, PANEL, button};
-use crate::shell::{Hints, Shell};
+use self::rebuild::Rebuilder;
+pub use self::screenshot::Screenshot;
+use crate::assets::Assets;
+use crate::overlay::{FAINT, button};
+use crate::setup::{Place, Record};
 use crate::viewer::{OpenFile, Viewer};
+use crate::{Match, Setup, Status, Window, running};
 
-const HINTS: Hints = Hints {
-    evidence: "F12 saves the evidence",
-    keys: "F4  copy the link     F11  full screen     F12  save the replay",
-};
-/// How many ticks before a screenshot are drawn, so that cameras and effects are under way.
-const DRAWN_TICKS: u32 = 30;
+pub(crate) const KEEP_EVIDENCE: &str = "F12 saves the evidence";
+pub(crate) const KEYS: &str = "F4  copy the link     F11  full screen     F12  save the replay";
 
-type RecordedMatch = Match<Option<Recording>>;
-
-/// A picture of a match that bots play.
-pub struct Screenshot {
-    /// The PNG file to write.
-    pub path: PathBuf,
-    /// The tick to show.
-    pub tick: Tick,
-    /// The game's ticks a second.
-    pub tick_rate: u32,
+/// What `play` was told.
+pub struct Launch {
+    /// The room, if any.
+    pub link: Option<Link>,
+    /// Its options.
+    pub options: Options,
+    /// A replay to race against.
+    pub ghost: Option<Replay>,
+    /// The file to record to.
+    pub record: Option<PathBuf>,
+    /// A picture to take, in place of playing.
+    pub screenshot: Option<Screenshot>,
+    /// Where the game's own menus find rooms.
+    pub server: String,
+    /// Whether to take up saved assets and sources.
+    pub is_watched: bool,
 }
 
-/// Shows a match until its window is closed, or until the `screenshot`. Tells whether it went well.
-pub fn play(
-    info: &GameInfo,
-    options: &Options,
-    mut game: RecordedMatch,
-    ghost: Option<Ghost>,
-    screenshot: Option<Screenshot>,
-) -> anyhow::Result<bool> {
-    let (mut shell, people) = (Shell::new(info, options, ghost, HINTS)?, options.people());
-    if let (Match::Room(..), Some(advice)) = (&game, route_advice(options)) {
-        shell.overlay.tell(advice);
-    }
-    let went_well = open(info.title, async move {
-        game.begin();
-        match screenshot {
-            Some(screenshot) => take(&screenshot, &mut shell, &mut game).await?,
-            None => game = run(&mut shell, game, people).await,
-        }
-        shell.ending.iter().for_each(|ending| note!("{ending}"));
-        game.into_journal().map(Recording::finish).transpose()?;
-        Ok(shell.ending.is_none())
-    })?;
-    Ok(went_well.unwrap_or(true))
-}
-
-/// Shows one replay, or two of a match, until the window is closed. It starts paused at `tick`, if given.
-pub fn watch(games: Games, files: Vec<OpenFile>, tick: Option<Tick>) -> anyhow::Result<()> {
-    let dropped = || {
-        let files = get_dropped_files().into_iter();
-        Vec::from_iter(
-            files.filter_map(|file| Some((file.path?.display().to_string(), file.bytes?))),
-        )
+/// Shows a game until its window is closed. Tells whether it went well.
+pub fn play(info: &GameInfo, launch: Launch) -> anyhow::Result<bool> {
+    let Launch {
+        link,
+        options,
+        ghost,
+        record,
+        screenshot,
+        server,
+        is_watched,
+    } = launch;
+    let assets = Assets::new(info, is_watched)?;
+    let record = match record {
+        Some(path) => Record::To(path),
+        None if screenshot.is_some() => Record::Nowhere,
+        None => Record::AmongRecent,
     };
-    let frames = async move {
-        let mut viewer = Viewer::new(games, ttf_noto_sans::BOLD);
-        viewer.show(files, tick)?;
-        viewer.run(dropped).await;
-        Ok(())
+    let mut asked = Setup {
+        ghost,
+        record,
+        ..Setup::new(link.map_or(Place::Local, Place::Room), options)
     };
-    open("instep replay", frames).map(drop)
-}
-
-async fn run(shell: &mut Shell, mut game: RecordedMatch, people: usize) -> RecordedMatch {
-    prevent_quit();
-    let (mut fullscreen, keep_alive) = (false, LazyCell::new(|| KeepAlive::start(people)));
-    while !(is_quit_requested()
-        || is_interrupted()
-        || shell.ending.is_some() && is_key_pressed(KeyCode::Escape))
+    asked.check(&assets)?;
+    if let Some((query, path)) = rebuild::handed_over()
+        .as_deref()
+        .and_then(|it| it.split_once('\n'))
     {
+        asked = running::resumed(query, Replay::open(path)?)?;
+    }
+    let mut rebuilder = is_watched.then(Rebuilder::start).flatten();
+    let outcome = open(info.title, async move {
+        let window = Window::new(assets, asked.clone(), server);
+        let shell = match screenshot {
+            Some(screenshot) => Box::pin(screenshot.take(window.clone(), asked)),
+            None => window.shell(),
+        };
+        let mut rebuilt = None;
+        let outcome = run(&window, shell, || {
+            rebuilt = rebuilder
+                .take_if(|it| it.is_done())
+                .map(|it| (it, hand_over(&window)));
+            rebuilt.is_some()
+        });
+        let outcome = outcome.await;
+        while window.running().next().is_some() {
+            window.tend_matches();
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        outcome.map_err(|error| anyhow::anyhow!("{error}"))?;
+        let failure = window.0.failure.take();
+        failure
+            .iter()
+            .filter(|it| !it.is_empty())
+            .for_each(|it| note!("{it}"));
+        Ok((failure.is_none(), rebuilt))
+    })?;
+    match outcome {
+        Some((_, Some((rebuilder, handed)))) => rebuilder.restart(&handed.unwrap_or_default()),
+        outcome => Ok(outcome.is_none_or(|(went_well, _)| went_well)),
+    }
+}
+
+impl Setup {
+    /// Finds what mistakes it can before a window opens.
+    fn check(&self, assets: &Assets) -> anyhow::Result<()> {
+        let Assets { info, rules, .. } = assets;
+        let ghost = self
+            .ghost
+            .as_ref()
+            .map(|it| instep_peer::Ghost::new(it, rules))
+            .transpose();
+        let ghost = ghost.map_err(|it| it.context("cannot race against this ghost"))?;
+        journal(rules, &self.record)?;
+        match self.place {
+            Place::Local => {
+                instep_peer::Match::local(info, rules.clone(), &self.options, ghost.as_ref(), ())
+                    .map(drop)
+            }
+            _ => self.options.check_for_room(rules),
+        }
+    }
+}
+
+/// Tells the next program which recording of a local match to go on from.
+fn hand_over(window: &Window) -> Option<String> {
+    window.running().rev().find_map(|running| {
+        let running = running.borrow();
+        let query = running.query_to_resume()?;
+        let path = running.game.as_ref()?.journal().as_ref()?.current_path();
+        Some(format!("{query}\n{}", path.to_str()?))
+    })
+}
+
+async fn run(
+    window: &Window,
+    mut shell: crate::window::Frames,
+    mut is_rebuilt: impl FnMut() -> bool,
+) -> Result<(), crate::Error> {
+    prevent_quit();
+    let (mut fullscreen, keep_alive) = (false, LazyCell::new(KeepAlive::start));
+    while !(is_quit_requested() || is_interrupted() || is_rebuilt()) {
         if is_key_pressed(KeyCode::F11) {
             fullscreen = !fullscreen;
             set_fullscreen(fullscreen);
         }
-        tend_recording(shell, &mut game);
-        shell.frame(&mut game, platform::now(), draw);
-        if let Match::Room(peer, link) = game {
-            let (peer, failure) = keep_alive.until(next_frame(), peer).await;
-            shell.ending = shell.ending.take().or(failure.map(|it| it.to_string()));
-            game = Match::Room(peer, link);
-        } else {
-            next_frame().await;
+        if let Some(outcome) = window.frame(&mut shell).await {
+            return outcome;
+        }
+        match window.running().any(|it| {
+            it.try_borrow()
+                .is_ok_and(|it| matches!(it.setup.place, Place::Room(_)))
+        }) {
+            true => keep_alive.until(next_frame(), window).await,
+            false => next_frame().await,
         }
     }
-    while let Match::Room(peer, _) = &mut game
-        && !peer.leave(platform::now())
-    {
-        shell.unseen_frame(&mut game, platform::now());
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    game
-}
-
-async fn take(
-    screenshot: &Screenshot,
-    shell: &mut Shell,
-    game: &mut RecordedMatch,
-) -> anyhow::Result<()> {
-    let Screenshot {
-        path,
-        tick,
-        tick_rate,
-    } = screenshot;
-    shell.autopilot();
-    let (mut clock, mut drawn) = (Duration::ZERO, 0);
-    // The font's atlas can be replaced in the middle of a first frame.
-    while (game.report().confirmed < *tick || drawn < 2)
-        && shell.ending.is_none()
-        && !is_interrupted()
-    {
-        let left = tick.get().saturating_sub(game.report().confirmed.get());
-        clock = match game {
-            Match::Local(..) => {
-                clock
-                    + Duration::from_secs(left.min(1).into()).div_f64(f64::from(*tick_rate) - 1e-4)
-            }
-            Match::Room(..) => platform::now(),
-        };
-        if left > DRAWN_TICKS && matches!(game, Match::Local(..)) {
-            shell.skip_frame(game, clock);
-        } else {
-            shell.frame(game, clock, draw);
-            drawn += 1;
-            next_frame().await;
-        }
-    }
-    shell.frame(game, clock, draw);
-    let mut image = get_screen_data();
-    (image.get_image_data_mut().iter_mut()).for_each(|pixel| pixel[3] = u8::MAX);
-    // macroquad panics where it cannot write.
-    make_room_for_picture(path).with_context(|| format!("cannot write {}", path.display()))?;
-    image.export_png(path.to_str().context("a screenshot's name must be UTF-8")?);
     Ok(())
 }
 
-/// A picture replaces an earlier one, but no replay.
-fn make_room_for_picture(path: &Path) -> std::io::Result<()> {
-    if !matches!(Replay::open(path), Err(ReplayError::NotAReplay)) {
-        files::set_aside(path)?;
-    }
-    std::fs::File::create(path).map(drop)
-}
-
-fn tend_recording(shell: &mut Shell, game: &mut RecordedMatch) {
-    let tick = game.report().confirmed;
-    let Some(recording) = game.journal_mut() else {
-        return;
-    };
-    if is_key_pressed(KeyCode::F12) {
-        shell.overlay.tell(match recording.keep(tick) {
-            Ok(path) => format!("Saved {}", path.display()),
-            Err(error) => format!("{error:#}"),
-        });
-    }
-    recording.catch_up();
-    if let Some(news) = recording.take_news() {
-        shell.overlay.tell(news);
-    }
-}
-
-/// Draws what keeps the recording from its file, the room's link while it is of use, and why the
-/// match was given up or has ended.
-fn draw(shell: &mut Shell, game: &RecordedMatch, waiting: Option<&str>) {
-    let recording = game.journal().as_ref();
-    for notice in shell.gave_way.drain(..) {
-        // In the terminal too, where the path stays.
-        for line in [notice.to_string()]
-            .into_iter()
-            .chain(recording.map(Recording::where_kept))
-        {
-            note!("{line}");
-            shell.overlay.tell(line);
+/// Shows one replay, or two of a match, until the window is closed. It starts paused at `tick`, if given.
+/// If it `is_watched`, their inputs are played under the assets and sources as they are saved.
+pub fn watch(
+    games: Games,
+    files: Vec<OpenFile>,
+    tick: Option<Tick>,
+    is_watched: bool,
+) -> anyhow::Result<()> {
+    let tick = rebuild::handed_over()
+        .and_then(|it| it.parse().ok())
+        .map(Tick::new)
+        .or(tick);
+    let mut rebuilder = is_watched.then(Rebuilder::start).flatten();
+    let frames = async move {
+        let mut viewer = Viewer::new(games, ttf_noto_sans::BOLD, is_watched);
+        viewer.show(files, tick)?;
+        loop {
+            let dropped = get_dropped_files().into_iter();
+            let dropped =
+                dropped.filter_map(|file| Some((file.path?.display().to_string(), file.bytes?)));
+            viewer.frame(dropped.collect(), now());
+            if let Some(rebuilder) = rebuilder.take_if(|it| it.is_done()) {
+                return Ok((rebuilder, viewer.tick()));
+            }
+            next_frame().await;
         }
-    }
-    if let Some(trouble) = recording.and_then(Recording::trouble) {
-        overlay::draw_warning(trouble);
-    }
-    if let Some(ending) = &shell.ending {
-        return draw_ending(ending);
-    }
-    let Match::Room(_, invitation) = game else {
-        return;
     };
-    let link = invitation.to_string();
-    let clicked = if waiting.is_some() {
+    match open("instep replay", frames)? {
+        Some((rebuilder, tick)) => rebuilder.restart(&tick.to_string()).map(drop),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn prepare(window: &Window, setup: &Setup) -> u32 {
+    if let (Place::Room(_), Some(advice)) = (&setup.place, route_advice(&setup.options)) {
+        window.tell(advice);
+    }
+    0
+}
+
+pub(crate) fn is_ready(_: &Place) -> bool {
+    true
+}
+
+pub(crate) fn after_matches(_: &Window) {}
+
+pub(crate) fn journal(rules: &Rules, record: &Record) -> anyhow::Result<Option<Journal>> {
+    match record {
+        Record::AmongRecent => Journal::new(rules, None).map(Some),
+        Record::To(path) => Journal::new(rules, Some(path.clone())).map(Some),
+        Record::Nowhere => Ok(None),
+    }
+}
+
+pub(crate) fn tend(window: &Window, journal: &mut Journal) {
+    journal.catch_up();
+    journal
+        .take_news()
+        .into_iter()
+        .for_each(|news| window.tell(news));
+}
+
+pub(crate) fn trouble(journal: &Journal) -> Option<String> {
+    journal.trouble().map(str::to_owned)
+}
+
+pub(crate) fn recorded(journal: &mut Journal) -> anyhow::Result<Vec<u8>> {
+    journal.bytes()
+}
+
+pub(crate) fn finish(journal: Journal, _: u32, _: bool) -> anyhow::Result<()> {
+    journal.finish()
+}
+
+pub(crate) fn keep_evidence(game: &Match) {
+    let running = game.running.borrow();
+    let journal = running.game.as_ref().and_then(|it| it.journal().as_ref());
+    if let Some(journal) = journal.filter(|_| is_key_pressed(KeyCode::F12)) {
+        game.window
+            .tell(match journal.keep(game.report().confirmed) {
+                Ok(path) => format!("Saved {}", path.display()),
+                Err(error) => format!("{error:#}"),
+            });
+    }
+}
+
+pub(crate) fn gave_way(window: &Window, notice: &Notice, journal: &Option<Journal>) {
+    // In the terminal too, where the path stays.
+    for line in [notice.to_string()]
+        .into_iter()
+        .chain(journal.as_ref().map(Journal::where_kept))
+    {
+        note!("{line}");
+        window.tell(line);
+    }
+}
+
+pub(crate) fn invitation(link: &Link) -> String {
+    link.to_string()
+}
+
+pub(crate) fn offer(window: &Window, link: &str, status: &Status, report: &PeerReport) {
+    let is_clicked = if let Status::Waiting(_) = status {
         text("Send this link to a friend", 18.0)
             .centered()
             .color(FAINT)
             .draw(point(CENTER.x, 450.0));
-        let size = 24.0 * (1200.0 / text(&link, 24.0).width()).min(1.0);
-        text(&link, size).centered().draw(point(CENTER.x, 486.0));
+        let size = 24.0 * (1200.0 / text(link, 24.0).width()).min(1.0);
+        text(link, size).centered().draw(point(CENTER.x, 486.0));
         button("Copy link", Area::new(CENTER.x - 90.0, 526.0, 180.0, 44.0))
     } else {
-        game.report().ping_ms.is_none()
-            && button("Copy link", Area::new(10.0, HEIGHT - 60.0, 110.0, 32.0))
+        report.ping_ms.is_none() && button("Copy link", Area::new(10.0, HEIGHT - 60.0, 110.0, 32.0))
     };
-    if clicked || is_key_pressed(KeyCode::F4) {
-        clipboard_set(&link);
-        shell.overlay.tell("Link copied");
+    if is_clicked || is_key_pressed(KeyCode::F4) {
+        copy(link);
+        window.tell("Link copied");
     }
 }
 
-/// Covers the game with why it is over.
-fn draw_ending(reason: &str) {
-    fill(SCREEN, PANEL);
-    let lines = reason.replace(". ", ".\n");
-    let size = 28.0 * (1200.0 / text(&lines, 28.0).width()).min(1.0);
-    text(lines, size).centered().draw(point(CENTER.x, 300.0));
-    text("Esc closes the window", 18.0)
-        .centered()
-        .color(FAINT)
-        .draw(point(CENTER.x, 480.0));
+pub(crate) fn copy(text: &str) {
+    clipboard_set(text);
 }
 
-#[test]
-fn a_screenshot_replaces_a_picture_but_no_replay() {
-    let folder = tempfile::tempdir().unwrap();
-    let rules = instep_core::Rules::of::<crate::test_game::Walk>().unwrap();
-    let replay = instep_replay::save(&rules, &*rules.start(1, &[]).unwrap());
-    let path = folder.path().join("a.png");
-    for bytes in [b"\x89PNG", &replay[..]] {
-        std::fs::write(&path, bytes).unwrap();
-        make_room_for_picture(&path).unwrap();
-    }
-    assert_eq!(std::fs::read(path.with_extension("1.png")).unwrap(), replay);
-    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+/// Notes why the window's one match is over. Tells whether the platform shows that itself.
+pub(crate) fn end(window: &Window, why: &str) -> bool {
+    window.0.failure.replace(Some(why.to_owned()));
+    false
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic;
 use std::rc::Rc;
 
-use crate::setup::conf;
+use crate::conf::conf;
 
 /// Opens a window, runs `frames` in it, and returns what that returns; `None` if it was closed first.
 pub fn open<T: 'static>(

@@ -13,6 +13,8 @@ mod skins;
 mod stage;
 mod state;
 
+use std::time::Duration;
+
 use anyhow::{Context, ensure};
 use instep_core::Tick;
 use instep_peer::{Games, branch_name};
@@ -20,13 +22,15 @@ use instep_replay::Replay;
 use instep_view::{Area, BLACK, CENTER, WIDTH, backend, fill, point, text};
 use macroquad::time::get_frame_time;
 use macroquad::ui::root_ui;
-use macroquad::window::{clear_background, next_frame};
+use macroquad::window::clear_background;
 
 use self::controls::Controls;
 use self::skins::{FAINT, PANEL, Skins, WRONG};
 use self::state::{Action, ViewerState};
+use crate::assets::Assets;
 use crate::audio::Speaker;
-use crate::setup::view_of;
+use crate::conf::view_of;
+use crate::overlay;
 
 /// A file, and the line of its history that is on show.
 #[derive(Clone)]
@@ -52,6 +56,9 @@ impl OpenFile {
 
 pub struct Viewer {
     games: Games,
+    /// Whether files are shown as the assets of the moment play their inputs.
+    is_watched: bool,
+    assets: Option<Assets>,
     /// The one or two files on show.
     files: Vec<OpenFile>,
     state: Option<ViewerState>,
@@ -64,18 +71,20 @@ pub struct Viewer {
 
 impl Viewer {
     /// Needs the window to be open.
-    pub fn new(games: Games, font: &[u8]) -> Self {
+    pub fn new(games: Games, font: &[u8], is_watched: bool) -> Self {
         let skins = Skins::new(font);
         root_ui().push_skin(&skins.plain);
         let (files, state, trouble, controls) = Default::default();
         Self {
             games,
+            is_watched,
+            assets: None,
             files,
             state,
             trouble,
             controls,
             skins,
-            speaker: Speaker::new(),
+            speaker: Speaker::new(""),
         }
     }
 
@@ -90,9 +99,38 @@ impl Viewer {
             .games
             .of_replay(&first.file)
             .with_context(|| first.name.clone())?;
-        let named = |shown: &OpenFile| (branch_name(&shown.name, shown.branch), shown.line.clone());
-        let lines = Vec::from_iter(files.iter().map(named));
-        let mut state = ViewerState::new(&lines, game.load()?, view_of(game)?)?;
+        let assets = Assets::new(game, self.is_watched)?;
+        if self
+            .assets
+            .as_ref()
+            .is_none_or(|it| it.info.name != game.name)
+        {
+            self.speaker.volumes = Speaker::new(game.name).volumes;
+        }
+        self.assets = Some(assets);
+        self.stage(files, tick)
+    }
+
+    fn stage(&mut self, files: Vec<OpenFile>, tick: Option<Tick>) -> anyhow::Result<()> {
+        let Assets { info, rules, .. } = self.assets.as_ref().context("no file was given")?;
+        let named = |shown: &OpenFile| {
+            let name = branch_name(&shown.name, shown.branch);
+            match self.is_watched {
+                true => Ok((
+                    name,
+                    shown
+                        .line
+                        .restaged(rules)
+                        .with_context(|| shown.name.clone())?,
+                )),
+                false => Ok((name, shown.line.clone())),
+            }
+        };
+        let lines = files
+            .iter()
+            .map(named)
+            .collect::<anyhow::Result<Vec<_>>>()?;
+        let mut state = ViewerState::new(&lines, rules.clone(), view_of(info)?)?;
         if let Some(tick) = tick {
             state.playing = false;
             state.act(Action::Seek(tick))?;
@@ -129,21 +167,45 @@ impl Viewer {
         self.show(self.files.clone(), None)
     }
 
-    /// Draws frames until the window closes. `dropped_files` gives the name and bytes of each new one.
-    pub async fn run(mut self, dropped_files: impl Fn() -> Vec<(String, Vec<u8>)>) {
-        loop {
-            let dropped = dropped_files();
-            let received = if dropped.is_empty() {
-                Ok(())
-            } else {
-                self.receive(dropped)
-            };
-            if let Err(error) = received.and(self.frame()).and(self.choose_branch()) {
-                self.trouble = Some(format!("{error:#}"));
-            }
-            self.draw_words();
-            next_frame().await;
+    /// Draws one frame. `dropped` has the name and bytes of each new file.
+    pub fn frame(&mut self, dropped: Vec<(String, Vec<u8>)>, now: Duration) {
+        let received = if dropped.is_empty() {
+            Ok(())
+        } else {
+            self.receive(dropped)
+        };
+        let outcome = received.and(self.refresh(now)).and(self.draw());
+        if let Err(error) = outcome.and(self.choose_branch()) {
+            self.trouble = Some(format!("{error:#}"));
         }
+        self.draw_words();
+    }
+
+    /// The tick on show.
+    pub fn tick(&self) -> Tick {
+        self.state.as_ref().map_or(Tick::ZERO, |state| state.tick)
+    }
+
+    /// The games, for a page to hand them new files.
+    #[cfg(target_arch = "wasm32")]
+    pub fn games(&mut self) -> impl Iterator<Item = &mut instep_peer::GameInfo> {
+        self.games.0.iter_mut()
+    }
+
+    /// Stays where it is under rules that have changed.
+    fn refresh(&mut self, now: Duration) -> anyhow::Result<()> {
+        let Some(assets) = self.assets.as_mut().filter(|it| it.is_watched()) else {
+            return Ok(());
+        };
+        assets.info.given = self.games.pick(Some(assets.info.name))?.given.clone();
+        if let (true, Some(old)) = (assets.refresh(now), &self.state) {
+            let kept = (old.playing, old.options, old.selected);
+            self.stage(self.files.clone(), Some(self.tick()))?;
+            self.state
+                .iter_mut()
+                .for_each(|new| (new.playing, new.options, new.selected) = kept);
+        }
+        Ok(())
     }
 
     fn choose_branch(&mut self) -> anyhow::Result<()> {
@@ -158,7 +220,7 @@ impl Viewer {
         }
     }
 
-    fn frame(&mut self) -> anyhow::Result<()> {
+    fn draw(&mut self) -> anyhow::Result<()> {
         let Some(state) = &mut self.state else {
             clear_background(PANEL);
             return Ok(());
@@ -180,7 +242,7 @@ impl Viewer {
         self.speaker.play(if audible {
             sounds.swap_remove(0)
         } else {
-            Vec::new()
+            Default::default()
         });
         for action in actions.into_iter().flatten() {
             self.trouble = None;
@@ -191,6 +253,7 @@ impl Viewer {
 
     fn draw_words(&self) {
         backend::begin(backend::window());
+        overlay::draw_warnings(&backend::troubles());
         if self.files.is_empty() {
             text("Drop a replay here", 44.0).centered().draw(CENTER);
             let hint = "or two of one match, to see where they first differ";

@@ -151,7 +151,7 @@ fn crossing_the_line_backward_and_forward_again_is_no_lap() {
 
 #[test]
 fn wrong_settings_are_refused_with_what_would_do() {
-    let tracks = Assets::load().unwrap();
+    let tracks = asset::load::<Racer>().unwrap();
     let check = |track: &str, laps| {
         Racer::check_settings(
             &Settings {

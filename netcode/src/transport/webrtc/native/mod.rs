@@ -5,7 +5,7 @@ mod connection;
 mod socket;
 
 pub use connection::Connection;
-pub use socket::Socket;
+pub use socket::{Socket, fetch};
 
 /// Gives the executors time to send, such as a goodbye, before the program can end.
 pub fn let_packets_leave() {

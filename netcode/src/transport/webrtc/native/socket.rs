@@ -1,16 +1,17 @@
-//! The WebSocket to the server.
+//! The WebSocket to the server, and the one other request that a peer makes of it.
 
 use std::sync::{Arc, LazyLock};
 
 use futures_util::future::{Either, select};
 use futures_util::{SinkExt, StreamExt};
 use http::Uri;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::JoinHandle;
 use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto::ring};
-use tokio_websockets::{ClientBuilder, Connector, Error, Limits, Message};
+use tokio_websockets::{ClientBuilder, Connector, Error, Limits, MaybeTlsStream, Message};
 
 const MAX_NOTICE: usize = 1 << 20;
 
@@ -63,15 +64,38 @@ impl Drop for Socket {
     }
 }
 
-async fn converse(
-    url: &str,
-    mut to_send: UnboundedReceiver<Vec<u8>>,
-    received: &UnboundedSender<Result<Vec<u8>, String>>,
-) -> Result<(), Error> {
+/// Fetches a small file, and hands `done` its bytes or the reason why not.
+pub fn fetch(url: &str, done: impl FnOnce(Result<Vec<u8>, String>) + Send + 'static) {
+    let url = url.to_owned();
+    RUNTIME.spawn(async move { done(get(&url).await.map_err(|error| error.to_string())) });
+}
+
+/// In HTTP 1.0, where an answer is all that comes until the connection closes.
+async fn get(url: &str) -> Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
+    let (uri, mut stream) = connect(url).await?;
+    let host = uri.authority().map_or("", |it| it.as_str());
+    let request = format!("GET {} HTTP/1.0\r\nHost: {host}\r\n\r\n", uri.path());
+    stream.write_all(request.as_bytes()).await?;
+    stream.flush().await?;
+    let mut answer = Vec::new();
+    stream
+        .take(MAX_NOTICE as u64)
+        .read_to_end(&mut answer)
+        .await?;
+    let (head, body) = str::from_utf8(&answer)?
+        .split_once("\r\n\r\n")
+        .ok_or("it hung up")?;
+    match head.split([' ', '\r']).nth(1) {
+        Some("200") => Ok(body.into()),
+        status => Err(format!("it answered {}", status.unwrap_or("nothing")).into()),
+    }
+}
+
+async fn connect(url: &str) -> Result<(Uri, MaybeTlsStream<TcpStream>), Error> {
     let uri: Uri = url.parse().map_err(std::io::Error::other)?;
     let (connector, usual_port) = match uri.scheme_str() {
-        Some("wss") => (tls(), 443),
-        Some("ws") => (Connector::Plain, 80),
+        Some("wss" | "https") => (tls(), 443),
+        Some("ws" | "http") => (Connector::Plain, 80),
         _ => return Err(Error::UnsupportedScheme),
     };
     let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
@@ -80,6 +104,15 @@ async fn converse(
     // Relayed inputs are small, and must not wait for each other.
     stream.set_nodelay(true)?;
     let stream = connector.wrap(host, stream).await?;
+    Ok((uri, stream))
+}
+
+async fn converse(
+    url: &str,
+    mut to_send: UnboundedReceiver<Vec<u8>>,
+    received: &UnboundedSender<Result<Vec<u8>, String>>,
+) -> Result<(), Error> {
+    let (uri, stream) = connect(url).await?;
     let client =
         ClientBuilder::from_uri(uri).limits(Limits::default().max_payload_len(Some(MAX_NOTICE)));
     let (mut socket, _) = client.connect_on(stream).await?;

@@ -1,166 +1,173 @@
-//! Adds up the sounds that are playing, on the sound device's thread.
+//! kira, on a sound device of our choosing: its own needs ALSA's headers to build.
 
 #[cfg_attr(target_os = "linux", path = "alsa.rs")]
 mod device;
 
-use std::sync::Arc;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::convert::Infallible;
+use std::sync::{Arc, LazyLock, OnceLock, mpsc};
+use std::time::Duration;
 
-use instep_view::backend::SAMPLE_RATE;
+use instep_core::Files;
+use instep_view::backend::{Channel, SAMPLE_RATE, SoundRequest};
+use kira::backend::{Backend, Renderer};
+use kira::effect::compressor::CompressorBuilder;
+use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
+use kira::track::MainTrackBuilder;
+use kira::{AudioManager, AudioManagerSettings, Decibels, Frame, Tween};
 
-const MAX_VOICES: usize = 64;
-/// The share of a change in volume that each sample makes, so that loops do not click.
-const GLIDE: f32 = 0.002;
+use super::Loading;
 
-#[derive(Clone)]
-pub struct Clip(Arc<[f32]>);
+/// Over how many seconds a loop follows a change, so that it does not click.
+const GLIDE: f32 = 0.02;
+
+pub struct Clip(Arc<OnceLock<Result<StaticSoundData, String>>>);
 
 impl Clip {
-    pub fn new(samples: Vec<f32>) -> Self {
-        Self(samples.into())
+    pub fn new(samples: &[f32]) -> Self {
+        let frames = samples.iter().copied().map(Frame::from_mono).collect();
+        let (settings, slice) = Default::default();
+        Self(Arc::new(
+            Ok(StaticSoundData {
+                sample_rate: SAMPLE_RATE,
+                frames,
+                settings,
+                slice,
+            })
+            .into(),
+        ))
+    }
+
+    /// On a thread of its own, as music takes longer than a frame.
+    pub fn decode(files: &Files, path: &'static str) -> Self {
+        static DECODER: LazyLock<mpsc::Sender<(Files, &str, Clip)>> = LazyLock::new(|| {
+            let (sender, jobs) = mpsc::channel::<(Files, &str, Clip)>();
+            std::thread::spawn(|| {
+                jobs.into_iter()
+                    .for_each(|(files, path, clip)| _ = clip.0.set(read(&files, path)))
+            });
+            sender
+        });
+        let clip = Arc::default();
+        DECODER
+            .send((files.clone(), path, Self(Arc::clone(&clip))))
+            .ok();
+        Self(clip)
+    }
+
+    pub fn loading(&self) -> Loading {
+        match self.0.get() {
+            Some(Ok(_)) => Loading::Done,
+            Some(Err(why)) => Loading::Failed(why.clone()),
+            None => Loading::Waiting,
+        }
     }
 }
 
-struct Voice {
-    clip: Clip,
-    looping_as: Option<u32>,
-    position: f64,
-    pitch: f32,
-    pan: f32,
-    volume: f32,
-    wanted_volume: f32,
-}
-
-impl Voice {
-    fn once(clip: &Clip, volume: f32, pitch: f32, pan: f32) -> Self {
-        Self {
-            looping_as: None,
-            pan,
-            volume,
-            ..Self::looping(0, clip, volume, pitch)
-        }
-    }
-
-    fn looping(voice: u32, clip: &Clip, volume: f32, pitch: f32) -> Self {
-        Self {
-            clip: clip.clone(),
-            looping_as: Some(voice),
-            position: 0.0,
-            pitch,
-            pan: 0.0,
-            volume: 0.0,
-            wanted_volume: volume,
-        }
-    }
-
-    /// Adds itself to interleaved stereo, and tells whether it goes on.
-    fn add_to(&mut self, out: &mut [f32]) -> bool {
-        let samples = &self.clip.0;
-        for frame in out.chunks_exact_mut(2) {
-            if self.looping_as.is_some() {
-                self.position %= samples.len() as f64;
-            }
-            let at = self.position as usize;
-            let Some(from) = samples.get(at) else {
-                return false;
-            };
-            let sample =
-                from + (samples[(at + 1) % samples.len()] - from) * self.position.fract() as f32;
-            self.volume += (self.wanted_volume - self.volume) * GLIDE;
-            frame[0] += sample * self.volume * (1.0 - self.pan).min(1.0);
-            frame[1] += sample * self.volume * (1.0 + self.pan).min(1.0);
-            self.position += f64::from(self.pitch);
-        }
-        self.volume.max(self.wanted_volume) > 1e-4
+fn read(_files: &Files, path: &str) -> Result<StaticSoundData, String> {
+    cfg_select! {
+        feature = "assets" => instep_import::sound::read(_files, path).map_err(|it| it.to_string()),
+        _ => Err(format!("{path}: playing a file needs instep's feature `assets`")),
     }
 }
 
-#[derive(Default)]
-struct Voices(Vec<Voice>);
+/// Holds what kira plays with, until a device takes it.
+struct Handover(Option<Renderer>);
 
-impl Voices {
-    fn start(&mut self, voice: Voice) {
-        let same_loop =
-            |old: &Voice| old.looping_as.is_some() && old.looping_as == voice.looping_as;
-        if let Some(old) = self.0.iter_mut().find(|old| same_loop(old)) {
-            (old.clip, old.wanted_volume) = (voice.clip, voice.wanted_volume);
-            if voice.wanted_volume > 0.0 {
-                old.pitch = voice.pitch;
-            }
-        } else if self.0.len() < MAX_VOICES {
-            self.0.push(voice);
-        }
+impl Backend for Handover {
+    type Settings = ();
+    type Error = Infallible;
+
+    fn setup((): (), _: usize) -> Result<(Self, u32), Infallible> {
+        Ok((Self(None), SAMPLE_RATE))
     }
 
-    fn fill(&mut self, out: &mut [f32]) {
-        out.fill(0.0);
-        self.0.retain_mut(|voice| voice.add_to(out));
-        out.iter_mut().for_each(|sample| *sample = sample.tanh());
+    fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
+        self.0 = Some(renderer);
+        Ok(())
     }
 }
 
 pub struct Mixer {
-    voices: SyncSender<Voice>,
+    manager: AudioManager<Handover>,
     _device: Option<device::Device>,
 }
 
 impl Mixer {
     pub fn new() -> Self {
-        let (sender, started) = sync_channel(4 * MAX_VOICES);
-        let mut voices = Voices::default();
-        let fill = move |out: &mut [f32]| {
-            started.try_iter().for_each(|voice| voices.start(voice));
-            voices.fill(out);
-        };
+        let (mixer, fill) = Self::unheard();
         let device = device::start(SAMPLE_RATE, fill);
+        let device = device.inspect_err(|error| instep_peer::note!("warning: no sound: {error}"));
         Self {
-            voices: sender,
-            _device: (device.inspect_err(|error| instep_peer::note!("warning: no sound: {error}")))
-                .ok(),
+            _device: device.ok(),
+            ..mixer
         }
     }
 
-    pub fn play(&self, clip: &Clip, volume: f32, pitch: f32, pan: f32) {
-        self.voices
-            .try_send(Voice::once(clip, volume, pitch, pan))
-            .ok();
+    /// A mixer, and what makes its interleaved stereo.
+    pub fn unheard() -> (Self, impl FnMut(&mut [f32]) + Send + 'static) {
+        // It touches only what would otherwise clip.
+        let limiter = CompressorBuilder::new()
+            .threshold(-1.0)
+            .ratio(20.0)
+            .attack_duration(Duration::from_millis(1));
+        let settings = AudioManagerSettings {
+            main_track_builder: MainTrackBuilder::new().with_effect(limiter),
+            ..AudioManagerSettings::default()
+        };
+        let Ok(mut manager) = AudioManager::<Handover>::new(settings);
+        let mut renderer = manager.backend_mut().0.take().expect("kira has started");
+        let fill = move |out: &mut [f32]| {
+            renderer.on_start_processing();
+            renderer.process(out, 2);
+        };
+        (
+            Self {
+                manager,
+                _device: None,
+            },
+            fill,
+        )
     }
 
-    /// Starts, changes or, at volume 0, stops a loop.
-    pub fn set_loop(&self, voice: u32, clip: &Clip, volume: f32, pitch: f32) {
-        self.voices
-            .try_send(Voice::looping(voice, clip, volume, pitch))
-            .ok();
+    /// Past 128 at once, nothing more plays.
+    pub fn start(&mut self, clip: &Clip, sound: &SoundRequest, fade: f32) -> Option<Voice> {
+        let mut data = clip.0.get()?.as_ref().ok()?.volume(decibels(sound.volume));
+        data = data
+            .playback_rate(f64::from(sound.pitch))
+            .panning(sound.pan);
+        data = data.fade_in_tween((fade > 0.0).then(|| over(fade)));
+        if sound.delay > 0.0 {
+            data = data.start_time(Duration::from_secs_f32(sound.delay));
+        }
+        if sound.channel != Channel::Once {
+            data = data.loop_region(..);
+        }
+        self.manager.play(data).ok().map(Voice)
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+pub struct Voice(StaticSoundHandle);
 
-    #[test]
-    fn a_sound_plays_once_at_its_pitch_and_side() {
-        let mut voices = Voices::default();
-        voices.start(Voice::once(
-            &Clip::new(vec![0.1, 0.2, 0.3, 0.4]),
-            1.0,
-            2.0,
-            1.0,
-        ));
-        let mut out = [9.0; 6];
-        voices.fill(&mut out);
-        assert_eq!(out, [0.0, 0.1, 0.0, 0.3, 0.0, 0.0].map(f32::tanh));
-        assert!(voices.0.is_empty());
+impl Voice {
+    pub fn steer(&mut self, sound: &SoundRequest) {
+        self.0.set_volume(decibels(sound.volume), over(GLIDE));
+        self.0
+            .set_playback_rate(f64::from(sound.pitch), over(GLIDE));
+        self.0.set_panning(sound.pan, over(GLIDE));
     }
 
-    #[test]
-    fn a_loop_is_one_voice_until_it_has_faded() {
-        let (mut voices, clip, mut out) = (Voices::default(), Clip::new(vec![0.5]), [0.0; 20_000]);
-        for (volume, playing) in [(1.0, 1), (0.5, 1), (0.0, 0)] {
-            voices.start(Voice::looping(7, &clip, volume, 1.0));
-            voices.fill(&mut out);
-            assert!((out[19_999] - (0.5 * volume).tanh()).abs() < 1e-3);
-            assert_eq!(voices.0.len(), playing);
-        }
+    pub fn stop(&mut self, fade: f32) {
+        self.0.stop(over(fade));
+    }
+}
+
+fn decibels(amplitude: f32) -> Decibels {
+    Decibels((20.0 * amplitude.log10()).max(Decibels::SILENCE.0))
+}
+
+fn over(seconds: f32) -> Tween {
+    Tween {
+        duration: Duration::from_secs_f32(seconds),
+        ..Tween::default()
     }
 }
