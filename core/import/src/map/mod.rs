@@ -125,6 +125,27 @@ impl Map {
         convert::map(&tmx::load(files, path)?).map_err(|cause| AssetError::of_file(path, cause))
     }
 
+    /// A map with each tile of a `.tsx` file, in one row.
+    #[doc(hidden)]
+    pub fn of_tileset(files: &Files, path: &str) -> Result<(Self, art::MapArt), AssetError> {
+        let gids = Vec::from_iter(
+            tmx::tile_ids(files, path)?
+                .iter()
+                .map(|id| (u64::from(*id) + 1).to_string()),
+        );
+        let (source, count, gids) = (quick_xml::escape::escape(path), gids.len(), gids.join(","));
+        let size = format!("width='{count}' height='1'");
+        let map = format!(
+            "<map version='1' orientation='orthogonal' {size} tilewidth='1' tileheight='1'><tileset firstgid='1' \
+            source='{source}'/><layer {size}><data encoding='csv'>{gids}</data></layer></map>"
+        );
+        let files = files.clone().with("its tiles", map);
+        Ok((
+            Self::read(&files, "its tiles")?,
+            art::MapArt::read(&files, "its tiles")?,
+        ))
+    }
+
     /// The first layer of tiles with this name.
     ///
     /// # Errors

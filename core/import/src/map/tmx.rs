@@ -4,7 +4,7 @@
 //! file is first rewritten, with all its tiles as CSV.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{Cursor, Read};
 use std::path::Path;
 
@@ -15,6 +15,7 @@ use tiled::{ChunkData, Layer, LayerType, Orientation, TileLayer};
 
 /// In all layers together.
 const MOST_CELLS: u64 = 1 << 22;
+const MOST_TILES: u32 = 1 << 18;
 const DEEPEST: usize = 32;
 /// The loader reads a file once for each way that its path is spelled.
 const MOST_READS: u32 = 8;
@@ -92,8 +93,14 @@ fn flatten<'a>(layer: Layer<'a>, group: Option<&Flat<'a>>, into: &mut Vec<Flat<'
     }
 }
 
-pub fn load(files: &Files, path: &str) -> Result<Loaded, AssetError> {
-    let failed = |cause: String| AssetError::of_file(path, cause);
+type Reader<'a> = &'a dyn Fn(&Path) -> Result<Cursor<Vec<u8>>, AssetError>;
+
+/// Runs `load` on a loader that reads from `files`.
+fn with_loader<T>(
+    files: &Files,
+    path: &str,
+    load: impl FnOnce(tiled::Loader<tiled::DefaultResourceCache, Reader<'_>>) -> tiled::Result<T>,
+) -> Result<T, AssetError> {
     let reads = RefCell::new(HashMap::new());
     let read = |path: &Path| {
         let path = asset::tidy(&path.to_string_lossy());
@@ -107,15 +114,26 @@ pub fn load(files: &Files, path: &str) -> Result<Loaded, AssetError> {
             _ => rewritten(&path, &files.get(&path)?).map(Cursor::new),
         }
     };
-    let map = tiled::Loader::with_reader(read)
-        .load_tmx_map(path)
-        .map_err(|error| match error {
-            tiled::Error::ResourceLoadingError { err, .. } => match err.downcast() {
-                Ok(own) => *own,
-                Err(other) => failed(other.to_string()),
-            },
-            error => failed(format!("this is not a whole Tiled map: {error}")),
-        })?;
+    load(tiled::Loader::with_reader(&read)).map_err(|error| match error {
+        tiled::Error::ResourceLoadingError { err, .. } => match err.downcast() {
+            Ok(own) => *own,
+            Err(other) => AssetError::of_file(path, other.to_string()),
+        },
+        error => AssetError::of_file(
+            path,
+            format!("this is not a whole file of Tiled's: {error}"),
+        ),
+    })
+}
+
+pub fn tile_ids(files: &Files, path: &str) -> Result<BTreeSet<u32>, AssetError> {
+    let tileset = with_loader(files, path, |mut loader| loader.load_tsx_tileset(path))?;
+    Ok(tileset.tiles().map(|(id, _)| id).collect())
+}
+
+pub fn load(files: &Files, path: &str) -> Result<Loaded, AssetError> {
+    let failed = |cause: String| AssetError::of_file(path, cause);
+    let map = with_loader(files, path, |mut loader| loader.load_tmx_map(path))?;
     if map.orientation != Orientation::Orthogonal {
         return Err(failed(format!(
             "it is {}, and only orthogonal maps are read",
@@ -224,7 +242,7 @@ struct Rewriter {
 
 impl Rewriter {
     fn run(mut self, reader: &mut quick_xml::Reader<&[u8]>) -> Result<Vec<u8>, Failure> {
-        let mut out = quick_xml::Writer::new(Vec::new());
+        let (mut out, mut just_opened) = (quick_xml::Writer::new(Vec::new()), None);
         loop {
             let event = reader.read_event()?;
             let is_in_data = self.format.is_some();
@@ -246,14 +264,29 @@ impl Rewriter {
                     let holder: &[u8] = if self.is_infinite { b"chunk" } else { b"data" };
                     if is_in_data && name.as_ref() == holder {
                         out.write_event(Event::Text(BytesText::new(&self.csv()?)))?;
+                        just_opened = None;
                     }
                     self.format.take_if(|_| name.as_ref() == b"data");
                     (!is_in_data || name.as_ref() != b"tile").then_some(Event::End(element))
                 }
                 other => (!is_in_data).then_some(other),
             };
-            kept.into_iter()
-                .try_for_each(|event| out.write_event(event))?;
+            // The loader loses its place at the end tag of what Tiled writes as an empty element.
+            match (kept, just_opened.take()) {
+                (Some(Event::End(_)), Some(end)) => {
+                    out.get_mut().truncate(end - ">".len());
+                    out.get_mut().extend(b"/>");
+                }
+                (Some(event), before) => {
+                    let is_blank = matches!(&event, Event::Text(it) if it.trim_ascii().is_empty());
+                    let is_start = matches!(event, Event::Start(_));
+                    out.write_event(event)?;
+                    just_opened = is_start
+                        .then(|| out.get_ref().len())
+                        .or(before.filter(|_| is_blank));
+                }
+                (None, before) => just_opened = before,
+            }
         }
     }
 
@@ -281,6 +314,10 @@ impl Rewriter {
                 let gaps = [count("margin")?, count("spacing")?];
                 if sizes.contains(&0) || sizes.into_iter().chain(gaps).any(|it| it > 8192) {
                     return Err("a tileset's tiles are 1 to 8192 pixels wide and high".into());
+                }
+                // The loader makes room for each.
+                if count("tilecount")? > MOST_TILES {
+                    return Err(format!("a tileset has at most {MOST_TILES} tiles").into());
                 }
                 // The loader would work them out, and overflow on a margin that is too wide.
                 if text("columns")?.is_empty() && gaps[0] > 0 {

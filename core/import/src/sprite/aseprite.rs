@@ -1,5 +1,6 @@
 //! Aseprite's own files.
 
+use aseprite_loader::binary::blend_mode::BlendMode;
 use aseprite_loader::binary::chunk::Chunk;
 use aseprite_loader::binary::chunks::layer::{LayerChunk, LayerType};
 use aseprite_loader::binary::chunks::tags::AnimationDirection::{
@@ -42,6 +43,9 @@ fn load(bytes: &[u8]) -> Result<AsepriteFile<'_>, String> {
                     "the layer `{}` is a tilemap; convert it to a plain layer, or export a sheet",
                     layer.name
                 ));
+            }
+            Chunk::Layer(layer) if matches!(layer.blend_mode, BlendMode::Unknown(_)) => {
+                return Err(BROKEN.into());
             }
             Chunk::Cel(cel) if usize::from(cel.layer_index) >= layers => return Err(BROKEN.into()),
             _ => {}

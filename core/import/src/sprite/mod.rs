@@ -163,6 +163,11 @@ impl Sprite {
         self.milliseconds.len()
     }
 
+    /// The width and height of a frame.
+    pub fn size(&self) -> Vec2 {
+        Vec2::from_ints(self.size[0] as i32, self.size[1] as i32)
+    }
+
     /// The names of its tags.
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         self.tags.iter().map(|tag| tag.name.as_str())

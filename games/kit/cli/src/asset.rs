@@ -78,7 +78,7 @@ fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
             let animations: Result<Vec<_>, AssetError> =
                 [""].into_iter().chain(sprite.tags()).map(timed).collect();
             json!({
-                "kind": "sprite", "hash": hash(animations?), "pixels": pixels(&frames), "size": frames[0].size,
+                "kind": "sprite", "hash": hash(animations?.into_iter().chain([state::to_bytes(&sprite.size())])), "pixels": pixels(&frames), "size": frames[0].size,
                 "frames": sprite.frames(), "tags": sprite.tags().count(), "boxes": sprite.slices().count(),
                 "tag_names": Vec::from_iter(sprite.tags()), "box_names": Vec::from_iter(sprite.slices()),
             })
@@ -90,6 +90,11 @@ fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
                 "width": map.size[0], "height": map.size[1], "objects": map.objects.len(),
                 "layer_names": Vec::from_iter(art.layers.iter().map(|it| &it.name)),
             })
+        }
+        "tsx" => {
+            let (map, art) = Map::of_tileset(files, path)?;
+            let tiles = map.layers[0].all().count();
+            json!({ "kind": "tileset", "hash": hash([state::to_bytes(&map)]), "pixels": pixels(&art.images), "tiles": tiles })
         }
         "wav" | "ogg" => {
             let sound = sound::read(files, path)?;
@@ -104,7 +109,7 @@ fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
             json!({ "kind": "font", "hash": hash([files.get(path)?]), "glyphs": glyphs })
         }
         _ => {
-            let cause = "instep reads sprites (.aseprite, .ase, .json, .png), maps (.tmx), sounds (.wav, .ogg) \
+            let cause = "instep reads sprites (.aseprite, .ase, .json, .png), maps (.tmx, .tsx), sounds (.wav, .ogg) \
                 and fonts (.ttf, .otf) by itself; a game reads other files as it loads";
             return Err(AssetError::of_file(path, cause));
         }

@@ -236,6 +236,6 @@ fn letters_are_shaped_and_ordered_as_their_script_runs() {
         Vec::from_iter(glyphs.iter().map(|it| it.glyph().id))
     };
     assert_eq!(ids("e\u{301}"), ids("é"));
-    assert_eq!(ids("1\u{202e}ab\u{202c}2"), ids("1ba2"));
+    assert_eq!(ids("x\u{202e}ab\u{202c}y"), ids("xbay"));
     assert_eq!(ids(""), []);
 }
