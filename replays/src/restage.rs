@@ -1,8 +1,9 @@
 //! Playing a replay's inputs under rules or assets that have changed.
 
-use instep_core::{AnyWorld, Journal, Origin, Rules, TickOutput};
+use instep_core::{AnyWorld, Journal, Origin, Rules, TickInput, TickOutput};
 
 use crate::error::{contained, stepping};
+use crate::load::Stretch;
 use crate::{Recorder, Replay, ReplayError};
 
 impl Replay {
@@ -15,12 +16,16 @@ impl Replay {
         journal: &mut dyn Journal,
     ) -> Result<Box<dyn AnyWorld>, ReplayError> {
         let (theirs, ours, first) = (self.layout(), rules.layout(), self.first_tick());
-        let keeps_inputs = self.identity().game == rules.name() && theirs.head == ours.head;
-        let starts_anew = first.get() == 0;
-        if !keeps_inputs || !starts_anew && self.identity().layout != rules.identity().layout {
+        if self.identity().game != rules.name() || theirs.head != ours.head {
             self.expect_build(rules)?;
         }
-        let mut world = if starts_anew {
+        let stored = |stretch: &Stretch| {
+            if self.identity().layout != rules.identity().layout {
+                self.expect_build(rules)?;
+            }
+            self.stored_world(stretch, stretch.first, rules)
+        };
+        let mut world = if first.get() == 0 {
             let dump = self.dump(first, None)?;
             let field = |name| {
                 dump.head()
@@ -38,31 +43,37 @@ impl Replay {
                 message,
             })?
         } else {
-            self.stored_world(self.stretch(first)?, first, rules)?
+            stored(self.stretch(first)?)?
         };
         journal.identify(self.match_id());
         journal.begin(&*world, Origin::Founded);
         let mut output = TickOutput::default();
-        // Up to the end, or to a break, which no inputs lead over.
-        while let Ok(stretch) = self.stretch(world.tick().next()) {
-            let before = world.tick();
+        let mut step = |world: &mut dyn AnyWorld, input: &TickInput, journal: &mut dyn Journal| {
+            world.step(input, &mut output);
+            let is_hashed = world.tick().is_every(rules.tick_rate());
+            journal.tick(input, world, is_hashed.then(|| world.hash()));
+        };
+        for stretch in self.stretches() {
+            // The input that led to a state that training loaded is left in the attempt before.
+            let mut attempts = self
+                .branches()
+                .rev()
+                .filter(|it| it.match_id() == self.match_id());
+            if stretch.first == world.tick().next()
+                && let Some(input) = attempts.find_map(|it| it.input(stretch.first))
+            {
+                stepping(&mut *world, |world| step(world, &input, journal))?;
+            } else if stretch.first > world.tick() {
+                world = stored(stretch)?;
+                journal.identify(self.match_id());
+                journal.begin(&*world, Origin::Rejoined);
+            }
             stepping(&mut *world, |world| {
-                self.visit_inputs(stretch, before.next(), stretch.last, |tick, input| {
-                    let follows = tick == world.tick().next();
-                    if follows {
-                        world.step(input, &mut output);
-                        journal.tick(
-                            input,
-                            world,
-                            tick.is_every(rules.tick_rate()).then(|| world.hash()),
-                        );
-                    }
-                    follows
+                self.visit_inputs(stretch, world.tick().next(), stretch.last, |_, input| {
+                    step(world, input, journal);
+                    true
                 });
             })?;
-            if world.tick() == before {
-                break;
-            }
         }
         Ok(world)
     }

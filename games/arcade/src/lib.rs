@@ -5,6 +5,8 @@
 #[doc = include_str!("../../../docs/tutorial.md")]
 #[doc = include_str!("../../../docs/rules.md")]
 #[doc = include_str!("../../../docs/views.md")]
+#[doc = include_str!("../../../docs/assets.md")]
+#[doc = include_str!("../../../docs/shipping.md")]
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/determinism.md")]
 #[doc = include_str!("../../../docs/simulator.md")]

@@ -148,3 +148,11 @@ fn no_input_equals_a_neutral_one() {
     });
     assert!(compare(&a.run_to(70).replay(), &b.run_to(70).replay()).is_none());
 }
+
+#[test]
+fn the_same_inputs_are_restaged_under_other_assets_and_fields() {
+    let rules = Rules::with_assets::<Build<u8>>(Growth(3));
+    let restaged = grown::<()>(1).restaged(&rules).unwrap();
+    assert!(restaged.hashes().eq(grown::<u8>(3).hashes()));
+    assert_eq!(restaged.last_tick(), grown::<()>(1).last_tick());
+}

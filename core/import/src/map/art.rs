@@ -43,9 +43,12 @@ pub struct LayerArt {
 pub struct Quad {
     /// Where the piece's corners go, clockwise from its top left.
     pub corners: [[f32; 2]; 4],
-    /// What it shows in turn, each for so many milliseconds.
-    pub frames: Arc<[(Source, u32)]>,
+    /// What it shows.
+    pub frames: Frames,
 }
+
+/// What a quad shows in turn, each for so many milliseconds.
+type Frames = Arc<[(Source, u32)]>;
 
 /// A piece of one of [`MapArt::images`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,7 +66,7 @@ struct Builder<'a> {
     art: MapArt,
     images: HashMap<String, usize>,
     /// By the address of a tileset, and a tile's id.
-    frames: HashMap<(usize, u32), Arc<[(Source, u32)]>>,
+    frames: HashMap<(usize, u32), Frames>,
 }
 
 impl MapArt {
@@ -211,11 +214,7 @@ impl Builder<'_> {
         Ok(quads)
     }
 
-    fn frames(
-        &mut self,
-        tileset: &tiled::Tileset,
-        id: u32,
-    ) -> Result<Arc<[(Source, u32)]>, AssetError> {
+    fn frames(&mut self, tileset: &tiled::Tileset, id: u32) -> Result<Frames, AssetError> {
         let key = (std::ptr::from_ref(tileset).addr(), id);
         if !self.frames.contains_key(&key) {
             let animation = tileset.get_tile(id).and_then(|it| it.animation.clone());

@@ -5,6 +5,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod assets;
 mod bed;
 mod cold;
 mod desyncs;
@@ -17,6 +18,7 @@ mod hosts;
 mod internet;
 mod kept;
 mod lobby;
+mod menus;
 mod replays;
 mod rooms;
 mod routes;

@@ -118,13 +118,13 @@ fn a_page_is_built_when_asked_for_and_shows_how_far_that_is_and_if_it_fails() {
         page.wait_until("instep.status().error?.includes('did not build')");
         let said = server
             .process
-            .says("does not build for the browser")
+            .says("does not build for this target")
             .stderr();
         assert_eq!(said.matches("Building the page").count(), 1, "{said}");
     });
 }
 
-/// Cargo.lock holds `half` at 2.4 for this: later ones bring two large crates more.
+/// For this, Cargo.lock holds `half` at 2.4 and `flate2` at 1.1.9: later ones bring three crates more.
 #[test]
 fn a_new_game_compiles_at_most_200_crates() {
     fs::remove_dir_all(folder()).ok();

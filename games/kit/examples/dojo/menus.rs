@@ -5,18 +5,21 @@ use instep::shell::*;
 use crate::rules::{Choice, DojoGame, Referee, SEATS};
 use crate::view::{DojoView, GOLD, INK, MUSIC, figure, on_stage};
 
+const SHADE: Color = INK.with_alpha(0.6);
 const CLICK: Sound = Sound::file("sounds/click.wav");
 
 impl Shell for DojoView {
     async fn run(window: Window) -> Result<(), Error> {
         // A friend's link, or a flag such as `--training`, goes past the title.
         let mut asked = window.asked().filter(|setup| !setup.is_plain());
+        let mut menu = Menu::default();
         loop {
             if let Some(setup) = asked.take()
                 && let Err(error) = fight(&window, setup).await
             {
                 window.tell(error);
             }
+            next_menu_frame(&window).await;
             let items = [
                 "Against the computer",
                 "Two players",
@@ -25,7 +28,7 @@ impl Shell for DojoView {
                 "Options",
                 "Quit",
             ];
-            asked = match choose(&window, Self::TITLE, &items).await {
+            asked = match menu.show(&window, Self::TITLE, &items).flatten() {
                 Some(0) => Some(Setup::local()),
                 Some(1) => Some(Setup::local().with_people(2)),
                 Some(2) => online(&window).await,
@@ -56,7 +59,6 @@ impl Menu {
     ) -> Option<Option<usize>> {
         let (pad, mut is_clicked) = (window.pressed(0), false);
         self.0 = (self.0 as i32 - pad.direction().1).rem_euclid(items.len() as i32) as usize;
-        fill(SCREEN, INK.with_alpha(0.6));
         text(title, 80.0)
             .color(GOLD)
             .centered()
@@ -86,33 +88,17 @@ fn goes_back(window: &Window) -> bool {
     is_key_pressed(KeyCode::Escape) || window.pressed(0).down(Button::B)
 }
 
-/// Ends a frame, and begins one of the menus. So a press counts on one screen only.
+/// Each screen begins with this, so that a press counts on one screen only.
 async fn next_menu_frame(window: &Window) {
-    backdrop(window);
     next_frame().await;
     backdrop(window);
 }
 
 fn backdrop(window: &Window) {
     window.music(MUSIC);
-    on_stage(
-        224.0 + 50.0 * (window.time() / 9.0).sin(),
-        Point::ZERO,
-        window.time(),
-        || {},
-    );
-}
-
-async fn choose(window: &Window, title: &str, items: &[&str]) -> Option<usize> {
-    let mut menu = Menu::default();
-    next_menu_frame(window).await;
-    loop {
-        if let Some(chosen) = menu.show(window, title, items) {
-            return chosen;
-        }
-        next_frame().await;
-        backdrop(window);
-    }
+    let x = 224.0 + 50.0 * (window.time() / 9.0).sin();
+    on_stage(x, Point::ZERO, window.time(), || {});
+    fill(SCREEN, SHADE);
 }
 
 async fn options(window: &Window) -> Result<(), Error> {
@@ -139,15 +125,13 @@ async fn options(window: &Window) -> Result<(), Error> {
             Some(Some(2)) => {
                 let mut help = stock::Help::default();
                 while help.show(window) {
-                    next_frame().await;
-                    backdrop(window);
+                    next_menu_frame(window).await;
                 }
             }
             Some(_) => return Ok(()),
             None => {}
         }
-        next_frame().await;
-        backdrop(window);
+        next_menu_frame(window).await;
     }
 }
 
@@ -158,7 +142,6 @@ async fn online(window: &Window) -> Option<Setup> {
         let mut found = None;
         if let Some(name) = &mut typed {
             window.type_into(name);
-            fill(SCREEN, INK.with_alpha(0.6));
             text(
                 "Type a name that your friend types too, or paste a link",
                 32.0,
@@ -202,8 +185,7 @@ async fn online(window: &Window) -> Option<Setup> {
             Some(Err(error)) => window.tell(error),
             None => {}
         }
-        next_frame().await;
-        backdrop(window);
+        next_menu_frame(window).await;
     }
 }
 
@@ -216,7 +198,6 @@ async fn select(window: &Window, setup: Setup) -> Result<Option<Setup>, Error> {
     window.set_people(setup.people());
     next_menu_frame(window).await;
     while picks.iter().any(|(_, is_ready)| !is_ready) {
-        fill(SCREEN, INK.with_alpha(0.6));
         text("Choose your fighter", 64.0)
             .color(GOLD)
             .centered()
@@ -249,8 +230,7 @@ async fn select(window: &Window, setup: Setup) -> Result<Option<Setup>, Error> {
         if goes_back(window) {
             return Ok(None);
         }
-        next_frame().await;
-        backdrop(window);
+        next_menu_frame(window).await;
     }
     let first = picks.first().map_or(last, |(pick, _)| *pick);
     window.keep_setting("character", first.index())?;
@@ -289,6 +269,9 @@ async fn fight(window: &Window, setup: Setup) -> Result<(), Error> {
             (None, Status::Over(_)) => ("The match is over".into(), "Try again"),
             (None, _) => ("Menu".into(), "Back to the fight"),
         };
+        if menu.is_some() {
+            fill(SCREEN, SHADE);
+        }
         let is_over = result.is_some() || matches!(status, Status::Over(_));
         match menu
             .as_mut()
@@ -315,7 +298,6 @@ async fn fight(window: &Window, setup: Setup) -> Result<(), Error> {
 fn draw_status(window: &Window, fight: &Match, status: &Status) {
     if let Status::Waiting(_) = status {
         backdrop(window);
-        fill(SCREEN, INK.with_alpha(0.6));
         if let Some(link) = fight.invitation() {
             text(&link, 24.0)
                 .color(GOLD)

@@ -60,10 +60,10 @@ function showRoom(name, options) {
 // A game with menus of its own goes from room to room, and a reload comes back to the one that it is in.
 function enter(link, isWatching) {
   const own = link && readLink(link);
-  if (gameNamed(game).has_shell) {
+  if (own?.room !== readAddress().room) {
     showRoom(own?.room, own?.options);
     if (own && isWatching) own.options.set("watch", "true");
-    if (own || room) history.replaceState(null, "", own ? pageFor(game, own.room, own.options) : pageFor(game, null, [["title", "true"]]));
+    history.replaceState(null, "", own ? pageFor(game, own.room, own.options) : pageFor(game, null, [["title", "true"]]));
   }
   return matches.begin(game, own?.room ?? link, isWatching);
 }

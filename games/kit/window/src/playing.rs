@@ -177,7 +177,8 @@ impl Match {
             self.report().players as u8,
         );
         let mut setup = Setup {
-            record: Record::AmongRecent,
+            record: Record::To(None),
+            is_asked: false,
             ..old
         };
         match setup.place {

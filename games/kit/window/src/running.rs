@@ -122,7 +122,17 @@ impl Running {
         };
         match (place, &mut game) {
             (Place::Resumed(played, is_paused), Game::Local(local, journal)) if !IS_PLAY_ONLY => {
-                local.restage(played, &self.rules, journal)?;
+                // A trial first, so that a failure leaves nothing in the recording.
+                match played.restaged(&self.rules) {
+                    Ok(restaged) => local.restage(&restaged, &self.rules, journal)?,
+                    Err(error) => {
+                        window.tell(format!(
+                            "The match starts anew: {}",
+                            error.to_string().replace('\n', " ")
+                        ));
+                        local.begin(journal);
+                    }
+                }
                 local.set_paused(*is_paused);
             }
             _ => game.begin(),
@@ -252,7 +262,7 @@ impl Running {
         match &mut self.game {
             Some(Game::Replay(playing, _)) => playing.restage(rules)?,
             Some(Game::Local(local, journal)) => {
-                let mut new = platform::journal(rules, &Record::AmongRecent)?;
+                let mut new = platform::journal(rules, &Record::To(None))?;
                 local.restage(&played, rules, &mut new)?;
                 let old = std::mem::replace(journal, new);
                 old.map(|old| platform::finish(old, self.number, true))

@@ -16,6 +16,8 @@ pub struct Setup {
     pub(crate) options: Options,
     pub(crate) ghost: Option<Replay>,
     pub(crate) record: Record,
+    /// Whether a link or a command line asked for it, and no menu.
+    pub(crate) is_asked: bool,
     /// The first mistake in it, which starting it reports.
     pub(crate) mistake: Option<Error>,
 }
@@ -32,8 +34,8 @@ pub enum Place {
 /// Where a native match is recorded.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
-    AmongRecent,
-    To(PathBuf),
+    /// To this file or, given none, among the recent recordings.
+    To(Option<PathBuf>),
     Nowhere,
 }
 
@@ -43,7 +45,8 @@ impl Setup {
             place,
             options,
             ghost: None,
-            record: Record::AmongRecent,
+            record: Record::To(None),
+            is_asked: false,
             mistake: None,
         }
     }
@@ -147,7 +150,7 @@ impl Setup {
         let named = |mut options: Options| options.set("name", "").map(|()| options).ok();
         matches!(
             (&self.place, &self.ghost, &self.record),
-            (Place::Local, None, Record::AmongRecent)
+            (Place::Local, None, Record::To(None))
         ) && named(self.options.clone()) == named(Options::default())
     }
 }

@@ -92,7 +92,7 @@ pub fn ending(game: &Match) -> bool {
         return false;
     };
     let is_last = game.window.0.info.shell.is_none();
-    if is_last && platform::end(&game.window, &why) {
+    if game.running.borrow().setup.is_asked && platform::end(&game.window, &why) {
         return false;
     }
     fill(SCREEN, PANEL);

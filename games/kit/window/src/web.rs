@@ -165,12 +165,13 @@ pub(crate) fn after_matches(window: &Window) {
         return waiting(CARD.take().as_deref());
     }
     // No shell runs in a hidden tab, and the stock one would say this.
-    let ending = window
-        .running()
-        .find_map(|it| it.try_borrow().ok()?.ending.clone());
-    ending
-        .filter(|_| window.0.info.shell.is_none())
-        .inspect(|why| fail(why));
+    for running in window.running() {
+        if let Ok(running) = running.try_borrow()
+            && let (Some(why), true) = (&running.ending, running.setup.is_asked)
+        {
+            fail(why);
+        }
+    }
 }
 
 pub(crate) fn journal(rules: &Rules, record: &Record) -> anyhow::Result<Option<Journal>> {
@@ -214,7 +215,7 @@ pub(crate) fn copy(text: &str) {
     copy_text(text);
 }
 
-/// Shows why the page's one match is over. Tells that it has.
+/// Shows why the match that was asked for is over. Tells that it has.
 pub(crate) fn end(_: &Window, why: &str) -> bool {
     fail(why);
     true

@@ -99,7 +99,11 @@ impl Window {
             failure: RefCell::default(),
             notices: RefCell::default(),
             typed: RefCell::default(),
-            asked: Some(asked).filter(|it| !it.options.title || info.shell.is_none()),
+            asked: Some(Setup {
+                is_asked: true,
+                ..asked
+            })
+            .filter(|it| !it.options.title || info.shell.is_none()),
             server,
             info,
         }))

@@ -110,3 +110,26 @@ fn a_loaded_state_goes_on_and_its_recording_ends_in_the_same_world() {
         (Tick::new(72), local.world.hash())
     );
 }
+
+#[test]
+fn a_restaged_match_goes_on_from_its_tick_with_its_saved_state() {
+    let rules = Rules::of::<Walk>().unwrap();
+    let [mut old, mut new] = [(); 2].map(|()| Recorder::in_memory(&rules));
+    let mut local = two_walkers(0, &mut old);
+    local.step(&mut pushing(1), &mut old);
+    local.save_state();
+    local.step(&mut pushing(50), &mut old);
+    local.load_state(&mut old);
+    local.step(&mut pushing(2), &mut old);
+    let played = Replay::from_bytes(old.bytes()).unwrap();
+    local.restage(&played, &rules, &mut new).unwrap();
+    local.step(&mut pushing(4), &mut new);
+    assert_eq!(places(&local), [7, 300]);
+    let recorded = Replay::from_bytes(new.bytes()).unwrap();
+    assert_eq!(
+        recorded.last_world(&rules).unwrap().hash(),
+        local.picture().current.hash()
+    );
+    local.load_state(&mut new);
+    assert_eq!(places(&local), [1, 100]);
+}

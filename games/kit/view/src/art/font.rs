@@ -103,7 +103,7 @@ impl Line {
         let corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height)];
         let corners =
             corners.map(|it| start + (*corner + Point::from(it)) * point(1.0, down) * self.scale);
-        draw_quads(texture, color, &[(corners, [0.0, 0.0, width, height])]);
+        draw_quads(texture, color, 0.0, &[(corners, [0.0, 0.0, width, height])]);
     }
 }
 

@@ -84,6 +84,8 @@ impl<'a> MapImage<'a> {
         let sight = screen::camera().map_or(SCREEN, |camera| camera.visible());
         let sight =
             bounds([sight.point(), sight.point() + sight.size()].map(|it| (it - at) / unit));
+        // Smoothing the edges of shapes looks half a pixel past them, and so into the next tile of a sheet.
+        let inset = 0.49 / (self.scale * screen::pixels_per_unit()).max(1.0);
         let names = Vec::from_iter(art.layers.iter().map(|layer| layer.name.as_str()));
         let layers = match self
             .layer
@@ -121,6 +123,7 @@ impl<'a> MapImage<'a> {
                 draw_quads(
                     &loaded.textures[same[0].1.image],
                     layer.color.into(),
+                    inset,
                     &quads,
                 );
             }

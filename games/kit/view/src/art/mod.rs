@@ -77,17 +77,15 @@ fn texture(pixels: &Pixels, is_smooth: bool) -> Texture2D {
 }
 
 /// Draws pieces of one texture. Each has its corners, clockwise from the top left of the piece, and its
-/// left, top, width and height in pixels.
-fn draw_quads(texture: &Texture2D, color: Color, quads: &[([Point; 4], [f32; 4])]) {
+/// left, top, width and height in pixels, of which `inset` is left out all round.
+fn draw_quads(texture: &Texture2D, color: Color, inset: f32, quads: &[([Point; 4], [f32; 4])]) {
     let size = texture.size();
     for quads in quads.chunks(MOST_QUADS) {
         let vertices = quads
             .iter()
             .flat_map(|&(corners, [left, top, width, height])| {
-                // Rounding must not reach into the next tile of a sheet.
-                const INSET: f32 = 0.02;
-                let (right, bottom) = (left + width - INSET, top + height - INSET);
-                let (left, top) = (left + INSET, top + INSET);
+                let (right, bottom) = (left + width - inset, top + height - inset);
+                let (left, top) = (left + inset, top + inset);
                 let places = [(left, top), (right, top), (right, bottom), (left, bottom)];
                 (corners.into_iter().zip(places)).map(move |(at, (u, v))| {
                     Vertex::new(at.x, at.y, 0.0, u / size.x, v / size.y, color)

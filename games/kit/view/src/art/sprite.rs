@@ -138,6 +138,7 @@ impl<'a> SpriteImage<'a> {
         draw_quads(
             &texture,
             self.color,
+            0.0,
             &[(corners, [0.0, 0.0, width, height])],
         );
     }

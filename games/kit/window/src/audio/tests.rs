@@ -5,9 +5,11 @@ use instep_view::backend::{SAMPLE_RATE, ViewOutput};
 
 use super::*;
 
+type Fill = Box<dyn FnMut(&mut [f32])>;
+
 struct Ear {
     speaker: Speaker,
-    fill: Box<dyn FnMut(&mut [f32])>,
+    fill: Fill,
 }
 
 impl Ear {

@@ -64,11 +64,11 @@ pub fn play(info: &GameInfo, launch: Launch) -> anyhow::Result<bool> {
     } = launch;
     let assets = Assets::new(info, is_watched)?;
     let record = match record {
-        Some(path) => Record::To(path),
         None if screenshot.is_some() => Record::Nowhere,
-        None => Record::AmongRecent,
+        path => Record::To(path),
     };
     let mut asked = Setup {
+        is_asked: true,
         ghost,
         record,
         ..Setup::new(link.map_or(Place::Local, Place::Room), options)
@@ -218,8 +218,7 @@ pub(crate) fn after_matches(_: &Window) {}
 
 pub(crate) fn journal(rules: &Rules, record: &Record) -> anyhow::Result<Option<Journal>> {
     match record {
-        Record::AmongRecent => Journal::new(rules, None).map(Some),
-        Record::To(path) => Journal::new(rules, Some(path.clone())).map(Some),
+        Record::To(path) => Journal::new(rules, path.clone()).map(Some),
         Record::Nowhere => Ok(None),
     }
 }
@@ -293,7 +292,7 @@ pub(crate) fn copy(text: &str) {
     clipboard_set(text);
 }
 
-/// Notes why the window's one match is over. Tells whether the platform shows that itself.
+/// Notes why the match that was asked for is over. Tells whether the platform shows that itself.
 pub(crate) fn end(window: &Window, why: &str) -> bool {
     window.0.failure.replace(Some(why.to_owned()));
     false

@@ -38,22 +38,16 @@ impl Screenshot {
                 .get()
                 .saturating_sub(game.report().confirmed.get());
             let step = Duration::from_secs(left.min(1).into()).div_f64(tick_rate - 1e-4);
-            let mut running = game.running.borrow_mut();
-            if let Some(Game::Local(..)) = running.game {
-                clock += step;
-                running.is_played = true;
-                running.advance(&window, clock);
-                window.0.elapsed.set(step.as_secs_f32());
-                if left > DRAWN_TICKS && !is_interrupted() {
-                    running.time = clock.as_secs_f32();
-                    running
-                        .game
-                        .iter_mut()
-                        .for_each(|it| while it.poll_cue().is_some() {});
-                    continue;
-                }
+            clock += step;
+            if advance(&game, clock, step) && left > DRAWN_TICKS && !is_interrupted() {
+                let mut running = game.running.borrow_mut();
+                running.time = clock.as_secs_f32();
+                running
+                    .game
+                    .iter_mut()
+                    .for_each(|it| while it.poll_cue().is_some() {});
+                continue;
             }
-            drop(running);
             game.draw();
             stock::training(&mut game);
             stock::waiting(&game);
@@ -83,6 +77,17 @@ impl Screenshot {
         }
         Ok(())
     }
+}
+
+/// Brings a local match to `clock`, and tells whether it is one. A room goes by the real clock.
+fn advance(game: &Match, clock: Duration, step: Duration) -> bool {
+    let mut running = game.running.borrow_mut();
+    running.is_played = matches!(running.game, Some(Game::Local(..)));
+    if running.is_played {
+        running.advance(&game.window, clock);
+        game.window.0.elapsed.set(step.as_secs_f32());
+    }
+    running.is_played
 }
 
 /// A picture replaces an earlier one, but no replay.

@@ -1,0 +1,105 @@
+//! The fighter's own menus, which use only the public API; and gamepads in the page.
+
+use crate::harness::*;
+
+/// Taps keys, each in a frame of its own.
+fn choose(page: &mut Page, codes: &str) {
+    for code in codes.split(' ') {
+        for is_down in [true, false] {
+            page.key(code, is_down);
+            frames(page);
+        }
+    }
+}
+
+fn frames(page: &mut Page) {
+    page.eval(
+        "(async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame) })()",
+    );
+}
+
+fn open_title(server: &Server, browser: &mut Chromium) -> Page {
+    let mut page = browser.open(&server.link("fighter?title"));
+    page.resize(640, 400, false);
+    page.wait_until("window.instep && waiting.hidden");
+    frames(&mut page);
+    page
+}
+
+fn leave_match(page: &mut Page) {
+    choose(page, "Escape");
+    let at = page.eval(
+        "{ const { x, y, width, height } = glcanvas.getBoundingClientRect(), scale = Math.min(width / 1280, height / 720);
+        [x + width / 2 + 110 * scale, y + height / 2 + 300 * scale] }",
+    );
+    let at = (at[0].as_f64().unwrap(), at[1].as_f64().unwrap());
+    page.drag("left", at, at);
+    frames(page);
+}
+
+#[test]
+fn a_page_goes_from_its_title_through_matches_and_rooms_and_keeps_each() {
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        let mut page = open_title(&server, &mut browser);
+        page.screenshot("title");
+        assert_eq!(page.status()["confirmed"], 0);
+        choose(&mut page, "ArrowUp ArrowUp KeyJ KeyJ");
+        page.reload();
+        page.wait_until("window.instep && waiting.hidden");
+        frames(&mut page);
+        choose(&mut page, "KeyJ");
+        page.play_ticks(70);
+        page.save_replay("alone.replay");
+        let shown = instep("replay show alone.replay --tick 0")
+            .ends_with(0)
+            .stdout();
+        assert!(shown.contains("wins: 3"), "{shown}");
+        leave_match(&mut page);
+
+        let bot = server.bot("fighter/open?listed", "bot");
+        choose(&mut page, "ArrowDown ArrowDown KeyJ");
+        page.wait_until(
+            "performance.getEntriesByType('resource').some((it) => it.name.endsWith('rooms.json'))",
+        );
+        frames(&mut page);
+        page.screenshot("online");
+        choose(&mut page, "ArrowUp KeyJ");
+        page.wait_to_play_with(2);
+        assert_eq!(page.eval("location.pathname"), "/fighter/open");
+        page.play_ticks(130);
+        page.save_replay("page.replay");
+        leave_match(&mut page);
+        bot.says("Player 2 left");
+        bot.stop();
+        assert_same_hashes(&["bot.replay", "page.replay"], 2);
+
+        page.go(&server.link(""));
+        page.wait_until("replays.children.length === 2");
+    });
+}
+
+/// Two pads with no standard layout, whose hat is axis 2.
+const PADS: &str = "
+    window.pads = ['stick', 'pad'].map((id) => ({ id, mapping: '', axes: [0, 0, 9 / 7], buttons: [{ pressed: false }] }));
+    navigator.getGamepads = () => pads;
+    const Context = AudioContext;
+    window.AudioContext = function (options) { return (window.sound = new Context(options)) };";
+
+#[test]
+fn a_hat_steers_a_gamepad_keeps_its_player_and_its_button_wakes_the_sound() {
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        let mut page = browser.open(&server.link("fighter?local=2"));
+        page.play_ticks(5);
+        page.eval(PADS);
+        frames(&mut page);
+        page.eval("pads[0] = null; pads[1].axes[2] = -3 / 7");
+        page.play_ticks(20);
+        page.save_replay("hat.replay");
+        assert_eq!(kinds_of_input("hat.replay"), [1, 2]);
+        assert_eq!(page.eval("window.sound === undefined"), true);
+        page.eval("pads[1].buttons[0].pressed = true");
+        page.wait_until("window.sound");
+    });
+}
