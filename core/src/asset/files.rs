@@ -1,7 +1,6 @@
 //! A game's folder of assets, and the files that it comes to.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -105,13 +104,21 @@ enum Contents {
 /// is at most 64 MiB. Two lists are equal unless a file was added, removed or saved between them.
 // `Eq` lets two copies of one list be compared by their address.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Files(Arc<BTreeMap<String, (String, Contents)>>);
+pub struct Files(Arc<Vec<Entry>>);
+
+/// In order of key, which is the path in lower case.
+#[derive(Clone, PartialEq, Eq)]
+struct Entry {
+    key: String,
+    path: String,
+    contents: Contents,
+}
 
 impl Files {
     /// The bytes of a file.
     pub fn get(&self, path: &str) -> Result<Cow<'_, [u8]>, AssetError> {
         let failed = |cause: String| AssetError::of_file(path, cause);
-        match self.0.get(&key(path)).map(|(_, contents)| contents) {
+        match self.contents(path) {
             Some(Contents::BuiltIn(bytes)) => Ok(Cow::Borrowed(bytes)),
             Some(Contents::Given(bytes)) => Ok(Cow::Borrowed(bytes)),
             Some(Contents::OnDisk { len, .. }) if *len > MOST_MEBIBYTES << 20 => Err(failed(
@@ -139,15 +146,26 @@ impl Files {
 
     /// Every path, in an order that is the same on all machines.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        self.0.values().map(|(path, _)| path.as_str())
+        self.0.iter().map(|it| it.path.as_str())
     }
 
     /// The paths that begin and end so, as in `matching("tracks/", ".toml")`.
     pub fn matching(&self, start: &str, end: &str) -> impl Iterator<Item = &str> + use<'_> {
         let (start, end) = (start.to_lowercase(), end.to_lowercase());
         let found =
-            (self.0.iter()).filter(move |(it, _)| it.starts_with(&start) && it.ends_with(&end));
-        found.map(|(_, (path, _))| path.as_str())
+            (self.0.iter()).filter(move |it| it.key.starts_with(&start) && it.key.ends_with(&end));
+        found.map(|it| it.path.as_str())
+    }
+
+    /// As [`matching`](Self::matching), with the paths of `first` before the others. Replays know an asset by
+    /// its place, so this lets a game keep the places that it has released.
+    pub fn matching_after<'a>(&'a self, first: &[&'a str], start: &str, end: &str) -> Vec<&'a str> {
+        let is_other = |path: &&str| !first.iter().any(|it| it.eq_ignore_ascii_case(path));
+        first
+            .iter()
+            .copied()
+            .chain(self.matching(start, end).filter(is_other))
+            .collect()
     }
 
     /// These, with one file replaced or added.
@@ -168,8 +186,8 @@ impl Files {
     #[doc(hidden)]
     #[must_use]
     pub fn with_all(mut self, more: &Self) -> Self {
-        for (path, contents) in more.0.values() {
-            self.insert(path, contents.clone());
+        for it in more.0.iter() {
+            self.insert(&it.path, it.contents.clone());
         }
         self
     }
@@ -198,8 +216,8 @@ impl Files {
     /// How many bytes a file has; 0 if it is not there.
     #[doc(hidden)]
     pub fn size_of(&self, path: &str) -> usize {
-        match self.0.get(&key(path)) {
-            Some((_, Contents::OnDisk { len, .. })) => (*len).try_into().unwrap_or(usize::MAX),
+        match self.contents(path) {
+            Some(Contents::OnDisk { len, .. }) => (*len).try_into().unwrap_or(usize::MAX),
             _ => self.get(path).map_or(0, |bytes| bytes.len()),
         }
     }
@@ -207,11 +225,29 @@ impl Files {
     /// Whether `path` is the same file, as last saved, here and in `other`.
     #[doc(hidden)]
     pub fn agree_on(&self, other: &Self, path: &str) -> bool {
-        self.0.get(&key(path)) == other.0.get(&key(path))
+        self.contents(path) == other.contents(path)
     }
 
     fn insert(&mut self, path: &str, contents: Contents) {
-        Arc::make_mut(&mut self.0).insert(key(path), (tidy(path), contents));
+        let (place, entries) = (self.find(path), Arc::make_mut(&mut self.0));
+        let entry = Entry {
+            key: key(path),
+            path: tidy(path),
+            contents,
+        };
+        match place {
+            Ok(at) => entries[at] = entry,
+            Err(at) => entries.insert(at, entry),
+        }
+    }
+
+    fn find(&self, path: &str) -> Result<usize, usize> {
+        let key = key(path);
+        self.0.binary_search_by(|it| it.key.cmp(&key))
+    }
+
+    fn contents(&self, path: &str) -> Option<&Contents> {
+        Some(&self.0[self.find(path).ok()?].contents)
     }
 
     fn list(&mut self, folder: &Path, prefix: &str) -> Result<(), AssetError> {
@@ -230,7 +266,7 @@ impl Files {
                 continue;
             } else if on_disk.is_dir() {
                 self.list(&on_disk, &format!("{path}/"))?;
-            } else if let Some((twin, _)) = self.0.get(&key(&path)) {
+            } else if let Ok(twin) = self.find(&path).map(|at| &self.0[at].path) {
                 return Err(failed(format!(
                     "{twin} and {path} differ only in letter case; rename one"
                 )));

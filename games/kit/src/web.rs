@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use instep_peer::{Games, platform};
+use instep_peer::{Games, IS_PLAY_ONLY, platform};
 
 pub fn run(mut games: Games, _source: &[(&str, &[u8])]) -> ExitCode {
     let answer = |question: Vec<u8>| {
@@ -13,7 +13,7 @@ pub fn run(mut games: Games, _source: &[(&str, &[u8])]) -> ExitCode {
         }
         games.rerun(question.to_vec())
     };
-    if !platform::answer_if_asked(answer) {
+    if IS_PLAY_ONLY || !platform::answer_if_asked(answer) {
         #[cfg(feature = "window")]
         instep_window::platform::run_page(games);
     }

@@ -43,7 +43,7 @@ fn other_assets_make_another_match_unless_the_rules_read_the_same() {
     instep(&format!("replay verify {name}"))
         .ends_with(2)
         .says("assets differ");
-    instep("check fighter --ticks 60 --assets patch").ends_with(0);
+    instep("check fighter --seconds 1 --assets patch").ends_with(0);
     let golden = concat!(
         env!("CARGO_MANIFEST_DIR"),
         "/../../replays/golden/fighter.replay"
@@ -112,7 +112,7 @@ fn a_native_export_moves_with_its_assets_and_replaces_only_itself() {
     write("moved/assets/fighter/Characters/Kestrel.toml", "");
     run("moved/instep", "")
         .ends_with(2)
-        .says("Kestrel.toml, line 1: the file is empty");
+        .says("kestrel.toml, line 1: the file is empty");
     ["instep", "moved/instep"]
         .iter()
         .for_each(|it| fs::remove_file(folder().join(it)).unwrap());

@@ -15,12 +15,8 @@ pub struct Roster {
 
 impl Assets for Roster {
     fn read(files: &Files) -> Result<Self, AssetError> {
-        let mut paths = Vec::from_iter(files.matching("characters/", ".toml"));
-        // Replays know a character by its place, so any others follow these.
-        paths.sort_by_key(|path| {
-            ["characters/kestrel.toml", "characters/basalt.toml"]
-                .map(|it| !path.eq_ignore_ascii_case(it))
-        });
+        let own = ["characters/kestrel.toml", "characters/basalt.toml"];
+        let paths = files.matching_after(&own, "characters/", ".toml");
         let characters = paths
             .into_iter()
             .map(|path| Character::parse(path, files.get(path)?));

@@ -18,7 +18,7 @@ pub struct WasmBuild {
 }
 
 impl WasmBuild {
-    /// That which `serve` gives the players of `game`.
+    /// That in which `serve` shows a replay of `game`.
     pub fn of(app: &App, game: &str) -> anyhow::Result<Self> {
         Self::build(app, Some(game))
     }
@@ -60,9 +60,11 @@ impl WasmBuild {
 fn module(app: &App, game: Option<&str>) -> anyhow::Result<PathBuf> {
     use instep_server::{Page, Profile, Program};
     let program = Program::locate(app.source)?;
-    match game {
-        Some(game) => program.module(Page::Game(game), Profile::of_this_program()),
-        None => program.module(Page::Benchmarks, Profile::Release),
+    match (game, Profile::of_this_program()) {
+        (Some(game), Profile::Dev) => program.module(Page::Game(game), Profile::Dev),
+        // A released game's own page cannot read replays.
+        (Some(_), Profile::Release) => program.module(Page::Full, Profile::Release),
+        (None, _) => program.module(Page::Benchmarks, Profile::Release),
     }
 }
 

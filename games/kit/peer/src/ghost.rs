@@ -8,6 +8,8 @@ pub struct Ghost {
     playback: Playback,
     previous: Box<dyn AnyWorld>,
     seats: Vec<Seat>,
+    /// Through a pointer, so that a page that makes no ghost need not download the code of replays.
+    go_to: fn(&mut Self, Tick) -> Option<()>,
 }
 
 impl Ghost {
@@ -22,6 +24,7 @@ impl Ghost {
             previous: playback.world().duplicate(),
             seats: replay.seats()?.into_iter().collect(),
             playback,
+            go_to: Self::go_to,
         })
     }
 
@@ -32,6 +35,16 @@ impl Ghost {
 
     /// The recording at `tick`, unless it has none.
     pub fn picture(&mut self, tick: Tick, blend: f32) -> Option<Picture<'_>> {
+        (self.go_to)(self, tick)?;
+        let world = self.playback.world();
+        Some(Picture::new(
+            [&*self.previous, world, world],
+            blend,
+            &self.seats,
+        ))
+    }
+
+    fn go_to(&mut self, tick: Tick) -> Option<()> {
         let replay = self.playback.replay();
         if tick <= replay.first_tick() || tick > replay.last_tick() {
             return None;
@@ -41,11 +54,6 @@ impl Ghost {
             self.previous.copy_from(self.playback.world());
             self.playback.step().ok()?;
         }
-        let world = self.playback.world();
-        Some(Picture::new(
-            [&*self.previous, world, world],
-            blend,
-            &self.seats,
-        ))
+        Some(())
     }
 }

@@ -97,7 +97,7 @@ impl<J: Journal> Match<J> {
         match self {
             Self::Local(local, journal) => local.advance(now, controller, journal),
             Self::Room(peer, _) => peer.advance(now, controller)?,
-            Self::Replay(replay, _) => replay.advance(now),
+            Self::Replay(replay, _) => (replay.advance)(replay, now),
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use instep_netcode::{Room, RoomConfig, Session};
 use crate::link::Link;
 use crate::options::{Netcode, Options};
 
-/// Whether this is the small page that players open. For the viewer and for ggrs, a site has a larger one.
+/// Whether this is the small page that players open. For replays and for ggrs, a site has a larger one.
 pub const IS_PLAY_ONLY: bool = cfg!(all(feature = "play-only", target_arch = "wasm32"));
 
 pub fn session(options: &Options, config: RoomConfig) -> Result<Box<dyn Session>> {

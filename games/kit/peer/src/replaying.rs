@@ -16,6 +16,8 @@ pub struct ReplayMatch {
     /// The share of the next tick that has passed.
     blend: f64,
     last_frame: Option<Duration>,
+    /// Through a pointer, so that a page that shows no replay need not download their code.
+    pub(crate) advance: fn(&mut Self, Duration),
     /// Why it has stopped, once it has.
     pub ending: Option<String>,
 }
@@ -30,6 +32,7 @@ impl ReplayMatch {
             cues: CueTracker::default(),
             blend: 0.0,
             last_frame: None,
+            advance: Self::advance,
             ending: None,
         })
     }
@@ -48,7 +51,7 @@ impl ReplayMatch {
         Ok(())
     }
 
-    pub(crate) fn advance(&mut self, now: Duration) {
+    fn advance(&mut self, now: Duration) {
         let elapsed = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now));
         self.blend +=
             elapsed.min(MAX_CATCH_UP).as_secs_f64() * f64::from(self.replay().identity().tick_rate);

@@ -1,7 +1,6 @@
 //! Sounds from files or described in code, and the small synthesiser that renders the latter.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::f32::consts::TAU;
 
 /// Samples a second of every rendered sound.
@@ -56,14 +55,13 @@ impl SoundSource {
 }
 
 fn interned(path: &str) -> &'static str {
-    thread_local!(static PATHS: RefCell<BTreeSet<&'static str>> = RefCell::default());
+    thread_local!(static PATHS: RefCell<Vec<&'static str>> = const { RefCell::new(Vec::new()) });
     PATHS.with_borrow_mut(|all| {
-        let kept = all
-            .get(path)
-            .copied()
-            .unwrap_or_else(|| String::leak(path.into()));
-        all.insert(kept);
-        kept
+        let at = all.partition_point(|it| *it < path);
+        if all.get(at) != Some(&path) {
+            all.insert(at, String::leak(path.into()));
+        }
+        all[at]
     })
 }
 

@@ -188,7 +188,10 @@ impl Match {
                 let players = players.max(setup.options.players.unwrap_or(0));
                 setup.waiting_for(players)
             }
-            Place::Replay(replay) => Setup::replay(&replay),
+            Place::Replay(_) => Setup {
+                record: Record::Nowhere,
+                ..setup
+            },
             Place::Local | Place::Resumed(..) => Setup {
                 place: Place::Local,
                 ..setup

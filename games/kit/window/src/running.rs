@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use instep_core::{AnyWorld, Encoded, Presence, Rules, Seat, SeatChange, Tick};
 use instep_netcode::{Controller, CueEvent, Ending, Notice};
-use instep_peer::{Ghost, IS_PLAY_ONLY, ReplayMatch};
+use instep_peer::{Ghost, IS_PLAY_ONLY};
 use instep_replay::Replay;
 use instep_view::backend::{self, AnyFrame, AnyView, MakeView, ViewOutput};
 use instep_view::{KeyCode, is_key_pressed};
@@ -74,10 +74,7 @@ impl Controller for Players<'_> {
 impl Running {
     pub fn new(window: &Window, setup: Setup) -> anyhow::Result<Self> {
         let rules = window.0.assets.borrow().rules.clone();
-        let ghost = setup
-            .ghost
-            .as_ref()
-            .map(|replay| Ghost::new(replay, &rules));
+        let ghost = setup.ghost.as_ref().map(|it| it.open(&rules));
         let mut running = Self {
             game: None,
             view: None,
@@ -91,9 +88,7 @@ impl Running {
             number: platform::prepare(window, &setup),
             make_view: conf::view_of(&window.0.info)?,
             output: ViewOutput::default(),
-            ghost: ghost
-                .transpose()
-                .map_err(|it| it.context("cannot race against this ghost"))?,
+            ghost: ghost.transpose()?,
             followed: Seat::default(),
             rules,
             setup,
@@ -115,9 +110,7 @@ impl Running {
         let (rules, journal) = (self.rules.clone(), platform::journal(&self.rules, record)?);
         let mut game = match place {
             Place::Room(link) => Game::room(rules, link.clone(), options, journal)?,
-            Place::Replay(replay) => {
-                Game::Replay(ReplayMatch::new(replay, &rules)?.into(), journal)
-            }
+            Place::Replay(replay) => Game::Replay(replay.open(&rules)?.into(), journal),
             _ => Game::local(&window.0.info, rules, options, self.ghost.as_ref(), journal)?,
         };
         match (place, &mut game) {

@@ -2,19 +2,20 @@
 
 use std::path::PathBuf;
 
-use instep_core::{State, state};
-use instep_peer::{Link, Options};
+use anyhow::Context;
+use instep_core::{Rules, State, state};
+use instep_peer::{Ghost, Link, Options, ReplayMatch};
 use instep_replay::Replay;
 
 use crate::Error;
 
 /// The kind of a match and its options, for [`Match::start`](crate::Match::start).
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[must_use]
 pub struct Setup {
     pub(crate) place: Place,
     pub(crate) options: Options,
-    pub(crate) ghost: Option<Replay>,
+    pub(crate) ghost: Option<Opener<Ghost>>,
     pub(crate) record: Record,
     /// Whether a link or a command line asked for it, and no menu.
     pub(crate) is_asked: bool,
@@ -22,13 +23,34 @@ pub struct Setup {
     pub(crate) mistake: Option<Error>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Place {
     Local,
     Room(Link),
-    Replay(Replay),
+    Replay(Opener<ReplayMatch>),
     /// A local match of the program before its rebuild, and whether it was paused.
     Resumed(Replay, bool),
+}
+
+/// A replay, and what opens it. Only a program that makes one has the code for that.
+pub struct Opener<T> {
+    replay: Replay,
+    open: fn(&Replay, &Rules) -> anyhow::Result<T>,
+}
+
+impl<T> Opener<T> {
+    pub fn open(&self, rules: &Rules) -> anyhow::Result<T> {
+        (self.open)(&self.replay, rules)
+    }
+}
+
+impl<T> Clone for Opener<T> {
+    fn clone(&self) -> Self {
+        Self {
+            replay: self.replay.clone(),
+            open: self.open,
+        }
+    }
 }
 
 /// Where a native match is recorded.
@@ -72,7 +94,13 @@ impl Setup {
 
     /// A recording, played in real time.
     pub fn replay(replay: &Replay) -> Self {
-        let setup = Self::new(Place::Replay(replay.clone()), Options::default());
+        let setup = Self::new(
+            Place::Replay(Opener {
+                replay: replay.clone(),
+                open: ReplayMatch::new,
+            }),
+            Options::default(),
+        );
         Self {
             record: Record::Nowhere,
             ..setup.watching()
@@ -106,8 +134,14 @@ impl Setup {
 
     /// Races against a recording.
     pub fn with_ghost(self, replay: &Replay) -> Self {
+        let open = |replay: &_, rules: &_| {
+            Ghost::new(replay, rules).context("cannot race against this ghost")
+        };
         Self {
-            ghost: Some(replay.clone()),
+            ghost: Some(Opener {
+                replay: replay.clone(),
+                open,
+            }),
             ..self
         }
     }
@@ -152,5 +186,14 @@ impl Setup {
             (&self.place, &self.ghost, &self.record),
             (Place::Local, None, Record::To(None))
         ) && named(self.options.clone()) == named(Options::default())
+    }
+}
+
+impl std::fmt::Debug for Setup {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // A room's name and a host's key are secrets.
+        f.debug_struct("Setup")
+            .field("people", &self.people())
+            .finish_non_exhaustive()
     }
 }

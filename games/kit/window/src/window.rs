@@ -201,7 +201,10 @@ impl Window {
     /// What [`keep_setting`](Self::keep_setting) kept, if it is a `T`.
     pub fn setting<T: FromStr>(&self, name: &str) -> Option<T> {
         let json = stored::setting(&self.setting_key(name))?;
-        serde_json::from_str::<String>(&json).ok()?.parse().ok()
+        serde_json::from_slice::<String>(json.as_bytes())
+            .ok()?
+            .parse()
+            .ok()
     }
 
     /// Keeps a value of this game's for later runs, in the user's folder or in the browser.

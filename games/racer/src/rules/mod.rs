@@ -66,11 +66,8 @@ pub struct Tracks(pub Catalog<Track>);
 
 impl Assets for Tracks {
     fn read(files: &Files) -> Result<Self, AssetError> {
-        let mut paths = Vec::from_iter(files.matching("tracks/", ".toml"));
-        // Replays know a track by its place, so any others follow these.
-        paths.sort_by_key(|path| {
-            ["tracks/meadow.toml", "tracks/harbour.toml"].map(|it| !path.eq_ignore_ascii_case(it))
-        });
+        let own = ["tracks/meadow.toml", "tracks/harbour.toml"];
+        let paths = files.matching_after(&own, "tracks/", ".toml");
         let tracks = paths
             .into_iter()
             .map(|path| Track::parse(path, files.get(path)?));

@@ -76,7 +76,7 @@ impl Speaker {
     pub fn new(game: &str) -> Self {
         let kept = platform::setting(&format!("volumes.{game}"));
         let [music, effects] = kept
-            .and_then(|it| serde_json::from_str(&it).ok())
+            .and_then(|it| serde_json::from_slice(it.as_bytes()).ok())
             .unwrap_or([100_u8; 2]);
         let [music, effects] = [music, effects].map(|percent| f32::from(percent.min(100)) / 100.0);
         let (mixer, files, clips, loops, cued, waiting) = Default::default();

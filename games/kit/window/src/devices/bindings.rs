@@ -170,7 +170,8 @@ impl Keymap {
         for player in 0..people {
             let setting = keymap.setting(player);
             let read = |setting: &str| {
-                platform::setting(setting).map(|text| serde_json::from_str::<Bindings>(&text))
+                platform::setting(setting)
+                    .map(|text| serde_json::from_slice::<Bindings>(text.as_bytes()))
             };
             let first = || {
                 read(&setting.replace(SETTING, "controls-1"))

@@ -69,10 +69,10 @@ pub fn play(info: &GameInfo, launch: Launch) -> anyhow::Result<bool> {
     };
     let mut asked = Setup {
         is_asked: true,
-        ghost,
         record,
         ..Setup::new(link.map_or(Place::Local, Place::Room), options)
     };
+    asked = ghost.iter().fold(asked, Setup::with_ghost);
     asked.check(&assets)?;
     if let Some((query, path)) = rebuild::handed_over()
         .as_deref()
@@ -117,12 +117,7 @@ impl Setup {
     /// Finds what mistakes it can before a window opens.
     fn check(&self, assets: &Assets) -> anyhow::Result<()> {
         let Assets { info, rules, .. } = assets;
-        let ghost = self
-            .ghost
-            .as_ref()
-            .map(|it| instep_peer::Ghost::new(it, rules))
-            .transpose();
-        let ghost = ghost.map_err(|it| it.context("cannot race against this ghost"))?;
+        let ghost = self.ghost.as_ref().map(|it| it.open(rules)).transpose()?;
         journal(rules, &self.record)?;
         match self.place {
             Place::Local => {
