@@ -71,10 +71,13 @@ impl GameInfo {
 
     /// Its files, as they are now.
     pub fn files(&self) -> Result<Files, AssetError> {
-        let files = self.folder.open(self.name)?.with_all(&self.given);
+        let own = self.folder.open(self.name);
         match &self.more_assets {
-            Some(folder) if !cfg!(target_arch = "wasm32") => files.with_folder(folder),
-            _ => Ok(files),
+            // A program that was copied alone can be given all its files so.
+            Some(folder) if !cfg!(target_arch = "wasm32") => own
+                .unwrap_or_else(|_| self.folder.built_in())
+                .with_folder(folder),
+            _ => Ok(own?.with_all(&self.given)),
         }
     }
 

@@ -170,12 +170,10 @@ impl Match {
     }
 
     /// The same again. For a room that is a new one, in which all who ask for this meet, and which
-    /// waits for as many players as this one has or waited for.
+    /// waits for as many players as this one has had.
     pub fn rematch(&self) -> Setup {
-        let (old, players) = (
-            self.running.borrow().setup.clone(),
-            self.report().players as u8,
-        );
+        let running = self.running.borrow();
+        let (old, players) = (running.setup.clone(), running.most_players.min(255) as u8);
         let mut setup = Setup {
             record: Record::To(None),
             is_asked: false,

@@ -35,6 +35,8 @@ pub struct Running {
     /// Whether the people's devices have moved it in this frame.
     pub is_played: bool,
     pub time: f32,
+    /// The most that have played at once.
+    pub most_players: u32,
     /// Tells it from the page's other matches.
     pub number: u32,
     rules: Rules,
@@ -85,6 +87,7 @@ impl Running {
             restored: false,
             is_played: false,
             time: 0.0,
+            most_players: 0,
             number: platform::prepare(window, &setup),
             make_view: conf::view_of(&window.0.info)?,
             output: ViewOutput::default(),
@@ -165,6 +168,8 @@ impl Running {
             self.ending.get_or_insert(failure.to_string());
         }
         let Some(game) = &mut self.game else { return };
+        let playing = game.picture().map_or(0, |it| it.confirmed.playing_count());
+        self.most_players = self.most_players.max(playing as u32);
         if let Game::Replay(replay, _) = game {
             self.ending.clone_from(&replay.ending);
         }

@@ -1,22 +1,39 @@
 //! What comes out of the mixer, sample by sample.
 
+use std::sync::mpsc::{SendError, Sender, channel};
+
 use instep_view::Sound;
 use instep_view::backend::{SAMPLE_RATE, ViewOutput};
+use kira::backend::{Backend, Renderer};
 
 use super::*;
 
-type Fill = Box<dyn FnMut(&mut [f32])>;
+/// A device that hands over what would play on it.
+struct Tap(Sender<Renderer>);
+
+impl Backend for Tap {
+    type Settings = Sender<Renderer>;
+    type Error = SendError<Renderer>;
+
+    fn setup(to: Self::Settings, _: usize) -> Result<(Self, u32), Self::Error> {
+        Ok((Self(to), SAMPLE_RATE))
+    }
+
+    fn start(&mut self, renderer: Renderer) -> Result<(), Self::Error> {
+        self.0.send(renderer)
+    }
+}
 
 struct Ear {
     speaker: Speaker,
-    fill: Fill,
+    renderer: Renderer,
 }
 
 impl Ear {
     fn new() -> Self {
-        let (mixer, fill) = Mixer::unheard();
+        let (to, from) = channel();
         let speaker = Speaker {
-            mixer: Some(mixer),
+            mixer: Some(Mixer::on::<Tap>(to)),
             volumes: Volumes {
                 music: 1.0,
                 effects: 1.0,
@@ -25,7 +42,7 @@ impl Ear {
         };
         Self {
             speaker,
-            fill: Box::new(fill),
+            renderer: from.recv().unwrap(),
         }
     }
 
@@ -33,7 +50,8 @@ impl Ear {
     fn hear(&mut self, frame: Sounds, seconds: f32) -> Vec<f32> {
         self.speaker.play(frame);
         let mut out = vec![0.0; 2 * (seconds * SAMPLE_RATE as f32) as usize];
-        (self.fill)(&mut out);
+        self.renderer.on_start_processing();
+        self.renderer.process(&mut out, 2);
         out.into_iter().step_by(2).collect()
     }
 }

@@ -199,7 +199,9 @@ pub fn watch(
 }
 
 pub(crate) fn prepare(window: &Window, setup: &Setup) -> u32 {
-    if let (Place::Room(_), Some(advice)) = (&setup.place, route_advice(&setup.options)) {
+    // It is for the developer, and not for the players of a finished game.
+    let advice = route_advice(&setup.options).filter(|_| window.0.info.shell.is_none());
+    if let (Place::Room(_), Some(advice)) = (&setup.place, advice) {
         window.tell(advice);
     }
     0

@@ -21,6 +21,8 @@ pub fn open<T: 'static>(
             if let Some(hook) = hook_inside.take() {
                 panic::set_hook(hook);
             }
+            #[cfg(windows)]
+            close_own_console();
             instep_view::backend::use_font(ttf_noto_sans::BOLD);
             outcome_inside.set(Some(frames.await));
         });
@@ -32,5 +34,20 @@ pub fn open<T: 'static>(
         ),
         (None, Err(bug)) => panic::resume_unwind(bug),
         (None, Ok(())) => outcome.take().transpose(),
+    }
+}
+
+/// A double click opens a console for the program alone. It stays until here, for a mistake to show in.
+#[cfg(windows)]
+#[allow(unsafe_code, reason = "calls the system")]
+fn close_own_console() {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetConsoleProcessList(processes: *mut u32, room: u32) -> u32;
+        safe fn FreeConsole() -> i32;
+    }
+    // SAFETY: there is room for two.
+    if unsafe { GetConsoleProcessList([0; 2].as_mut_ptr(), 2) } == 1 {
+        FreeConsole();
     }
 }

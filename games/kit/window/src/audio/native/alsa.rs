@@ -5,6 +5,8 @@
 use std::ffi::{c_char, c_int, c_long, c_uint, c_ulong, c_void};
 
 use anyhow::ensure;
+use instep_view::backend::SAMPLE_RATE;
+use kira::backend::{Backend, Renderer};
 use libloading::Library;
 
 const PLAYBACK: c_int = 0;
@@ -23,15 +25,28 @@ type SetParams = unsafe extern "C" fn(Pcm, c_int, c_int, c_uint, c_uint, c_int, 
 type Write = unsafe extern "C" fn(Pcm, *const f32, c_ulong) -> c_long;
 type Recover = unsafe extern "C" fn(Pcm, c_int, c_int) -> c_int;
 
-pub type Device = std::thread::JoinHandle<()>;
+pub struct Alsa;
 
-/// Plays the interleaved stereo that `fill` makes, for as long as the device works.
-pub fn start(rate: u32, fill: impl FnMut(&mut [f32]) + Send + 'static) -> anyhow::Result<Device> {
-    Ok(std::thread::Builder::new().spawn(move || {
-        if let Err(error) = play(rate, fill) {
-            instep_peer::note!("warning: no sound: {error}");
-        }
-    })?)
+impl Backend for Alsa {
+    type Settings = ();
+    type Error = std::io::Error;
+
+    fn setup((): (), _: usize) -> std::io::Result<(Self, u32)> {
+        Ok((Self, SAMPLE_RATE))
+    }
+
+    /// Plays for as long as the device works.
+    fn start(&mut self, mut renderer: Renderer) -> std::io::Result<()> {
+        let fill = move |out: &mut [f32]| {
+            renderer.on_start_processing();
+            renderer.process(out, 2);
+        };
+        let play = || {
+            play(SAMPLE_RATE, fill)
+                .map_err(|error| instep_peer::note!("warning: no sound: {error}"))
+        };
+        std::thread::Builder::new().spawn(play).map(drop)
+    }
 }
 
 fn play(rate: u32, mut fill: impl FnMut(&mut [f32])) -> anyhow::Result<()> {

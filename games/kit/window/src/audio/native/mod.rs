@@ -1,21 +1,26 @@
-//! kira, on a sound device of our choosing: its own needs ALSA's headers to build.
+//! Mixing with kira.
 
-#[cfg_attr(target_os = "linux", path = "alsa.rs")]
-mod device;
+#[cfg(target_os = "linux")]
+mod alsa;
 
-use std::convert::Infallible;
+use std::fmt::Display;
 use std::sync::{Arc, LazyLock, OnceLock, mpsc};
 use std::time::Duration;
 
 use instep_core::Files;
 use instep_view::backend::{Channel, SAMPLE_RATE, SoundRequest};
-use kira::backend::{Backend, Renderer};
+use kira::backend::Backend;
 use kira::effect::compressor::CompressorBuilder;
 use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Decibels, Frame, Tween};
 
 use super::Loading;
+
+type Device = cfg_select! {
+    target_os = "linux" => alsa::Alsa,
+    _ => kira::DefaultBackend,
+};
 
 /// Over how many seconds a loop follows a change, so that it does not click.
 const GLIDE: f32 = 0.02;
@@ -70,41 +75,15 @@ fn read(_files: &Files, path: &str) -> Result<StaticSoundData, String> {
     }
 }
 
-/// Holds what kira plays with, until a device takes it.
-struct Handover(Option<Renderer>);
-
-impl Backend for Handover {
-    type Settings = ();
-    type Error = Infallible;
-
-    fn setup((): (), _: usize) -> Result<(Self, u32), Infallible> {
-        Ok((Self(None), SAMPLE_RATE))
-    }
-
-    fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
-        self.0 = Some(renderer);
-        Ok(())
-    }
-}
-
-pub struct Mixer {
-    manager: AudioManager<Handover>,
-    _device: Option<device::Device>,
-}
+/// It owns kira's manager, whose type depends on the device.
+pub struct Mixer(Box<dyn FnMut(StaticSoundData) -> Option<StaticSoundHandle>>);
 
 impl Mixer {
     pub fn new() -> Self {
-        let (mixer, fill) = Self::unheard();
-        let device = device::start(SAMPLE_RATE, fill);
-        let device = device.inspect_err(|error| instep_peer::note!("warning: no sound: {error}"));
-        Self {
-            _device: device.ok(),
-            ..mixer
-        }
+        Self::on::<Device>(Default::default())
     }
 
-    /// A mixer, and what makes its interleaved stereo.
-    pub fn unheard() -> (Self, impl FnMut(&mut [f32]) + Send + 'static) {
+    pub fn on<B: Backend<Error: Display> + 'static>(backend_settings: B::Settings) -> Self {
         // It touches only what would otherwise clip.
         let limiter = CompressorBuilder::new()
             .threshold(-1.0)
@@ -112,21 +91,15 @@ impl Mixer {
             .attack_duration(Duration::from_millis(1));
         let settings = AudioManagerSettings {
             main_track_builder: MainTrackBuilder::new().with_effect(limiter),
-            ..AudioManagerSettings::default()
+            capacities: Default::default(),
+            internal_buffer_size: 128,
+            backend_settings,
         };
-        let Ok(mut manager) = AudioManager::<Handover>::new(settings);
-        let mut renderer = manager.backend_mut().0.take().expect("kira has started");
-        let fill = move |out: &mut [f32]| {
-            renderer.on_start_processing();
-            renderer.process(out, 2);
-        };
-        (
-            Self {
-                manager,
-                _device: None,
-            },
-            fill,
-        )
+        let manager = AudioManager::<B>::new(settings);
+        let mut manager = manager
+            .inspect_err(|error| instep_peer::note!("warning: no sound: {error}"))
+            .ok();
+        Self(Box::new(move |sound| manager.as_mut()?.play(sound).ok()))
     }
 
     /// Past 128 at once, nothing more plays.
@@ -142,7 +115,7 @@ impl Mixer {
         if sound.channel != Channel::Once {
             data = data.loop_region(..);
         }
-        self.manager.play(data).ok().map(Voice)
+        (self.0)(data).map(Voice)
     }
 }
 
