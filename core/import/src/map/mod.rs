@@ -2,6 +2,7 @@
 
 pub mod art;
 mod convert;
+mod rewrite;
 mod tmx;
 
 use std::collections::BTreeMap;

@@ -24,9 +24,9 @@ impl Shell for FightView {
         // What a link or a flag asks for has no menu to show its mistake in.
         if let Some(asked) = setup.take() {
             stock::play(&window, asked).await?;
+            window.set_people(1);
         }
         loop {
-            next_frame().await;
             Camera::new(point(60.0 * (window.time() / 8.0).sin(), 150.0), 400.0).draw(|| {
                 let visible = Area::new(-480.0, -60.0, 960.0, 420.0);
                 scenery::draw(visible, window.time());
@@ -56,11 +56,12 @@ impl Shell for FightView {
                 (screen, list) = (next, List::default());
             }
             if let Some(setup) = setup.take() {
-                next_frame().await;
                 let played =
                     stock::play(&window, setup.with_settings(&kept_settings(&window))).await;
                 played.unwrap_or_else(|error| window.tell(error));
                 window.set_people(1);
+            } else {
+                next_frame().await;
             }
         }
     }

@@ -14,10 +14,10 @@ impl Shell for DojoView {
         let mut asked = window.asked().filter(|setup| !setup.is_plain());
         let mut menu = Menu::default();
         loop {
-            if let Some(setup) = asked.take()
-                && let Err(error) = fight(&window, setup).await
-            {
-                window.tell(error);
+            if let Some(setup) = asked.take() {
+                let fought = fight(&window, setup).await;
+                fought.unwrap_or_else(|error| window.tell(error));
+                window.set_people(1);
             }
             next_menu_frame(&window).await;
             let items = [
@@ -57,7 +57,7 @@ impl Menu {
         title: &str,
         items: &[impl AsRef<str>],
     ) -> Option<Option<usize>> {
-        let (pad, mut is_clicked) = (window.pressed(0), false);
+        let (pad, mut is_clicked) = (pressed(window), false);
         self.0 = (self.0 as i32 - pad.direction().1).rem_euclid(items.len() as i32) as usize;
         text(title, 80.0)
             .color(GOLD)
@@ -81,6 +81,14 @@ impl Menu {
         }
         let is_chosen = is_clicked || pad.down(Button::A) || pad.down(Button::Start);
         (is_chosen || goes_back(window)).then_some(is_chosen.then_some(self.0))
+    }
+}
+
+/// Either of two people can work a menu.
+fn pressed(window: &Window) -> Pad {
+    match window.pressed(0) {
+        Pad::NEUTRAL => window.pressed(1),
+        first => first,
     }
 }
 
@@ -275,9 +283,16 @@ async fn fight(window: &Window, setup: Setup) -> Result<(), Error> {
         let is_over = result.is_some() || matches!(status, Status::Over(_));
         match menu
             .as_mut()
-            .map(|menu| menu.show(window, &title, &[first, "Leave"]))
+            .map(|menu| menu.show(window, &title, &[first, "Watch it again", "Leave"]))
         {
-            Some(Some(Some(1))) => return Ok(()),
+            Some(Some(Some(1))) => match fight.replay() {
+                Ok(replay) => {
+                    stock::play(window, Setup::replay(&replay)).await?;
+                    continue;
+                }
+                Err(error) => window.tell(error),
+            },
+            Some(Some(Some(2))) => return Ok(()),
             Some(Some(Some(_))) if is_over => {
                 (fight, menu) = (Match::start(window, fight.rematch())?, None)
             }
@@ -285,7 +300,7 @@ async fn fight(window: &Window, setup: Setup) -> Result<(), Error> {
             Some(_) => {}
             None => {
                 let is_asked =
-                    is_key_pressed(KeyCode::Escape) || window.pressed(0).down(Button::Start);
+                    is_key_pressed(KeyCode::Escape) || pressed(window).down(Button::Start);
                 menu = (is_asked || since_result > 1.5 || matches!(status, Status::Over(_)))
                     .then(Menu::default);
             }

@@ -94,3 +94,28 @@ impl ReplayMatch {
         report
     }
 }
+
+#[test]
+fn a_replay_keeps_time_stands_still_at_rest_and_says_when_it_is_over() {
+    let rules = Rules::of::<crate::test_game::Walk>().unwrap();
+    let trial = instep_replay::Trial::new(&rules).with_ticks(20);
+    let mut playing = ReplayMatch::new(
+        &Replay::from_bytes(trial.record().unwrap()).unwrap(),
+        &rules,
+    )
+    .unwrap();
+    let at = |playing: &mut ReplayMatch, ms| {
+        playing.advance(Duration::from_millis(ms));
+        (playing.report().confirmed.get(), playing.ending.is_some())
+    };
+    assert_eq!(
+        [0, 210].map(|ms| at(&mut playing, ms)),
+        [(0, false), (12, false)]
+    );
+    playing.rest();
+    playing.restage(&rules).unwrap();
+    assert_eq!(
+        [5000, 5200].map(|ms| at(&mut playing, ms)),
+        [(12, false), (20, true)]
+    );
+}

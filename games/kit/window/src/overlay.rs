@@ -37,7 +37,7 @@ impl Notices {
         });
         for (row, (line, left)) in self.0.iter().rev().enumerate() {
             let color = WHITE.with_alpha((left * 3.0).min(1.0));
-            pill(line, HEIGHT - 64.0 - 38.0 * row as f32, color);
+            pill(line, HEIGHT - 104.0 - 38.0 * row as f32, color);
         }
     }
 }

@@ -33,12 +33,12 @@ pub async fn play(window: &Window, setup: Setup) -> Result<(), Error> {
         notices(&mut game);
         if let Status::Over(_) = status {
             if ending(&game) {
-                return Ok(());
+                break;
             }
         } else if let Some(open) = &mut help {
             let is_open = open.show(window);
             if window.0.info.shell.is_some() && button("Leave the match", Help::slot(3)) {
-                return Ok(());
+                break;
             }
             help.take_if(|_| !is_open);
         } else if is_key_pressed(KeyCode::Escape) || is_key_pressed(KeyCode::F1) {
@@ -46,6 +46,9 @@ pub async fn play(window: &Window, setup: Setup) -> Result<(), Error> {
         }
         next_frame().await;
     }
+    // What left the match is not for the screen after it.
+    next_frame().await;
+    Ok(())
 }
 
 /// Fills the screen until there is a world, and offers the room's link while it is of use.
