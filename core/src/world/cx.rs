@@ -176,6 +176,8 @@ impl<'a, G: Game> Cx<'a, G> {
 
     /// Every entity of kind `E`, the running one too, in order of id.
     #[doc(alias("query", "iter"))]
+    // A page is built for size, and would otherwise make a call of this for each entity.
+    #[inline(always)]
     pub fn all<E: Query<G> + ?Sized>(
         &self,
     ) -> impl ExactSizeIterator<Item = (Id<E>, &'a E)> + Clone + use<'a, G, E> {

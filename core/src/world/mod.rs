@@ -213,7 +213,7 @@ impl<G: Game> World<G> {
     /// assert_eq!(weakest.seat, Seat::new(1));
     /// ```
     #[doc(alias("query", "iter"))]
-    #[inline]
+    #[inline(always)]
     pub fn all<E: Query<G> + ?Sized>(&self) -> impl ExactSizeIterator<Item = (Id<E>, &E)> + Clone {
         E::query_all(self)
     }

@@ -119,7 +119,7 @@ impl<G: Game, E: Entity<G>> Query<G> for E {
         Some(world.entry(world.table::<E>().row_of(id)?).1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn query_all(world: &World<G>) -> impl ExactSizeIterator<Item = (Id<E>, &E)> + Clone {
         let table = world.table::<E>();
         (table.ids().iter().map(|id| id.typed())).zip(table.rows().typed())

@@ -71,6 +71,7 @@ fn a_page_goes_from_its_title_through_matches_and_rooms_and_keeps_each() {
         page.save_replay("page.replay");
         leave_match(&mut page);
         bot.says("Player 2 left");
+        page.wait_until("location.pathname === '/fighter'");
         bot.stop();
         assert_same_hashes(&["bot.replay", "page.replay"], 2);
 

@@ -270,6 +270,9 @@ async fn fight(window: &Window, setup: Setup) -> Result<(), Error> {
             .and_then(|world| world.single::<Referee>()?.1.result);
         since_result = result.map_or(0.0, |_| since_result + window.dt());
         let status = fight.status();
+        if menu.is_some() {
+            fill(SCREEN, SHADE);
+        }
         draw_status(window, &fight, &status);
         let (title, first) = match (result, &status) {
             (Some(Some(seat)), _) => (format!("Player {} wins", seat.index() + 1), "Rematch"),
@@ -277,9 +280,6 @@ async fn fight(window: &Window, setup: Setup) -> Result<(), Error> {
             (None, Status::Over(_)) => ("The match is over".into(), "Try again"),
             (None, _) => ("Menu".into(), "Back to the fight"),
         };
-        if menu.is_some() {
-            fill(SCREEN, SHADE);
-        }
         let is_over = result.is_some() || matches!(status, Status::Over(_));
         match menu
             .as_mut()
@@ -328,10 +328,12 @@ fn draw_status(window: &Window, fight: &Match, status: &Status) {
         }
     }
     if *status != Status::Playing {
-        text(status.to_string(), 28.0)
+        let words = status.to_string();
+        let size = 28.0 * (1200.0 / text(&words, 28.0).width()).min(1.0);
+        text(words, size)
             .centered()
             .outlined()
-            .draw(point(CENTER.x, 440.0));
+            .draw(point(CENTER.x, 460.0));
     }
     if let Some(ping) = fight.report().ping_ms {
         text(format!("{ping} ms"), 20.0)

@@ -14,6 +14,7 @@ let seat;
 export const attach = (handle) => (running = handle);
 export const tick = () => running?.tick();
 export const report = () => running?.status(newest);
+export const isNewest = (number) => number === newest;
 export const hasSeat = () => seat !== undefined;
 export const seatToken = (fresh) => seat.fill(fresh);
 export const storeSeatToken = (token) => seat.store(token);

@@ -58,14 +58,22 @@ function showRoom(name, options) {
 }
 
 // A game with menus of its own goes from room to room, and a reload comes back to the one that it is in.
+function moveTo(own) {
+  if (own?.room === readAddress().room) return;
+  showRoom(own?.room, own?.options);
+  history.replaceState(null, "", own ? pageFor(game, own.room, own.options) : pageFor(game, null, [["title", "true"]]));
+}
+
 function enter(link, isWatching) {
   const own = link && readLink(link);
-  if (own?.room !== readAddress().room) {
-    showRoom(own?.room, own?.options);
-    if (own && isWatching) own.options.set("watch", "true");
-    history.replaceState(null, "", own ? pageFor(game, own.room, own.options) : pageFor(game, null, [["title", "true"]]));
-  }
+  if (own && isWatching) own.options.set("watch", "true");
+  moveTo(own);
   return matches.begin(game, own?.room ?? link, isWatching);
+}
+
+function recordedAll(number, bytes, goesOn) {
+  if (matches.isNewest(number) && !goesOn) moveTo(undefined);
+  matches.recordedAll(number, bytes, goesOn);
 }
 
 function tickWhileFramesStop() {
@@ -167,6 +175,7 @@ window.instepPage = {
   request,
   ...matches,
   enter,
+  recordedAll,
   pageOf,
   copy,
   quit: () => location.assign(document.baseURI),

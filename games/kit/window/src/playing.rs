@@ -170,7 +170,7 @@ impl Match {
     }
 
     /// The same again. For a room that is a new one, in which all who ask for this meet, and which
-    /// waits for as many players as this one has had.
+    /// waits for as many players as this one has had. If it never began, it is the same room.
     pub fn rematch(&self) -> Setup {
         let running = self.running.borrow();
         let (old, players) = (running.setup.clone(), running.most_players.min(255) as u8);
@@ -180,6 +180,7 @@ impl Match {
             ..old
         };
         match setup.place {
+            Place::Room(_) if players == 0 => setup,
             Place::Room(link) => {
                 (setup.place, setup.options.listed) =
                     (Place::Room(link.next().without_option("listed")), false);

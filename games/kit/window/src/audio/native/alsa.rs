@@ -25,14 +25,15 @@ type SetParams = unsafe extern "C" fn(Pcm, c_int, c_int, c_uint, c_uint, c_int, 
 type Write = unsafe extern "C" fn(Pcm, *const f32, c_ulong) -> c_long;
 type Recover = unsafe extern "C" fn(Pcm, c_int, c_int) -> c_int;
 
+#[derive(Default)]
 pub struct Alsa;
 
 impl Backend for Alsa {
-    type Settings = ();
+    type Settings = Self;
     type Error = std::io::Error;
 
-    fn setup((): (), _: usize) -> std::io::Result<(Self, u32)> {
-        Ok((Self, SAMPLE_RATE))
+    fn setup(alsa: Self, _: usize) -> std::io::Result<(Self, u32)> {
+        Ok((alsa, SAMPLE_RATE))
     }
 
     /// Plays for as long as the device works.
