@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use instep_core::Tick;
 use instep_peer::USUAL_SERVER;
-use instep_replay::Replay;
 use instep_window::platform::{Launch, Screenshot, play};
 
 use crate::app::App;
@@ -47,10 +46,6 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
         link,
         options,
     } = Target::find(app, args.target.as_deref(), &args.options)?;
-    let open = |path: PathBuf| {
-        Replay::open(&path).with_context(|| format!("cannot race against {}", path.display()))
-    };
-    let ghost = args.ghost.map(open).transpose()?;
     if let Some(path) = &args.screenshot {
         let is_png = path
             .extension()
@@ -65,7 +60,7 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
     let launch = Launch {
         link,
         options,
-        ghost,
+        ghost: args.ghost,
         record: args.record,
         screenshot: args.screenshot.map(|path| Screenshot {
             path,

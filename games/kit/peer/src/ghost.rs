@@ -28,6 +28,11 @@ impl Ghost {
         })
     }
 
+    /// What it plays.
+    pub fn replay(&self) -> &Replay {
+        self.playback.replay()
+    }
+
     /// The world at the start of the recorded match, if the recording goes back that far.
     pub fn start(&self) -> Option<Box<dyn AnyWorld>> {
         (self.previous.tick() == Tick::ZERO).then(|| self.previous.duplicate())

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use anyhow::Context;
 use instep_core::{AnyWorld, Encoded, Presence, Rules, Seat, SeatChange, Tick};
 use instep_netcode::{Controller, CueEvent, Ending, Notice};
 use instep_peer::{Ghost, IS_PLAY_ONLY};
@@ -91,7 +92,7 @@ impl Running {
             number: platform::prepare(window, &setup),
             make_view: conf::view_of(&window.0.info)?,
             output: ViewOutput::default(),
-            ghost: ghost.transpose()?,
+            ghost: (ghost.transpose()).context("cannot race against this ghost")?,
             followed: Seat::default(),
             rules,
             setup,

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use instep_core::{Rules, State, state};
 use instep_peer::{Ghost, Link, Options, ReplayMatch};
 use instep_replay::Replay;
@@ -134,13 +133,10 @@ impl Setup {
 
     /// Races against a recording.
     pub fn with_ghost(self, replay: &Replay) -> Self {
-        let open = |replay: &_, rules: &_| {
-            Ghost::new(replay, rules).context("cannot race against this ghost")
-        };
         Self {
             ghost: Some(Opener {
                 replay: replay.clone(),
-                open,
+                open: Ghost::new,
             }),
             ..self
         }

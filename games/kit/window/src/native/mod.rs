@@ -9,11 +9,12 @@ use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Context;
 use instep_core::{Rules, Tick};
 use instep_netcode::{Notice, PeerReport};
 pub(crate) use instep_peer::platform::Recording as Journal;
 use instep_peer::platform::{is_interrupted, now};
-use instep_peer::{GameInfo, Games, Link, Options, note, route_advice};
+use instep_peer::{GameInfo, Games, Ghost, Link, Options, note, route_advice};
 use instep_replay::Replay;
 use instep_view::{Area, CENTER, HEIGHT, KeyCode, is_key_pressed, point, text};
 use macroquad::input::{get_dropped_files, is_quit_requested, prevent_quit};
@@ -40,7 +41,7 @@ pub struct Launch {
     /// Its options.
     pub options: Options,
     /// A replay to race against.
-    pub ghost: Option<Replay>,
+    pub ghost: Option<PathBuf>,
     /// The file to record to.
     pub record: Option<PathBuf>,
     /// A picture to take, in place of playing.
@@ -72,8 +73,16 @@ pub fn play(info: &GameInfo, launch: Launch) -> anyhow::Result<bool> {
         record,
         ..Setup::new(link.map_or(Place::Local, Place::Room), options)
     };
-    asked = ghost.iter().fold(asked, Setup::with_ghost);
-    asked.check(&assets)?;
+    let open_ghost = |path: PathBuf| {
+        let open = || Ghost::new(&Replay::open(&path)?, &assets.rules);
+        open().with_context(|| format!("cannot race against {}", path.display()))
+    };
+    let ghost = ghost.map(open_ghost).transpose()?;
+    asked = ghost
+        .iter()
+        .map(Ghost::replay)
+        .fold(asked, Setup::with_ghost);
+    asked.check(&assets, ghost.as_ref())?;
     if let Some((query, path)) = rebuild::handed_over()
         .as_deref()
         .and_then(|it| it.split_once('\n'))
@@ -115,14 +124,12 @@ pub fn play(info: &GameInfo, launch: Launch) -> anyhow::Result<bool> {
 
 impl Setup {
     /// Finds what mistakes it can before a window opens.
-    fn check(&self, assets: &Assets) -> anyhow::Result<()> {
+    fn check(&self, assets: &Assets, ghost: Option<&Ghost>) -> anyhow::Result<()> {
         let Assets { info, rules, .. } = assets;
-        let ghost = self.ghost.as_ref().map(|it| it.open(rules)).transpose()?;
         journal(rules, &self.record)?;
         match self.place {
             Place::Local => {
-                instep_peer::Match::local(info, rules.clone(), &self.options, ghost.as_ref(), ())
-                    .map(drop)
+                instep_peer::Match::local(info, rules.clone(), &self.options, ghost, ()).map(drop)
             }
             _ => self.options.check_for_room(rules),
         }
