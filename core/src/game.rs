@@ -2,7 +2,7 @@
 
 use crate::{
     Assets, Cx, Edition, Folder, Hook, Input, Kinds, Netplay, Phases, Seat, State, Tick, Traits,
-    Vec2, World,
+    Vec2, Vec3, World,
 };
 
 /// A game's rules. Nothing here knows of the network: the same code runs alone, online and in a
@@ -115,11 +115,25 @@ pub trait Entity<G: Game>: State {
     /// Where it is, for [range queries](World::near) and the interest radius. With `None` it is
     /// everywhere, as a referee is: never culled, and never found by range.
     ///
-    /// By default it is where its first physics `Body` is, and `None` if it has no body.
+    /// By default it is below its [`position3`](Self::position3), or where its first physics `Body`
+    /// is, and `None` if it has neither.
     #[inline]
     fn position(&self) -> Option<Vec2> {
-        self.body_position()
-            .filter(|_| Edition::stepping() != Edition::First)
+        match self.position3() {
+            Some(at) => Some(at.xy()),
+            None => (self.body_position().map(|place| place.ground))
+                .filter(|_| Edition::stepping() != Edition::First),
+        }
+    }
+
+    /// Where it is in a 3D game: write this in place of [`position`](Self::position). An entity that
+    /// has only that stands like a pillar, and is near at every height.
+    ///
+    /// By default it is where its first physics body is, if that is a 3D one.
+    #[inline]
+    fn position3(&self) -> Option<Vec3> {
+        let place = self.body_position()?;
+        Some(place.ground.extend(place.height?))
     }
 
     /// The player that it belongs to. What is near it is predicted on that player's screen.

@@ -3,7 +3,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | [`num`] | [`Fx`], [`Vec2`], [`Angle`], [`Rect`] |
+//! | [`num`] | [`Fx`], [`Vec2`], [`Angle`], [`Rect`], [`Vec3`], [`Quat`] |
 //! | [`state`] | [`State`], its encoding, and layouts that read it by field name |
 //! | [`asset`] | [`Assets`], and their files |
 //! | `game`, `netplay` | the traits [`Game`] and [`Entity`], and a game's choices about the network |
@@ -49,7 +49,7 @@ pub use game::{Entity, Game};
 pub use id::{AnyId, Id};
 pub use input::{Button, Controls, Input, MAX_INPUT_BYTES, Pad};
 pub use netplay::{Interest, Lag, Netplay, Outage, Pacing};
-pub use num::{Angle, Fx, Rect, Vec2};
+pub use num::{Angle, Fx, Quat, Rect, Vec2, Vec3};
 pub use picture::{CueEvent, CueStage, Easing, Picture};
 pub use record::{
     Encoded, Journal, MatchId, Origin, RawCue, SeatChange, SentMessage, TickInput, TickOutput,
@@ -63,5 +63,5 @@ pub use text::decode_text;
 pub use tick::{Tick, Timer};
 pub use world::{
     AnyWorld, Cx, Group, Hook, KindList, KindVisitor, Kinds, MAX_WORLD_BYTES, Names, NearestFirst,
-    Phase, Phases, Query, Traits, World,
+    Phase, Phases, Place, Query, Traits, World,
 };

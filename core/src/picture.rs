@@ -63,15 +63,21 @@ impl<'a> Picture<'a> {
 
     /// What to add to an entity's position so that it glides, not jumps, to where a rollback put it.
     pub fn easing(&self, id: AnyId) -> [f32; 2] {
+        let [x, y, _] = self.easing3(id);
+        [x, y]
+    }
+
+    /// As [`easing`](Self::easing), with the height.
+    pub fn easing3(&self, id: AnyId) -> [f32; 3] {
         self.corrections
-            .map_or([0.0; 2], |corrections| corrections.offset(id))
+            .map_or([0.0; 3], |corrections| corrections.offset(id))
     }
 }
 
 /// The source of [`Picture::easing`].
 pub trait Easing {
     /// What is left to ease of an entity's correction.
-    fn offset(&self, id: AnyId) -> [f32; 2];
+    fn offset(&self, id: AnyId) -> [f32; 3];
 }
 
 /// How certain a cue is.

@@ -302,14 +302,14 @@ impl<'a> Item<'a> {
         let position = self.matching(|case, _| {
             let some = quote!(::core::option::Option::Some);
             let tries = case.each(|part @ Part { this, .. }| match part.is_position {
-                true => quote!(#some(*#this)),
+                true => quote!(#some(::core::convert::From::from(*#this))),
                 false => self.call(part, "body_position", quote!()),
             });
             quote!(#(if let __found @ #some(_) = #tries { return __found; })* ::core::option::Option::None)
         });
         quote! {
             #[inline]
-            fn body_position(&self) -> ::core::option::Option<#root::Vec2> { #position }
+            fn body_position(&self) -> ::core::option::Option<#root::Place> { #position }
 
             #[inline]
             fn variant(&self) -> u32 { #variant }

@@ -6,16 +6,22 @@
 mod angle;
 mod ops;
 mod overflow;
+mod quat;
 mod rect;
 mod scalar;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_3d;
 mod trig;
 mod vector;
+mod vector3;
 mod wide;
 
 pub use angle::Angle;
 pub use overflow::take_overflows;
+pub use quat::Quat;
 pub use rect::Rect;
 pub use scalar::{Fx, ParseFxError};
 pub use vector::Vec2;
+pub use vector3::Vec3;

@@ -11,7 +11,7 @@ use crate::fx;
 const STEP: f64 = Fx::EPSILON.to_f64();
 
 /// Every magnitude is as likely as any other, and the ends of the range come up often.
-fn number() -> impl Strategy<Value = Fx> {
+pub(super) fn number() -> impl Strategy<Value = Fx> {
     let spread = (any::<i64>(), 0..64u32).prop_map(|(bits, shift)| Fx::from_bits(bits >> shift));
     let edges = prop::sample::select(vec![
         Fx::MIN,

@@ -6,7 +6,7 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssi
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{Angle, Fx, ops::assigning, wide};
+use super::{Angle, Fx, Vec3, ops::assigning, wide};
 
 /// A point or a direction. Right and up are positive.
 ///
@@ -58,6 +58,12 @@ impl Vec2 {
     #[inline]
     pub const fn splat(both: Fx) -> Vec2 {
         Vec2::new(both, both)
+    }
+
+    /// The point in space at height `z` above this one.
+    #[inline]
+    pub const fn extend(self, z: Fx) -> Vec3 {
+        Vec3::new(self.x, self.y, z)
     }
 
     /// `[x, y]` as floats, for drawing.
@@ -125,26 +131,12 @@ impl Vec2 {
 
     #[inline]
     fn wide_distance_squared(self, other: Vec2) -> u128 {
-        let square = |a: Fx, b: Fx| u128::from(a.to_bits().abs_diff(b.to_bits())).pow(2);
-        square(self.x, other.x).saturating_add(square(self.y, other.y))
+        wide::square(self.x, other.x).saturating_add(wide::square(self.y, other.y))
     }
 
     /// The same direction with length 1, each part within 2⁻³¹; zero stays zero.
     pub fn normalize_or_zero(self) -> Vec2 {
-        let largest = self
-            .x
-            .to_bits()
-            .unsigned_abs()
-            .max(self.y.to_bits().unsigned_abs());
-        if largest == 0 {
-            return Vec2::ZERO;
-        }
-        // Scaled to 48 bits, a tiny vector keeps its precision and a huge one has a length that fits.
-        let scaled = match largest.leading_zeros().checked_sub(16) {
-            Some(spare) => self.map(|part| Fx::from_bits(part.to_bits() << spare)),
-            None => self / (1 << (16 - largest.leading_zeros())),
-        };
-        scaled / scaled.length()
+        wide::unit([self.x, self.y]).map_or(Vec2::ZERO, |[x, y]| Vec2 { x, y })
     }
 
     /// The same direction, no longer than `most`.
@@ -257,33 +249,34 @@ impl Sub for Vec2 {
 }
 
 macro_rules! scaling {
-    ($($scalar:ty),*) => {$(
-        impl Mul<$scalar> for Vec2 {
-            type Output = Vec2;
+    ($vector:ty: $($scalar:ty),*) => {$(
+        impl Mul<$scalar> for $vector {
+            type Output = $vector;
             #[inline]
-            fn mul(self, factor: $scalar) -> Vec2 {
-                Vec2::new(self.x * factor, self.y * factor)
+            fn mul(self, factor: $scalar) -> $vector {
+                self.map(|part| part * factor)
             }
         }
 
-        impl Mul<Vec2> for $scalar {
-            type Output = Vec2;
+        impl Mul<$vector> for $scalar {
+            type Output = $vector;
             #[inline]
-            fn mul(self, vector: Vec2) -> Vec2 {
+            fn mul(self, vector: $vector) -> $vector {
                 vector * self
             }
         }
 
-        impl Div<$scalar> for Vec2 {
-            type Output = Vec2;
+        impl Div<$scalar> for $vector {
+            type Output = $vector;
             #[inline]
-            fn div(self, divisor: $scalar) -> Vec2 {
-                Vec2::new(self.x / divisor, self.y / divisor)
+            fn div(self, divisor: $scalar) -> $vector {
+                self.map(|part| part / divisor)
             }
         }
     )*};
 }
-scaling!(Fx, i32);
+pub(super) use scaling;
+scaling!(Vec2: Fx, i32);
 
 assigning! { Vec2:
     AddAssign::add_assign = add(Vec2);

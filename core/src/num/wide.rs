@@ -1,5 +1,7 @@
 //! Integer arithmetic on the raw bits, wide enough that nothing overflows on the way.
 
+use super::Fx;
+
 pub(super) const FRACTION_BITS: u32 = 32;
 
 /// The exact product of two numbers' bits, with 64 fraction bits.
@@ -41,4 +43,43 @@ pub(super) fn sqrt(square: u128) -> u128 {
         root += 1;
     }
     root as u128
+}
+
+/// The exact square of the distance between two numbers, with 64 fraction bits.
+#[inline]
+pub(super) fn square(a: Fx, b: Fx) -> u128 {
+    u128::from(a.to_bits().abs_diff(b.to_bits())).pow(2)
+}
+
+/// The sum of the products, rounded once.
+#[inline]
+pub(super) fn dot<const N: usize>(a: [Fx; N], b: [Fx; N]) -> Fx {
+    // Terms may cancel after their sum has passed 128 bits, so the carries are counted.
+    let (mut sum, mut carries) = (0_i128, 0_i32);
+    for (a, b) in a.into_iter().zip(b) {
+        let term = product(a.to_bits(), b.to_bits());
+        let (next, carried) = sum.overflowing_add(term);
+        carries += i32::from(carried) * term.signum() as i32;
+        sum = next;
+    }
+    Fx::saturating(match carries {
+        0 => rescale(sum),
+        _ => i128::from(carries) << 64,
+    })
+}
+
+/// The same direction with length 1, or `None` for zero.
+pub(super) fn unit<const N: usize>(parts: [Fx; N]) -> Option<[Fx; N]> {
+    let any = (parts.iter()).fold(0, |any, part| any | part.to_bits().unsigned_abs());
+    if any == 0 {
+        return None;
+    }
+    // Scaled to 48 bits, a tiny vector keeps its precision and a huge one has a length that fits.
+    let scaled = parts.map(|part| match any.leading_zeros().checked_sub(16) {
+        Some(spare) => Fx::from_bits(part.to_bits() << spare),
+        None => part / (1 << (16 - any.leading_zeros())),
+    });
+    let squared = scaled.iter().map(|&part| square(part, Fx::ZERO)).sum();
+    let length = Fx::from_bits(sqrt(squared) as i64);
+    Some(scaled.map(|part| part / length))
 }

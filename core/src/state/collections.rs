@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::slice;
 
 use super::{DecodeError, Layout, Memory, Reader, State, depth_around, encode_slice, put_count};
-use crate::{AnyId, Vec2};
+use crate::{AnyId, Place};
 
 const UNSORTED: DecodeError = DecodeError::invalid("keys are repeated or out of order");
 
@@ -56,7 +56,7 @@ macro_rules! collection {
         }
 
         #[inline]
-        fn body_position(&self) -> Option<Vec2> {
+        fn body_position(&self) -> Option<Place> {
             self.iter().next()?.body_position()
         }
     };
@@ -141,7 +141,7 @@ impl<T: State> State for Option<T> {
     }
 
     #[inline]
-    fn body_position(&self) -> Option<Vec2> {
+    fn body_position(&self) -> Option<Place> {
         self.as_ref()?.body_position()
     }
 }
@@ -186,7 +186,7 @@ impl<T: State> State for Box<T> {
     }
 
     #[inline]
-    fn body_position(&self) -> Option<Vec2> {
+    fn body_position(&self) -> Option<Place> {
         T::body_position(self)
     }
 }
@@ -233,7 +233,7 @@ impl<T: State, const N: usize> State for [T; N] {
     }
 
     #[inline]
-    fn body_position(&self) -> Option<Vec2> {
+    fn body_position(&self) -> Option<Place> {
         self.first()?.body_position()
     }
 }

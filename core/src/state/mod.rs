@@ -40,7 +40,7 @@ pub use reader::{DecodeError, Reader, put_count};
 pub use settings::set_field;
 pub use value::{Fields, Value};
 
-use crate::{AnyId, Vec2};
+use crate::{AnyId, Place};
 
 /// A value that can be part of a world. Derive it; every field takes part.
 ///
@@ -125,7 +125,7 @@ pub trait State: Sized + Send + Sync + 'static {
     /// The position of the first physics body inside, which marks that field `#[state(position)]`.
     #[inline]
     #[doc(hidden)]
-    fn body_position(&self) -> Option<Vec2> {
+    fn body_position(&self) -> Option<Place> {
         None
     }
 

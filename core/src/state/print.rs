@@ -26,6 +26,9 @@ impl Display for Value {
                 [] if name.is_empty() => f.write_str("()"),
                 [(_, inner)] if is_positional(fields) => write!(f, "{inner}"),
                 [(_, x), (_, y)] if &**name == "Vec2" => write!(f, "({x}, {y})"),
+                _ if matches!(&**name, "Vec3" | "Quat") => {
+                    list(f, "(", fields.iter().map(|(_, part)| part), ")")
+                }
                 _ => named(f, name, fields),
             },
             Self::Variant(_, name, fields) => named(f, name, fields),

@@ -147,7 +147,7 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn body_position(&self) -> Option<crate::Vec2> {
+            fn body_position(&self) -> Option<crate::Place> {
                 None$(.or_else(|| self.$index.body_position()))+
             }
         }

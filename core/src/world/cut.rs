@@ -1,7 +1,7 @@
 //! Taking the part of a world that is near some players: to predict it, or to send it first.
 
 use super::staging::StepBuffers;
-use crate::{AnyWorld, Fx, Game, Seat, Vec2, World};
+use crate::{AnyWorld, Fx, Game, Place, Seat, Vec2, World};
 
 /// About how many entities a later part of a [`NearestFirst`] snapshot holds.
 const PART_ENTITIES: usize = 1024;
@@ -23,10 +23,10 @@ impl<G: Game> World<G> {
         self.buffers = Some(buffers);
     }
 
-    fn find_centres(&self, seats: &[Seat], centres: &mut Vec<Vec2>) {
+    fn find_centres(&self, seats: &[Seat], centres: &mut Vec<Place>) {
         centres.clear();
         for table in self.tables.iter() {
-            table.visit_seated(seats, &mut |row| centres.extend(table.rows().position(row)));
+            table.visit_seated(seats, &mut |row| centres.extend(table.rows().place(row)));
         }
     }
 
@@ -70,13 +70,17 @@ impl<G: Game> World<G> {
         near.write_snapshot(&mut near_snapshot);
 
         // Rings that double in width are order enough, and need no sort that would cost a frame.
-        let centre = buffers.centres.first().copied().unwrap_or(Vec2::ZERO);
+        let centre = buffers
+            .centres
+            .first()
+            .copied()
+            .unwrap_or(Vec2::ZERO.into());
         let mut rings = vec![Vec::new(); u64::BITS as usize + 1];
         for (kind, (table, near)) in (0..).zip(self.tables.iter().zip(&near.tables)) {
             let mut picked = near.ids().iter().peekable();
             for (row, id) in (0..).zip(table.ids()) {
                 if picked.next_if_eq(&id).is_none() {
-                    let at = table.rows().position(row as usize).unwrap_or(centre);
+                    let at = table.rows().place(row as usize).unwrap_or(centre);
                     rings[ring(at, centre)].push(Row { kind, row });
                 }
             }
@@ -100,9 +104,11 @@ impl<G: Game> World<G> {
     }
 }
 
-fn ring(at: Vec2, centre: Vec2) -> usize {
+fn ring(at: Place, centre: Place) -> usize {
     let apart = |a: Fx, b: Fx| a.to_bits().abs_diff(b.to_bits());
-    (u64::BITS - (apart(at.x, centre.x) | apart(at.y, centre.y)).leading_zeros()) as usize
+    let across = apart(at.ground.x, centre.ground.x) | apart(at.ground.y, centre.ground.y);
+    let up = at.height.zip(centre.height).map_or(0, |(a, b)| apart(a, b));
+    (u64::BITS - (across | up).leading_zeros()) as usize
 }
 
 #[doc(hidden)]

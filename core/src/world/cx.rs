@@ -11,7 +11,7 @@ use super::staging::StepBuffers;
 use crate::chance::mix;
 use crate::{
     AnyId, Chance, Controls, Edition, Entity, Fx, Game, Id, Query, RawCue, Seat, SentMessage,
-    State, TickOutput, Timer, Vec2, World, state,
+    State, TickOutput, Timer, Vec2, Vec3, World, state,
 };
 
 /// An entity's window on the world during a phase.
@@ -222,6 +222,19 @@ impl<'a, G: Game> Cx<'a, G> {
         let actor = self.actor;
         self.world
             .near::<E>(centre, radius)
+            .filter(move |(id, _)| id.any() != actor)
+    }
+
+    /// As [`near`](Self::near), within a sphere, by [positions in space](Entity::position3).
+    #[doc(alias = "sphere")]
+    pub fn near3<E: Query<G> + ?Sized>(
+        &self,
+        centre: Vec3,
+        radius: Fx,
+    ) -> impl Iterator<Item = (Id<E>, &'a E)> + use<'a, G, E> {
+        let actor = self.actor;
+        self.world
+            .near3::<E>(centre, radius)
             .filter(move |(id, _)| id.any() != actor)
     }
 

@@ -6,7 +6,7 @@ use super::cut::Row;
 use crate::state::DecodeError;
 use crate::{
     AnyId, Edition, Encoded, Fx, Game, NearestFirst, Presence, Seat, SeatKey, Tick, TickInput,
-    TickOutput, Vec2, World, WorldHash,
+    TickOutput, Vec3, World, WorldHash,
 };
 
 /// A [`World`] of any game. [`Rules`](crate::Rules) makes them.
@@ -62,10 +62,10 @@ pub trait AnyWorld: Any + Send {
     fn seat_key(&self, seat: Seat) -> SeatKey;
     /// Visits every entity that has a position.
     #[doc(hidden)]
-    fn visit_positions(&self, visit: &mut dyn FnMut(AnyId, Vec2));
+    fn visit_positions(&self, visit: &mut dyn FnMut(AnyId, Vec3));
     /// Visits, in order of id, each entity that `before` has elsewhere, with its position there and here.
     #[doc(hidden)]
-    fn visit_moves(&self, before: &dyn AnyWorld, visit: &mut dyn FnMut(AnyId, Vec2, Vec2));
+    fn visit_moves(&self, before: &dyn AnyWorld, visit: &mut dyn FnMut(AnyId, Vec3, Vec3));
     /// See [`Game::lag_may_change`].
     #[doc(hidden)]
     fn lag_may_change(&self) -> bool;
@@ -169,13 +169,13 @@ impl<G: Game> AnyWorld for World<G> {
         self.seats.key(seat)
     }
 
-    fn visit_positions(&self, visit: &mut dyn FnMut(AnyId, Vec2)) {
+    fn visit_positions(&self, visit: &mut dyn FnMut(AnyId, Vec3)) {
         self.tables
             .iter()
             .for_each(|table| table.visit_positions(visit));
     }
 
-    fn visit_moves(&self, before: &dyn AnyWorld, visit: &mut dyn FnMut(AnyId, Vec2, Vec2)) {
+    fn visit_moves(&self, before: &dyn AnyWorld, visit: &mut dyn FnMut(AnyId, Vec3, Vec3)) {
         (self.tables.iter().zip(before.typed::<G>().tables.iter()))
             .for_each(|(table, before)| table.visit_moves(before, visit));
     }

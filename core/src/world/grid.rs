@@ -1,7 +1,7 @@
 //! A spatial index over the rows of one table. It only narrows a search down, so its shape never
-//! changes a result.
+//! changes a result. It knows only the ground, over which most 3D games are spread too.
 
-use crate::{Fx, Vec2};
+use crate::{Fx, Place, Vec2};
 
 const NO_ROW: u32 = u32::MAX;
 const SAMPLES: usize = 64;
@@ -34,7 +34,7 @@ impl Grid {
         self.current = false;
     }
 
-    pub fn rebuild(&mut self, rows: usize, position: impl Fn(usize) -> Option<Vec2>) {
+    pub fn rebuild(&mut self, rows: usize, position: impl Fn(usize) -> Option<Place>) {
         self.side_bits = rows.next_power_of_two().ilog2().div_ceil(2);
         let spread = spread((0..SAMPLES).filter_map(|sample| position(sample * rows / SAMPLES)));
         self.cell_bits = ((spread >> self.side_bits).max(1).ilog2() + 1).min(62);
@@ -56,7 +56,7 @@ impl Grid {
     }
 
     #[inline]
-    pub fn moved(&mut self, row: usize, position: Option<Vec2>) {
+    pub fn moved(&mut self, row: usize, position: Option<Place>) {
         if self.current && self.nodes[row].bucket != self.bucket(position) {
             self.unlink(row as u32);
             self.link(row as u32, self.bucket(position));
@@ -102,8 +102,8 @@ impl Grid {
     }
 
     #[inline]
-    fn bucket(&self, position: Option<Vec2>) -> u32 {
-        position.map_or(self.everywhere(), |at| {
+    fn bucket(&self, position: Option<Place>) -> u32 {
+        position.map_or(self.everywhere(), |Place { ground: at, .. }| {
             self.cell_bucket(
                 at.x.to_bits() >> self.cell_bits,
                 at.y.to_bits() >> self.cell_bits,
@@ -141,9 +141,9 @@ impl Grid {
 }
 
 /// The width, in raw bits, of the area that most of `samples` lie in.
-fn spread(samples: impl Iterator<Item = Vec2>) -> u64 {
+fn spread(samples: impl Iterator<Item = Place>) -> u64 {
     let (mut xs, mut ys, mut count) = ([0; SAMPLES], [0; SAMPLES], 0);
-    for at in samples {
+    for Place { ground: at, .. } in samples {
         (xs[count], ys[count]) = (at.x.to_bits(), at.y.to_bits());
         count += 1;
     }

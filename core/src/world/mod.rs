@@ -11,6 +11,7 @@ mod kinds;
 mod mail;
 mod order;
 mod phases;
+mod place;
 mod query;
 mod rows;
 mod running;
@@ -21,6 +22,8 @@ mod staging;
 mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod tests_3d;
 
 use std::fmt;
 use std::sync::Arc;
@@ -32,6 +35,7 @@ pub use hook::Hook;
 pub(crate) use kinds::MAX_KINDS;
 pub use kinds::{Group, KindList, KindVisitor, Kinds, Names};
 pub use phases::{Phase, Phases};
+pub use place::Place;
 pub use query::{Query, Traits};
 pub use snapshot::MAX_WORLD_BYTES;
 pub(crate) use snapshot::head_layout;
@@ -44,7 +48,7 @@ use self::table::Table;
 use crate::state::Allowance;
 use crate::{
     AnyId, Controls, Edition, Entity, Fx, Game, Id, Presence, Seat, Tick, TickInput, TickOutput,
-    Vec2,
+    Vec2, Vec3,
 };
 
 /// The state of a match of `G` at one tick.
@@ -266,7 +270,18 @@ impl<G: Game> World<G> {
         centre: Vec2,
         radius: Fx,
     ) -> impl Iterator<Item = (Id<E>, &E)> {
-        E::query_near(self, centre, radius)
+        E::query_near(self, centre.into(), radius)
+    }
+
+    /// Every entity of kind `E` whose [position in space](Entity::position3) is within `radius` of
+    /// `centre`, in order of id. [`near`](Self::near) takes no heed of height.
+    #[doc(alias = "sphere")]
+    pub fn near3<E: Query<G> + ?Sized>(
+        &self,
+        centre: Vec3,
+        radius: Fx,
+    ) -> impl Iterator<Item = (Id<E>, &E)> {
+        E::query_near(self, centre.into(), radius)
     }
 
     /// How many entities there are, of all kinds.

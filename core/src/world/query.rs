@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::kinds::kind_of;
 use super::rows::Rows;
-use crate::{AnyId, Cx, Entity, Fx, Game, Id, Vec2, World};
+use crate::{AnyId, Cx, Entity, Fx, Game, Id, Place, World};
 
 /// What [`near`](Cx::near), [`all`](Cx::all), [`others`](Cx::others), [`get`](Cx::get) and
 /// [`send`](Cx::send) take: a kind of [`Entity`], or a trait that several kinds have.
@@ -93,7 +93,7 @@ pub trait Query<G: Game>: 'static {
     #[doc(hidden)]
     fn query_near(
         world: &World<G>,
-        centre: Vec2,
+        centre: Place,
         radius: Fx,
     ) -> impl Iterator<Item = (Id<Self>, &Self)> {
         let implementors = world.schema.implementors.of::<G, Self>();
@@ -126,7 +126,11 @@ impl<G: Game, E: Entity<G>> Query<G> for E {
     }
 
     #[inline]
-    fn query_near(world: &World<G>, centre: Vec2, radius: Fx) -> impl Iterator<Item = (Id<E>, &E)> {
+    fn query_near(
+        world: &World<G>,
+        centre: Place,
+        radius: Fx,
+    ) -> impl Iterator<Item = (Id<E>, &E)> {
         let rows = world.table::<E>().rows_near(centre, radius);
         rows.into_iter().map(|row| world.entry(row as usize))
     }

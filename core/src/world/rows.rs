@@ -11,7 +11,7 @@ use std::ptr;
 
 use super::column::Items;
 use crate::state::{DecodeError, Reader};
-use crate::{AnyId, Entity, Fx, Game, Seat, Vec2};
+use crate::{AnyId, Entity, Fx, Game, Place, Seat, Vec2};
 
 pub(super) struct Rows {
     /// That of the entities in `list`.
@@ -100,7 +100,7 @@ pub(super) trait List: Send + Sync {
     /// Exchanges `rows` for the first entities of `other`.
     fn swap(&mut self, rows: &[u32], other: &mut Rows);
 
-    fn position(&self, row: usize) -> Option<Vec2>;
+    fn place(&self, row: usize) -> Option<Place>;
     fn is_resting(&self, row: usize) -> bool;
     /// The first row from `row` on that belongs to a seat.
     fn next_seated(&self, row: usize) -> Option<(usize, Seat)>;
@@ -157,8 +157,8 @@ impl<G: Game, E: Entity<G>> List for Typed<G, E> {
         }
     }
 
-    fn position(&self, row: usize) -> Option<Vec2> {
-        self.0[row].position()
+    fn place(&self, row: usize) -> Option<Place> {
+        Place::of(&self.0[row])
     }
 
     fn is_resting(&self, row: usize) -> bool {

@@ -5,7 +5,7 @@ use std::mem;
 use super::drafts::{Drafts, Scratch};
 use super::mail::Mail;
 use super::table::{Pick, Table};
-use crate::{AnyId, Vec2};
+use crate::{AnyId, Place};
 
 /// The buffers that a world needs while it steps or is cut.
 pub(super) struct StepBuffers {
@@ -18,7 +18,7 @@ pub(super) struct StepBuffers {
     pub delivering: Vec<usize>,
     pub scratch: Scratch,
     pub picks: Vec<Pick>,
-    pub centres: Vec<Vec2>,
+    pub centres: Vec<Place>,
     pub references: Vec<AnyId>,
 }
 

@@ -74,7 +74,7 @@ type Places = BTreeMap<AnyId, Vec2>;
 
 fn places(world: &dyn AnyWorld) -> Places {
     let mut places = Places::new();
-    world.visit_positions(&mut |id, at| _ = places.insert(id, at));
+    world.visit_positions(&mut |id, at| _ = places.insert(id, at.xy()));
     places
 }
 

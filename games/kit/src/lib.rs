@@ -27,16 +27,16 @@ pub mod shell;
 mod window;
 
 pub use app::App;
-#[doc(hidden)]
-pub use instep_core::num;
 pub use instep_core::num::ParseFxError;
 #[doc(inline)]
 pub use instep_core::prelude;
 pub use instep_core::{
     AnyWorld, Encoded, Group, Identity, Journal, Kinds, MAX_INPUT_BYTES, MatchId, Mismatch, Origin,
-    Query, RawCue, Rules, SeatChange, SeatKey, SettingsError, TickInput, TickOutput, Traits,
-    WorldHash, encode, state,
+    Quat, Query, RawCue, Rules, SeatChange, SeatKey, SettingsError, TickInput, TickOutput, Traits,
+    Vec3, WorldHash, encode, state,
 };
+#[doc(hidden)]
+pub use instep_core::{Place, num};
 #[cfg(feature = "assets")]
 #[doc(inline)]
 pub use instep_import as import;

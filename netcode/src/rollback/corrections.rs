@@ -9,7 +9,7 @@ use super::copy_into;
 /// After this long, half of a correction is still to go.
 const HALF_LIFE: Duration = Duration::from_millis(45);
 
-type Offset = [f32; 2];
+type Offset = [f32; 3];
 
 /// For each entity that a rollback moved, how far it is still drawn from its true place.
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(crate) struct Corrections {
 impl Easing for Corrections {
     fn offset(&self, id: AnyId) -> Offset {
         let found = self.offsets.binary_search_by_key(&id, |&(id, _)| id);
-        found.map_or([0.0; 2], |at| self.offsets[at].1)
+        found.map_or([0.0; 3], |at| self.offsets[at].1)
     }
 }
 
@@ -45,7 +45,7 @@ impl Corrections {
                 .next_if(|(other, _)| *other == id)
                 .unwrap_or_default();
             let (from, to) = (from.to_f32(), to.to_f32());
-            let offset = [0, 1].map(|axis| from[axis] - to[axis] + left[axis]);
+            let offset = [0, 1, 2].map(|axis| from[axis] - to[axis] + left[axis]);
             self.next_offsets.push((id, offset));
         });
         self.next_offsets.extend(pending);

@@ -150,7 +150,7 @@ impl Table {
             self.modes.edit()[row] = mode;
         }
         if self.grid.get_mut().is_current() {
-            self.grid.get_mut().moved(row, self.rows.position(row));
+            self.grid.get_mut().moved(row, self.rows.place(row));
         }
     }
 

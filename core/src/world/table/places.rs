@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Mode, Shape, Table};
 use crate::world::grid::Grid;
-use crate::{AnyId, Fx, Vec2};
+use crate::{AnyId, Fx, Place, Vec2, Vec3};
 
 /// Up to this many rows, looking at each is faster than keeping an index.
 const SCANNED_ROWS: usize = 64;
@@ -21,7 +21,7 @@ pub(in crate::world) struct Pick {
 }
 
 impl Table {
-    pub fn rows_near(&self, centre: Vec2, radius: Fx) -> SmallVec<[u32; 32]> {
+    pub fn rows_near(&self, centre: Place, radius: Fx) -> SmallVec<[u32; 32]> {
         let mut found = SmallVec::new();
         let consider = |row: u32| {
             if self.is_near(row, centre, radius) {
@@ -29,70 +29,73 @@ impl Table {
             }
         };
         if self.len() > SCANNED_ROWS {
-            self.grid().visit_near(centre, radius, consider);
+            self.grid().visit_near(centre.ground, radius, consider);
             found.sort_unstable();
         } else if self.len() > 0 {
-            bits(self.rows.near_mask(0, centre, radius)).for_each(consider);
+            bits(self.rows.near_mask(0, centre.ground, radius)).for_each(consider);
         }
         found
     }
 
     #[inline]
-    fn is_near(&self, row: u32, centre: Vec2, radius: Fx) -> bool {
-        let position = self.rows.position(row as usize);
+    fn is_near(&self, row: u32, centre: Place, radius: Fx) -> bool {
+        let position = self.rows.place(row as usize);
         position.is_some_and(|at| at.is_within(centre, radius))
     }
 
     fn grid(&self) -> Ref<'_, Grid> {
         if !self.grid.borrow().is_current() {
             let rows = self.rows();
-            (self.grid.borrow_mut()).rebuild(self.len(), |row| rows.position(row));
+            (self.grid.borrow_mut()).rebuild(self.len(), |row| rows.place(row));
         }
         self.grid.borrow()
     }
 
-    pub fn visit_positions(&self, visit: &mut dyn FnMut(AnyId, Vec2)) {
+    pub fn visit_positions(&self, visit: &mut dyn FnMut(AnyId, Vec3)) {
         for (row, &id) in self.ids.iter().enumerate() {
-            (self.rows.position(row).into_iter()).for_each(|at| visit(id, at));
+            (self.rows.place(row).into_iter()).for_each(|at| visit(id, at.point()));
         }
     }
 
     /// Visits each entity that `before` has elsewhere, with its position there and here.
-    pub fn visit_moves(&self, before: &Self, visit: &mut dyn FnMut(AnyId, Vec2, Vec2)) {
+    pub fn visit_moves(&self, before: &Self, visit: &mut dyn FnMut(AnyId, Vec3, Vec3)) {
         let (rows, earlier_rows) = (self.rows(), before.rows());
         let mut earlier = before.ids.iter().enumerate().peekable();
         for (row, &id) in self.ids.iter().enumerate() {
             while earlier.next_if(|(_, other)| **other < id).is_some() {}
             if let Some((earlier, _)) = earlier.next_if(|(_, other)| **other == id)
-                && let (Some(from), Some(to)) = (earlier_rows.position(earlier), rows.position(row))
+                && let (Some(from), Some(to)) = (earlier_rows.place(earlier), rows.place(row))
                 && from != to
             {
-                visit(id, from, to);
+                visit(id, from.point(), to.point());
             }
         }
     }
 
     /// Adds to `rows`, ascending, what is everywhere or within `radius` of a centre.
-    pub fn pick_near(&self, centres: &[Vec2], radius: Fx, rows: &mut Vec<u32>) {
+    pub fn pick_near(&self, centres: &[Place], radius: Fx, rows: &mut Vec<u32>) {
         // An index pays only if it outlives the tick, which it does when some entities rest.
         if self.len() > SCANNED_ROWS && self.idle > 0 {
             let grid = self.grid();
             grid.visit_everywhere(|row| rows.push(row));
             for &centre in centres {
-                grid.visit_near(centre, radius, |row| {
+                grid.visit_near(centre.ground, radius, |row| {
                     rows.extend(self.is_near(row, centre, radius).then_some(row));
                 });
             }
             rows.sort_unstable();
             return rows.dedup();
         }
-        let is_near = |at: Vec2| centres.iter().any(|&centre| centre.is_within(at, radius));
+        let is_near = |at: Place| centres.iter().any(|&centre| centre.is_within(at, radius));
         // A mask for each block, as a branch for each row would often be guessed wrong.
         for first in (0..self.len()).step_by(64) {
-            let near = |&centre: &Vec2| self.rows.near_mask(first, centre, radius);
-            let mask = centres.iter().map(near).reduce(|a, b| a | b);
-            let maybe = bits(mask.unwrap_or_else(|| near(&Vec2::ZERO))).map(|at| first as u32 + at);
-            rows.extend(maybe.filter(|&row| self.rows.position(row as usize).is_none_or(is_near)));
+            let near = |centre: Vec2| self.rows.near_mask(first, centre, radius);
+            let mask = centres
+                .iter()
+                .map(|centre| near(centre.ground))
+                .reduce(|a, b| a | b);
+            let maybe = bits(mask.unwrap_or_else(|| near(Vec2::ZERO))).map(|at| first as u32 + at);
+            rows.extend(maybe.filter(|&row| self.rows.place(row as usize).is_none_or(is_near)));
         }
     }
 

@@ -4,7 +4,7 @@ use instep_core::{AnyWorld, CueEvent, CueStage, Encoded, Pad, Seat, encode, stat
 
 pub use crate::erased::{AnyFrame, Sounds, ViewOutput};
 pub use crate::files::{complain, troubles, use_files, withdraw};
-pub use crate::screen::{begin, main_camera, window};
+pub use crate::screen::{Projection, begin, main_camera, window};
 pub use crate::sound::{Channel, Recipe, SAMPLE_RATE, SoundRequest, SoundSource};
 pub use crate::sticks::{AXES, past_dead_zone, use_axes};
 pub use crate::text::{built_in_font, has_text_past_latin, use_font};

@@ -4,10 +4,11 @@
 
 use std::cell::Cell;
 
-use macroquad::camera::{Camera2D, set_camera};
+use macroquad::camera::{Camera as _, Camera2D, set_camera};
+use macroquad::math::Mat4;
 use macroquad::window::{screen_dpi_scale, screen_height, screen_width};
 
-use crate::{Area, Camera, Camera3D, Point, point};
+use crate::{Area, Camera, Camera3D, Point, Vec3, point};
 
 /// The width of the screen that views draw on, whatever the window's size.
 pub const WIDTH: f32 = 1280.0;
@@ -21,7 +22,30 @@ pub const CENTER: Point = point(WIDTH / 2.0, HEIGHT / 2.0);
 thread_local! {
     static PLACE: Cell<Area> = const { Cell::new(SCREEN) };
     static CAMERA: Cell<Option<Camera>> = const { Cell::new(None) };
-    static FIRST_CAMERA: Cell<Option<Camera>> = const { Cell::new(None) };
+    static FIRST_CAMERA: Cell<Option<Projection>> = const { Cell::new(None) };
+}
+
+/// How a camera of either kind puts the world on the screen.
+#[derive(Clone, Copy)]
+pub enum Projection {
+    /// From above.
+    Flat(Camera),
+    /// By a matrix, into an area.
+    Perspective(Mat4, Area),
+}
+
+impl Projection {
+    /// Where on the screen a place in the world shows, unless it is behind the camera.
+    pub fn to_screen(self, world: Vec3) -> Option<Point> {
+        match self {
+            Self::Flat(camera) => Some(camera.to_screen(world.truncate())),
+            Self::Perspective(matrix, area) => {
+                let clip = matrix * world.extend(1.0);
+                let seen = point(clip.x, -clip.y) / clip.w;
+                (clip.w > 0.0).then(|| area.center() + seen * area.size() / 2.0)
+            }
+        }
+    }
 }
 
 /// The whole window, in the units of macroquad's default camera.
@@ -39,7 +63,7 @@ pub fn begin(within: Area) {
 }
 
 /// The first camera drawn through since [`begin`]: most likely the one that shows the world.
-pub fn main_camera() -> Option<Camera> {
+pub fn main_camera() -> Option<Projection> {
     FIRST_CAMERA.get()
 }
 
@@ -52,11 +76,14 @@ pub fn mouse() -> Point {
 /// Runs `draw` with a perspective camera that fills `area` of the screen. Its aspect and viewport
 /// are set here.
 pub fn draw_3d<T>(camera: Camera3D, area: Area, draw: impl FnOnce() -> T) -> T {
-    set_camera(&Camera3D {
+    let camera = Camera3D {
         aspect: Some(area.w / area.h),
         viewport: Some(viewport(area)),
         ..camera
-    });
+    };
+    let projection = Projection::Perspective(camera.matrix(), area);
+    FIRST_CAMERA.set(FIRST_CAMERA.get().or(Some(projection)));
+    set_camera(&camera);
     let drawn = draw();
     look_through(CAMERA.get());
     drawn
@@ -64,7 +91,7 @@ pub fn draw_3d<T>(camera: Camera3D, area: Area, draw: impl FnOnce() -> T) -> T {
 
 /// Draws through `camera` from now on, or straight on the screen. Returns the one before.
 pub(crate) fn look_through(camera: Option<Camera>) -> Option<Camera> {
-    FIRST_CAMERA.set(FIRST_CAMERA.get().or(camera));
+    FIRST_CAMERA.set(FIRST_CAMERA.get().or(camera.map(Projection::Flat)));
     set_camera(&match camera {
         Some(camera) => Camera2D {
             target: camera.center,

@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use instep_core::{AnyId, AnyWorld, Dump, DumpedEntity, Rules, Seat, Tick};
 use instep_netcode::{CueTracker, Picture};
 use instep_replay::{Playback, Replay, ReplayError};
+use instep_view::Vec3;
 use instep_view::backend::{AnyFrame, AnyView, MakeView, ViewOutput};
-use instep_view::{Point, ToPoint};
 
 pub struct Pane {
     pub name: String,
@@ -98,11 +98,11 @@ impl Pane {
     }
 
     /// Every entity that has a place in the world.
-    pub fn places(&self) -> Vec<(AnyId, Point)> {
+    pub fn places(&self) -> Vec<(AnyId, Vec3)> {
         let mut places = Vec::new();
         self.playback
             .world()
-            .visit_positions(&mut |id, place| places.push((id, place.point())));
+            .visit_positions(&mut |id, place| places.push((id, place.to_f32().into())));
         places
     }
 }

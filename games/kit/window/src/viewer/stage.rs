@@ -56,11 +56,10 @@ fn mark_and_pick(state: &ViewerState, index: usize) -> Option<Action> {
     let clicked = is_mouse_button_pressed(MouseButton::Left) && SCREEN.contains(mouse());
     let wanted = clicked || state.selected.is_some() || !state.differences.is_empty();
     let camera = backend::main_camera().filter(|_| wanted)?;
-    let mut places = state.panes[index].places();
-    places
-        .iter_mut()
-        .for_each(|(_, place)| *place = camera.to_screen(*place));
-    places.retain(|(_, place)| SCREEN.contains(*place));
+    let places: Vec<_> = (state.panes[index].places().into_iter())
+        .filter_map(|(id, place)| Some((id, camera.to_screen(place)?)))
+        .filter(|(_, place)| SCREEN.contains(*place))
+        .collect();
     for &(id, place) in &places {
         if state.differing.contains(&id) {
             ring(place, REACH + 8.0, 5.0, WRONG);
