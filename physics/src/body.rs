@@ -4,20 +4,7 @@ use instep_core::{Angle, Fx, State, Vec2, fx};
 
 use crate::float::{fixed, fixed_vector, vector};
 use crate::touch::KeptContact;
-use crate::{Layers, Other, Shape};
-
-/// What moves a body.
-#[doc(alias("RigidBodyType", "BodyType"))]
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Motion {
-    /// Forces, gravity and collisions.
-    Dynamic,
-    /// Only its velocity and spin, as set by the rules. It pushes dynamic bodies aside.
-    Kinematic,
-    /// Nothing.
-    #[doc(alias = "fixed")]
-    Static,
-}
+use crate::{Layers, Motion, Other, Shape};
 
 /// A rigid body: a field of an entity that is [`Physical`](crate::Physical).
 ///
@@ -57,6 +44,19 @@ pub struct Body {
     /// The layers that it is on.
     pub layers: Layers,
     /// The layers that it collides with; all at first.
+    ///
+    /// ```
+    /// # mod court { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/court.rs")); }
+    /// # use court::*;
+    /// const GHOSTS: Layers = Layers::only(1);
+    /// # let mut court = Scenario::<Court>::new();
+    /// let ghost = court.spawn(Ball::moving(Vec2::ZERO, Vec2::X * 5));
+    /// let ball = court.spawn(Ball::new(Vec2::from_ints(3, 0)));
+    /// court.edit(ghost, |ghost| ghost.body.layers = GHOSTS);
+    /// court.edit(ball, |ball| ball.body.collides_with = !GHOSTS);
+    /// court.run(60);
+    /// assert!(court.get(ball).unwrap().body.is_still()); // The ghost went through.
+    /// ```
     #[doc(alias("mask", "filter"))]
     pub collides_with: Layers,
     /// A sensor reports touches, and nothing pushes it or is pushed by it.

@@ -3,14 +3,9 @@
 //! Only operations that IEEE 754 defines exactly are used on the floats. Trigonometry stays in
 //! fixed point.
 
-use instep_core::{Angle, Fx, Vec2};
+use instep_core::{Angle, Vec2};
+pub(crate) use instep_physics_common::fixed;
 use rapier2d_f64::math::{Pose, Rotation, Vector};
-
-/// Rounds toward zero and saturates. A NaN becomes zero, so none can reach state.
-#[inline]
-pub(crate) fn fixed(value: f64) -> Fx {
-    Fx::from_bits((value * Fx::ONE.to_bits() as f64) as i64)
-}
 
 #[inline]
 pub(crate) fn fixed_vector(vector: Vector) -> Vec2 {

@@ -6,7 +6,7 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `body`, `shape`, `layers` | what an entity keeps |
+//! | `body`, `shape` | what an entity keeps |
 //! | `space`, `terrain` | gravity, and the walls that are an asset |
 //! | `physical`, `bodies` | the traits that tie bodies to a game's entities and phases |
 //! | `touch`, `ray` | what callbacks and ray casts report |
@@ -16,7 +16,6 @@
 mod bodies;
 mod body;
 mod float;
-mod layers;
 mod physical;
 mod ray;
 mod shape;
@@ -26,11 +25,11 @@ mod terrain;
 mod touch;
 
 pub use bodies::Bodies;
-pub use body::{Body, Motion};
-pub use layers::Layers;
+pub use body::Body;
+pub use instep_physics_common::{Layers, Motion, Other};
 pub use physical::{Physical, PhysicsPhase, PhysicsQueries};
 pub use ray::{Ray, RayHit};
 pub use shape::{Polygon, Shape, ShapeError};
 pub use space::Space;
 pub use terrain::{Terrain, Wall};
-pub use touch::{Other, Touch};
+pub use touch::Touch;

@@ -1,25 +1,8 @@
 //! What a body can touch, and what it is told.
 
-use instep_core::{AnyId, Fx, State, Vec2};
+use instep_core::{Fx, State, Vec2};
 
-/// What a body or a ray has met.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Other {
-    /// The body of this entity.
-    Entity(AnyId),
-    /// The wall at this place in [`Terrain::walls`](crate::Terrain::walls).
-    Wall(u32),
-}
-
-impl Other {
-    /// The entity's id, or for a wall one that finds nothing: `cx.get::<Car>(other.id())`.
-    pub fn id<E: ?Sized>(self) -> instep_core::Id<E> {
-        match self {
-            Self::Entity(id) => id.typed(),
-            Self::Wall(_) => instep_core::Id::default(),
-        }
-    }
-}
+use crate::Other;
 
 /// The start of a contact.
 #[doc(alias("contact", "collision"))]

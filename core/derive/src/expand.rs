@@ -92,10 +92,12 @@ pub fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
 
 /// The crate through which the code reaches `state`.
 fn crate_path(input: &DeriveInput) -> syn::Result<Path> {
-    const OURS: [&str; 5] = ["", "-core", "-netcode", "-physics", "-replay"];
+    const OURS: [&str; 4] = ["", "-core", "-netcode", "-replay"];
     let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
     let mut path = match package.strip_prefix("instep") {
-        Some(suffix) if OURS.contains(&suffix) => parse_quote!(::instep_core),
+        Some(suffix) if OURS.contains(&suffix) || suffix.starts_with("-physics") => {
+            parse_quote!(::instep_core)
+        }
         _ => parse_quote!(::instep),
     };
     for attr in input.attrs.iter().filter(|a| a.path().is_ident("state")) {

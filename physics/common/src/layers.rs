@@ -6,19 +6,6 @@ use instep_core::State;
 
 /// A set of the 16 collision layers. Two things collide if each is on a layer that the other
 /// collides with.
-///
-/// ```
-/// # mod court { include!(concat!(env!("CARGO_MANIFEST_DIR"), "/doctests/court.rs")); }
-/// # use court::*;
-/// const GHOSTS: Layers = Layers::only(1);
-/// # let mut court = Scenario::<Court>::new();
-/// let ghost = court.spawn(Ball::moving(Vec2::ZERO, Vec2::X * 5));
-/// let ball = court.spawn(Ball::new(Vec2::from_ints(3, 0)));
-/// court.edit(ghost, |ghost| ghost.body.layers = GHOSTS);
-/// court.edit(ball, |ball| ball.body.collides_with = !GHOSTS);
-/// court.run(60);
-/// assert!(court.get(ball).unwrap().body.is_still()); // The ghost went through.
-/// ```
 #[doc(alias("collision_groups", "mask", "filter"))]
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layers(u16);
