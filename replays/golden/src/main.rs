@@ -1,5 +1,5 @@
 //! The golden replays: one match of each game, played by bots, that every build must play to the
-//! same hashes. With no argument this verifies them; `renew` records them again.
+//! same hashes. With no argument this verifies them; `renew` records again those of no release.
 
 #[cfg(test)]
 mod quirks;
@@ -12,27 +12,35 @@ use instep::{Game, Rules};
 
 struct Golden {
     rules: Rules,
-    players: u8,
-    seconds: u32,
+    /// The players and seconds to record. A file that a release recorded has none: it shows that
+    /// what users stored still plays, and no later build can stand in for it.
+    recipe: Option<(u8, u32)>,
 }
 
 fn goldens() -> Result<Vec<Golden>> {
     Ok(vec![
-        Golden::of::<instep_fighter::Fight>(2, 120)?,
-        Golden::of::<instep_forts::Forts>(4, 120)?,
-        Golden::of::<instep_goose::Goose>(4, 600)?,
-        Golden::of::<instep_maze::Maze>(8, 60)?,
-        Golden::of::<instep_racer::Racer>(8, 120)?,
-        Golden::of::<instep_snowballs::Snowballs>(4, 60)?,
+        Golden::released::<instep_fighter::Fight>()?,
+        Golden::released::<instep_forts::Forts>()?,
+        Golden::released::<instep_goose::Goose>()?,
+        Golden::released::<instep_maze::Maze>()?,
+        Golden::released::<instep_racer::Racer>()?,
+        Golden::released::<instep_snowballs::Snowballs>()?,
     ])
 }
 
 impl Golden {
+    #[allow(dead_code, reason = "every golden is of a release")]
     fn of<G: Game>(players: u8, seconds: u32) -> Result<Self> {
         Ok(Self {
+            recipe: Some((players, seconds)),
+            ..Self::released::<G>()?
+        })
+    }
+
+    fn released<G: Game>() -> Result<Self> {
+        Ok(Self {
             rules: Rules::of::<G>()?,
-            players,
-            seconds,
+            recipe: None,
         })
     }
 
@@ -40,7 +48,7 @@ impl Golden {
         Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("{}.replay", self.rules.name()))
     }
 
-    fn verify(&self) -> Result<()> {
+    fn play(&self) -> Result<()> {
         let replay = Replay::open(self.path())?;
         if let Some(parting) = replay.verify(&self.rules)? {
             bail!("{}", parting.report("golden", "this build"));
@@ -51,25 +59,29 @@ impl Golden {
     }
 
     fn renew(&self) -> Result<()> {
-        let trial = Trial::new(&self.rules).with_players(self.players);
-        let file = trial
-            .with_ticks(self.seconds * self.rules.tick_rate())
-            .record()?;
-        std::fs::write(self.path(), file)?;
+        if let Some((players, seconds)) = self.recipe {
+            let trial = Trial::new(&self.rules).with_players(players);
+            let file = trial
+                .with_ticks(seconds * self.rules.tick_rate())
+                .record()?;
+            std::fs::write(self.path(), file)?;
+        }
         self.verify()
+    }
+
+    fn verify(&self) -> Result<()> {
+        let advice = match self.recipe {
+            Some(_) => "If that is on purpose, run `cargo run -p instep-golden -- renew`",
+            None => "A release recorded it, so tie the change to a new version of the rules",
+        };
+        let path = self.path();
+        (self.play())
+            .with_context(|| format!("{} does not play as recorded. {advice}", path.display()))
     }
 }
 
 fn verify_all() -> Result<()> {
-    goldens()?.iter().try_for_each(|golden| {
-        golden.verify().with_context(|| {
-            format!(
-                "{} does not play as recorded. If its rules changed on purpose, raise its `RULES` \
-                 and run `cargo run -p instep-golden -- renew`",
-                golden.path().display()
-            )
-        })
-    })
+    goldens()?.iter().try_for_each(Golden::verify)
 }
 
 fn main() -> Result<()> {
@@ -83,6 +95,20 @@ fn main() -> Result<()> {
 #[test]
 fn every_golden_replay_plays_as_recorded() -> Result<()> {
     verify_all()
+}
+
+#[test]
+fn renewing_leaves_the_files_of_the_release_alone() -> Result<()> {
+    let released = ["fighter", "forts", "goose", "maze", "racer", "snowballs"];
+    for golden in goldens()? {
+        assert!(golden.recipe.is_none() || !released.contains(&golden.rules.name()));
+    }
+    let golden = Golden::released::<instep_goose::Goose>()?;
+    let written = || std::fs::metadata(golden.path())?.modified();
+    let before = written()?;
+    golden.renew()?;
+    assert_eq!(written()?, before);
+    Ok(())
 }
 
 #[test]
