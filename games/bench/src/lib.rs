@@ -8,12 +8,15 @@
 //! | `ticks`, `spawning` | what a tick of a large world costs |
 //! | `replays` | the size of a recording, a seek in it, and verifying it |
 //! | `worlds` | simulated joins, and how wrong a culled picture is |
+//! | `physics` | a tick of 2D bodies, beside rapier; only in a program that has them |
 //! | `measure` | timing two sides in turn |
 
 mod baseline;
 mod duels;
 mod measure;
 mod pair;
+#[cfg(feature = "physics")]
+mod physics;
 mod plain_swarm;
 mod player;
 mod replays;
@@ -167,6 +170,11 @@ fn offered<'a>(games: &'a [Rules], inputs: &'a [Vec<Pad>]) -> Benchmarks<'a> {
     list.row("growth", || Ok(ticks::growth()));
     list.row("rest", || Ok(ticks::rest()));
     list.rows("spawn", || Ok(spawning::rows()));
+    #[cfg(feature = "physics")]
+    {
+        list.rows("physics-heap", || Ok(physics::heap()));
+        list.rows("physics-bumping", || Ok(physics::bumping()));
+    }
     // These are the same on any platform.
     if let Some(rules) = games.iter().find(|rules| worlds::is_large(rules))
         && !cfg!(target_arch = "wasm32")

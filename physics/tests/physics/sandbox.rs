@@ -3,62 +3,20 @@
 use std::sync::Arc;
 
 use instep_core::{
-    AnyId, AssetError, Assets, Cx, Entity, Fx, Game, Hook, Pad, Phases, State, TickInput,
-    TickOutput, Vec2, World, state,
+    AnyId, Cx, Entity, Fx, Game, Hook, Pad, Phases, State, TickInput, TickOutput, Vec2, World,
+    state,
 };
-use instep_physics::{Body, Other, Physical, PhysicsPhase, Space, Terrain, Touch, Wall};
+use instep_physics::{Body, Other, Physical, PhysicsPhase, Touch};
 
-#[derive(State, Clone)]
-pub struct Scene {
-    pub gravity: Vec2,
-    pub terrain: Terrain,
-    pub bodies: Vec<Body>,
-    /// A steady force on each of the first bodies.
-    pub thrusts: Vec<Vec2>,
-    /// Whether bodies die and are born at random.
-    pub churn: bool,
-}
+pub use crate::scenes::Scene;
 
 impl Scene {
-    pub fn new(
-        walls: impl IntoIterator<Item = Wall>,
-        bodies: impl IntoIterator<Item = Body>,
-    ) -> Self {
-        let (terrain, bodies) = (Terrain::new(walls), bodies.into_iter().collect());
-        Self {
-            gravity: Vec2::ZERO,
-            terrain,
-            bodies,
-            thrusts: Vec::new(),
-            churn: false,
-        }
-    }
-
-    pub fn with_gravity(self) -> Self {
-        Self {
-            gravity: Vec2::from_ints(0, -10),
-            ..self
-        }
-    }
-
-    pub fn space(&self) -> Space {
-        Space::new()
-            .with_gravity(self.gravity)
-            .with_terrain(&self.terrain)
-    }
-
     pub fn start(self) -> Run {
         let world = World::new(1, (), Arc::new(self));
         Run {
             world,
             reports: Vec::new(),
         }
-    }
-}
-
-impl Assets for Scene {
-    fn load() -> Result<Self, AssetError> {
-        Ok(Self::new([], []))
     }
 }
 
