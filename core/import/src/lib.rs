@@ -4,12 +4,15 @@
 //! |---|---|
 //! | `sprite` | [`Sprite`] and [`Animation`], from Aseprite's files, its sheets, and plain PNG |
 //! | `map` | [`Map`], from Tiled |
+//! | `model` | `Model`, from glTF, with the feature `models` |
 //! | `pixels`, `sound` | images and samples, which only the view reads |
 //!
-//! What the rules get is [`State`](instep_core::State) with no float and no pixel in it. Its unit is
-//! one pixel of the art, with y up.
+//! What the rules get is [`State`](instep_core::State) with no float and no pixel in it. In a sprite or a
+//! map the unit is one pixel of the art, with y up.
 
 mod map;
+#[cfg(feature = "models")]
+mod model;
 mod pixels;
 #[cfg(not(target_arch = "wasm32"))]
 #[doc(hidden)]
@@ -19,6 +22,11 @@ mod sprite;
 #[doc(hidden)]
 pub use map::art::{LayerArt, MapArt, Quad, Source};
 pub use map::{Map, Object, Properties, Property, Shape, Tile, TileLayer};
+#[cfg(feature = "models")]
+#[doc(hidden)]
+pub use model::art::{MaterialArt, ModelArt, NodeArt, PartArt, TextureArt, VertexArt, Wrap};
+#[cfg(feature = "models")]
+pub use model::{Model, Node, Part};
 #[doc(hidden)]
 pub use pixels::Pixels;
 #[doc(hidden)]

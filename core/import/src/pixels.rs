@@ -30,6 +30,17 @@ impl Pixels {
         Ok(Self { size, rgba })
     }
 
+    /// Reads a model's texture, which is PNG or JPEG.
+    #[cfg(feature = "models")]
+    pub fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let broken = |error| format!("this is not a whole PNG or JPEG file: {error}");
+        let format = image::guess_format(bytes).map_err(broken)?;
+        let reader = || image::io::Reader::with_format(Cursor::new(bytes), format);
+        let size = checked_size(reader().into_dimensions().map_err(broken)?.into())?;
+        let rgba = reader().decode().map_err(broken)?.into_rgba8().into_raw();
+        Ok(Self { size, rgba })
+    }
+
     pub(crate) fn blank(size: [u32; 2]) -> Self {
         let rgba = vec![0; size[0] as usize * size[1] as usize * 4];
         Self { size, rgba }

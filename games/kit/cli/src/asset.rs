@@ -14,7 +14,7 @@ use crate::output::{Verdict, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A sprite, a map, a sound or a font
+    /// A sprite, a map, a model, a sound or a font
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -63,7 +63,7 @@ fn read(file: &Path) -> Result<Value, AssetError> {
     }
 }
 
-/// `hash` is of all that rules can read of a sprite or a map, and `pixels` of its images.
+/// `hash` is of all that rules can read of a sprite, a map or a model, and `pixels` of its images.
 fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
     let pixels = |images: &[Pixels]| hash(images.iter().map(|it| &it.rgba));
     Ok(match &*extension(path) {
@@ -96,6 +96,27 @@ fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
             let tiles = map.layers[0].all().count();
             json!({ "kind": "tileset", "hash": hash([state::to_bytes(&map)]), "pixels": pixels(&art.images), "tiles": tiles })
         }
+        #[cfg(feature = "models")]
+        "glb" | "gltf" => {
+            use instep_import::{Model, ModelArt};
+            let (model, art) = (Model::read(files, path)?, ModelArt::read(files, path)?);
+            let triangles: usize = art.parts.iter().map(|it| it.triangles.len()).sum();
+            let [low, high] = model.bounds();
+            json!({
+                "kind": "model", "hash": hash([state::to_bytes(&model)]), "pixels": hash(art.textures.iter().map(|it| &it.pixels.rgba)),
+                "triangles": triangles, "degenerate": triangles - model.triangles.len(), "vertices": model.vertices.len(),
+                "size": (high - low).to_f64().map(|it| (it * 1000.0).round() / 1000.0), "textures": art.textures.len(),
+                "node_names": Vec::from_iter(model.nodes.iter().map(|it| &it.name)),
+                "materials": BTreeSet::from_iter(model.parts.iter().map(|it| &it.material)),
+            })
+        }
+        #[cfg(not(feature = "models"))]
+        "glb" | "gltf" => {
+            return Err(AssetError::of_file(
+                path,
+                "a model needs instep's feature `models`",
+            ));
+        }
         "wav" | "ogg" => {
             let sound = sound::read(files, path)?;
             json!({
@@ -109,8 +130,8 @@ fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
             json!({ "kind": "font", "hash": hash([files.get(path)?]), "glyphs": glyphs })
         }
         _ => {
-            let cause = "instep reads sprites (.aseprite, .ase, .json, .png), maps (.tmx, .tsx), sounds (.wav, .ogg) \
-                and fonts (.ttf, .otf) by itself; a game reads other files as it loads";
+            let cause = "instep reads sprites (.aseprite, .ase, .json, .png), maps (.tmx, .tsx), models (.glb, .gltf), \
+                sounds (.wav, .ogg) and fonts (.ttf, .otf) by itself; a game reads other files as it loads";
             return Err(AssetError::of_file(path, cause));
         }
     })
