@@ -42,7 +42,11 @@ impl<G: Game> Scenario<G> {
     /// # Panics
     /// If the assets do not load.
     pub fn new() -> Self {
-        let assets = crate::asset::load::<G>().unwrap_or_else(|error| panic!("{error}"));
+        Self::with_assets(crate::asset::load::<G>().unwrap_or_else(|error| panic!("{error}")))
+    }
+
+    /// An empty match with the default settings, on other assets than the game's own.
+    pub fn with_assets(assets: G::Assets) -> Self {
         Self::of(World::new(0, G::Settings::default(), Arc::new(assets)))
     }
 

@@ -16,6 +16,8 @@ fn main() -> ExitCode {
     let app = app.with_view::<instep_forts::FortsView>();
     #[cfg(feature = "page-goose")]
     let app = app.with_view::<instep_goose::GooseView>();
+    #[cfg(feature = "page-rally")]
+    let app = app.with_game::<instep_rally::Rally>();
     app.with_source(include!(concat!(env!("OUT_DIR"), "/source.rs")))
         .run()
 }

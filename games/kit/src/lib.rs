@@ -5,6 +5,7 @@
 //! |---|---|---|
 //! | [`prelude`] | the rules: [`Game`], [`Entity`], [`State`], [`Fx`] | |
 //! | `physics` | bodies, contacts and ray casts | `physics` |
+//! | `physics3d` | the same in 3D, with vehicles and tracks | `physics3d` |
 //! | `view` | drawing, sound and devices | `window` |
 //! | `import` | sprites and maps for the rules; the feature also lets a view draw them, and use sound files and fonts | `assets` |
 //! | `shell` | title screens and menus around matches | `window` |
@@ -43,6 +44,8 @@ pub use instep_import as import;
 pub use instep_peer::{Driver, Link, LinkError};
 #[cfg(feature = "physics")]
 pub use instep_physics as physics;
+#[cfg(feature = "physics3d")]
+pub use instep_physics3d as physics3d;
 #[cfg(feature = "window")]
 #[doc(inline)]
 pub use instep_view as view;

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use instep_core::{AssetError, Files, state};
 use instep_import::{Map, MapArt, Pixels, SpriteArt, extension, sound};
+#[cfg(feature = "physics3d")]
+use instep_physics3d::Track;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -14,7 +16,7 @@ use crate::output::{Verdict, say, say_json};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A sprite, a map, a model, a sound or a font
+    /// A sprite, a map, a track, a model, a sound or a font
     file: PathBuf,
     /// Print one JSON object
     #[arg(long)]
@@ -102,13 +104,21 @@ fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
             let (model, art) = (Model::read(files, path)?, ModelArt::read(files, path)?);
             let triangles: usize = art.parts.iter().map(|it| it.triangles.len()).sum();
             let [low, high] = model.bounds();
-            json!({
+            let facts = json!({
                 "kind": "model", "hash": hash([state::to_bytes(&model)]), "pixels": hash(art.textures.iter().map(|it| &it.pixels.rgba)),
                 "triangles": triangles, "degenerate": triangles - model.triangles.len(), "vertices": model.vertices.len(),
                 "size": (high - low).to_f64().map(|it| (it * 1000.0).round() / 1000.0), "textures": art.textures.len(),
                 "node_names": Vec::from_iter(model.nodes.iter().map(|it| &it.name)),
                 "materials": BTreeSet::from_iter(model.parts.iter().map(|it| &it.material)),
-            })
+            });
+            // A model that holds a closed road is a track too.
+            #[cfg(feature = "physics3d")]
+            if let Ok(track) = Track::read(files, path) {
+                let mut facts = facts;
+                facts["length"] = length(&track).into();
+                return Ok(facts);
+            }
+            facts
         }
         #[cfg(not(feature = "models"))]
         "glb" | "gltf" => {
@@ -116,6 +126,23 @@ fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
                 path,
                 "a model needs instep's feature `models`",
             ));
+        }
+        #[cfg(feature = "physics3d")]
+        "csv" | "toml" => {
+            let track = Track::read(files, path)?;
+            let meshes = track.terrain().meshes();
+            let widths = track.nodes().iter().map(|node| node.road[0] + node.road[1]);
+            json!({
+                "kind": "track", "hash": hash([state::to_bytes(&meshes.to_vec())]), "length": length(&track),
+                "narrowest": widths.min().map(|width| (width.to_f64() * 10.0).round() / 10.0),
+                "triangles": meshes.iter().map(|mesh| mesh.triangles().len()).sum::<usize>(),
+                "surfaces": Vec::from_iter(meshes.iter().map(|mesh| &mesh.surface)),
+            })
+        }
+        #[cfg(not(feature = "physics3d"))]
+        "csv" => {
+            let cause = "a track needs instep's feature `physics3d`";
+            return Err(AssetError::of_file(path, cause));
         }
         "wav" | "ogg" => {
             let sound = sound::read(files, path)?;
@@ -130,11 +157,17 @@ fn describe(files: &Files, path: &str) -> Result<Value, AssetError> {
             json!({ "kind": "font", "hash": hash([files.get(path)?]), "glyphs": glyphs })
         }
         _ => {
-            let cause = "instep reads sprites (.aseprite, .ase, .json, .png), maps (.tmx, .tsx), models (.glb, .gltf), \
+            let cause = "instep reads sprites (.aseprite, .ase, .json, .png), maps (.tmx, .tsx), tracks (.csv, .toml), models (.glb, .gltf), \
                 sounds (.wav, .ogg) and fonts (.ttf, .otf) by itself; a game reads other files as it loads";
             return Err(AssetError::of_file(path, cause));
         }
     })
+}
+
+/// In metres, to a tenth.
+#[cfg(feature = "physics3d")]
+fn length(track: &Track) -> f64 {
+    (track.length().to_f64() * 10.0).round() / 10.0
 }
 
 fn hash(parts: impl IntoIterator<Item: AsRef<[u8]>>) -> String {

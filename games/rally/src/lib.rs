@@ -1,0 +1,13 @@
+//! A 3D racer for one to twelve cars, and an example of vehicles and tracks in instep.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `rules` | cars, the referee and the bot, in fixed point |
+//!
+//! Only the game and its view are API. The rest is source to read and to copy.
+
+// Some of what the rules export is only for the view.
+#[allow(unused_imports, dead_code)]
+mod rules;
+
+pub use rules::Rally;
