@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use instep_peer::{Link, note};
+use instep_peer::{Link, Rooms, note};
 use instep_server::{Profile, Program, Site};
 
 use crate::app::App;
@@ -31,12 +31,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, app: &App) -> Result<Verdict> {
-    let server = args.server.as_deref().map(|server| {
-        format!(
-            "{}/",
-            server.trim().strip_suffix('/').unwrap_or(server.trim())
-        )
-    });
+    let server = args.server.as_deref().map(Rooms::address);
     if let Some(server) = &server {
         let is_address =
             format!("{server}game/room").parse::<Link>().is_ok() && !server.contains(['?', '#']);

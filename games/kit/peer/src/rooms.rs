@@ -38,12 +38,20 @@ pub struct OpenRoom {
 impl Rooms {
     #[doc(hidden)]
     pub fn new(server: &str, game: &'static str) -> Self {
-        let server = server.trim();
         Self {
-            server: format!("{server}{}", if server.ends_with('/') { "" } else { "/" }),
+            server: Self::address(server),
             game,
             asked: None,
             listed: None,
+        }
+    }
+
+    /// A server's address as it was typed, made ready for `GAME/ROOM` to follow.
+    #[doc(hidden)]
+    pub fn address(typed: &str) -> String {
+        match typed.trim().trim_end_matches('/') {
+            scheme if scheme.ends_with(':') => format!("{scheme}//"),
+            server => format!("{server}/"),
         }
     }
 
@@ -175,4 +183,11 @@ fn a_name_stays_a_name_and_a_link_must_be_of_this_game() {
             .to_string()
             .starts_with("http://localhost:1/play/duel/")
     );
+}
+
+#[test]
+fn a_server_is_typed_with_any_number_of_slashes() {
+    let typed = ["https://a.example", " https://a.example// ", "lan://"];
+    let ready = ["https://a.example/", "https://a.example/", "lan://"];
+    assert_eq!(typed.map(Rooms::address), ready);
 }
