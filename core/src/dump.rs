@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::state::{self, DecodeError, FieldDifference, Name, Reader, Value};
-use crate::{AnyId, GameLayout, Presence, Seat, State};
+use crate::{AnyId, GameLayout, Presence, Seat, State, WorldHash};
 
 /// A whole world, by entity and field.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -147,6 +148,33 @@ impl Dump {
                 .for_each(|entity| entity.value.encode(&mut out));
         }
         out
+    }
+
+    /// The [hash](crate::World::hash) of this world.
+    #[doc(hidden)]
+    pub fn hash(&self) -> WorldHash {
+        let kinds = self.kinds.iter().filter(|entities| !entities.is_empty());
+        WorldHash::from_bits(
+            kinds.fold(xxh3_64(&self.head.to_bytes()), |hash, entities| {
+                let (mut ids, mut values) = (Vec::new(), Vec::new());
+                for entity in entities {
+                    entity.id.encode(&mut ids);
+                    entity.value.encode(&mut values);
+                }
+                xxh3_64_with_seed(&values, xxh3_64_with_seed(&ids, hash))
+            }),
+        )
+    }
+
+    /// The head, and the entities of each kind.
+    #[doc(hidden)]
+    pub fn into_parts(self) -> (Value, Vec<Vec<DumpedEntity>>) {
+        (self.head, self.kinds)
+    }
+
+    #[doc(hidden)]
+    pub fn from_parts(head: Value, kinds: Vec<Vec<DumpedEntity>>) -> Self {
+        Self { head, kinds }
     }
 
     /// What is not an entity: the fields `tick`, `seed`, `settings` and `seats`.

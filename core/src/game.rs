@@ -14,10 +14,13 @@ use crate::{
 pub trait Game: Sized + 'static {
     /// The name in links, replays and commands: lower-case letters, digits, `-` and `_`.
     const NAME: &'static str;
-    /// Raise this whenever the same inputs would give another result. Peers and replays with
-    /// other rules are refused.
+    /// Raise this whenever the code would give another result for the same inputs and assets.
+    /// Peers with other rules are refused.
     #[doc(alias = "version")]
     const RULES: u32 = 1;
+    /// The oldest [`RULES`](Self::RULES) whose replays and saves this build plays. Keep what those
+    /// did behind [`World::rules_version`].
+    const OLDEST_RULES: u32 = Self::RULES;
     /// Ticks a second, from 1 to 240.
     #[doc(alias("fps", "timestep"))]
     const TICK_RATE: u32 = 60;

@@ -48,6 +48,12 @@ impl AnyId {
         }
     }
 
+    /// This id once its kind has that position.
+    #[doc(hidden)]
+    pub const fn with_kind(self, kind: usize) -> Self {
+        Self::new(kind, self.0)
+    }
+
     /// This id as that of an `E`. If the entity is of another kind, the result finds nothing.
     pub const fn typed<E: ?Sized>(self) -> Id<E> {
         Id(self, PhantomData)

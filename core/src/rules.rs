@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::state::{self, DecodeError, Layout};
+use crate::state::{self, DecodeError, FormerNames, Layout, Unstored};
 use crate::world::head_layout;
 use crate::{
     AnyWorld, AssetError, Assets, Encoded, Entity, Files, Game, Input, Netplay, Pad, State, World,
@@ -92,6 +92,9 @@ pub struct KindLayout {
     pub entity: Layout,
     /// What can be sent to it.
     pub message: Layout,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub was: Unstored<FormerNames>,
 }
 
 impl KindLayout {
@@ -100,6 +103,7 @@ impl KindLayout {
             name: E::NAME.to_owned(),
             entity: E::layout(),
             message: E::Message::layout(),
+            was: Unstored(E::WAS),
         }
     }
 }
@@ -133,6 +137,11 @@ struct Loaded {
     identity: Identity,
     layout: GameLayout,
     netplay: Netplay,
+    oldest: u32,
+    input_history: u32,
+    assets_layout: fn() -> Layout,
+    assets_size: usize,
+    files: Files,
     neutral_input: Encoded,
     default_settings: Vec<u8>,
     default_player: Vec<u8>,
@@ -145,7 +154,7 @@ impl Rules {
     /// # Errors
     /// If an asset is wrong.
     pub fn of<G: Game>() -> Result<Self, AssetError> {
-        crate::asset::load::<G>().map(Self::with_assets::<G>)
+        Self::with_files::<G>(&G::FOLDER.open(G::NAME)?)
     }
 
     /// Reads the assets of `G` from these files, in place of its own.
@@ -153,11 +162,16 @@ impl Rules {
     /// # Errors
     /// If an asset is wrong.
     pub fn with_files<G: Game>(files: &Files) -> Result<Self, AssetError> {
-        G::Assets::read(files).map(Self::with_assets::<G>)
+        let assets = Arc::new(G::Assets::read(files)?);
+        Ok(Self::new::<G>(G::RULES, assets, files.clone()))
     }
 
     /// The rules of `G` with these assets.
     pub fn with_assets<G: Game>(assets: G::Assets) -> Self {
+        Self::new::<G>(G::RULES, Arc::new(assets), Files::default())
+    }
+
+    fn new<G: Game>(version: u32, assets: Arc<G::Assets>, files: Files) -> Self {
         const {
             assert!(
                 G::TICK_RATE >= 1 && G::TICK_RATE <= 240,
@@ -168,6 +182,10 @@ impl Rules {
                 "a game's `NAME` is 1 to 255 lower-case letters, digits, hyphens and underscores"
             );
             assert!(G::NETPLAY.seats() > 0, "a game needs at least one seat");
+            assert!(
+                G::OLDEST_RULES <= G::RULES,
+                "`OLDEST_RULES` is at most `RULES`"
+            );
         };
         let layout = GameLayout {
             head: head_layout::<G>(),
@@ -176,21 +194,27 @@ impl Rules {
             player: G::Player::layout(),
             settings: G::Settings::layout(),
         };
+        let encoded = state::to_bytes(&*assets);
         let identity = Identity {
             game: G::NAME.to_owned(),
-            rules: G::RULES,
+            rules: version,
             tick_rate: G::TICK_RATE,
             layout: layout.hash(),
-            assets: xxh3_64(&state::to_bytes(&assets)),
+            assets: xxh3_64(&encoded),
         };
         Self(Arc::new(Loaded {
             identity,
             layout,
             netplay: G::NETPLAY,
+            oldest: G::OLDEST_RULES,
+            input_history: G::INPUT_HISTORY,
+            assets_layout: G::Assets::layout,
+            assets_size: encoded.len(),
+            files,
             neutral_input: encode(&G::Input::default()),
             default_settings: state::to_bytes(&G::Settings::default()),
             default_player: state::to_bytes(&G::Player::default()),
-            game: Box::new(Typed::<G>(Arc::new(assets))),
+            game: Box::new(Typed::<G> { assets, version }),
         }))
     }
 
@@ -281,6 +305,46 @@ impl Rules {
     }
 }
 
+/// What replays need, to hold a match's assets and to play it as it was.
+#[doc(hidden)]
+impl Rules {
+    pub fn oldest_version(&self) -> u32 {
+        self.0.oldest
+    }
+
+    pub fn input_history(&self) -> u32 {
+        self.0.input_history
+    }
+
+    /// The files that the assets were read from.
+    pub fn files(&self) -> &Files {
+        &self.0.files
+    }
+
+    pub fn assets_layout(&self) -> Layout {
+        (self.0.assets_layout)()
+    }
+
+    /// The length of [`encoded_assets`](Self::encoded_assets).
+    pub fn assets_size(&self) -> usize {
+        self.0.assets_size
+    }
+
+    pub fn encoded_assets(&self) -> Vec<u8> {
+        self.0.game.encoded_assets()
+    }
+
+    /// These rules at another version and, if given, with other encoded assets.
+    pub fn as_of(&self, version: u32, assets: Option<&[u8]>) -> Result<Self, DecodeError> {
+        self.0.game.as_of(version, assets)
+    }
+
+    /// The rules that `world` follows, which are older than these if it came out of a replay.
+    pub fn followed_by(&self, world: &dyn AnyWorld) -> Self {
+        (self.0.game.other_rules_of(world)).unwrap_or_else(|| self.clone())
+    }
+}
+
 /// Whether `name` can stand as it is in a link, a file's name and a replay's header.
 const fn is_name(name: &str) -> bool {
     let mut rest = name.as_bytes();
@@ -310,16 +374,22 @@ trait AnyGame: Send + Sync {
     fn check_settings(&self, settings: &[u8]) -> Result<(), SettingsError>;
     fn start(&self, seed: u64, settings: &[u8]) -> Result<Box<dyn AnyWorld>, SettingsError>;
     fn restore(&self, snapshot: &[u8]) -> Result<Box<dyn AnyWorld>, DecodeError>;
+    fn encoded_assets(&self) -> Vec<u8>;
+    fn as_of(&self, version: u32, assets: Option<&[u8]>) -> Result<Rules, DecodeError>;
+    fn other_rules_of(&self, world: &dyn AnyWorld) -> Option<Rules>;
 }
 
-struct Typed<G: Game>(Arc<G::Assets>);
+struct Typed<G: Game> {
+    assets: Arc<G::Assets>,
+    version: u32,
+}
 
 impl<G: Game> Typed<G> {
     fn settings(&self, bytes: &[u8]) -> Result<G::Settings, SettingsError> {
         let settings = state::from_bytes(bytes).map_err(|error| {
             SettingsError(format!("these are not settings of {}: {error}", G::NAME))
         })?;
-        G::check_settings(&settings, &self.0).map_err(SettingsError)?;
+        G::check_settings(&settings, &self.assets).map_err(SettingsError)?;
         Ok(settings)
     }
 }
@@ -342,18 +412,37 @@ impl<G: Game> AnyGame for Typed<G> {
     }
 
     fn start(&self, seed: u64, settings: &[u8]) -> Result<Box<dyn AnyWorld>, SettingsError> {
-        Ok(Box::new(World::<G>::new(
+        Ok(Box::new(World::<G>::of_version(
+            self.version,
             seed,
             self.settings(settings)?,
-            Arc::clone(&self.0),
+            Arc::clone(&self.assets),
         )))
     }
 
     fn restore(&self, snapshot: &[u8]) -> Result<Box<dyn AnyWorld>, DecodeError> {
-        Ok(Box::new(World::<G>::from_snapshot(
-            snapshot,
-            Arc::clone(&self.0),
-        )?))
+        let mut world = World::<G>::from_snapshot(snapshot, Arc::clone(&self.assets))?;
+        world.set_rules_version(self.version);
+        Ok(Box::new(world))
+    }
+
+    fn encoded_assets(&self) -> Vec<u8> {
+        state::to_bytes(&*self.assets)
+    }
+
+    fn as_of(&self, version: u32, assets: Option<&[u8]>) -> Result<Rules, DecodeError> {
+        let assets = match assets {
+            Some(bytes) => Arc::new(state::from_bytes(bytes)?),
+            None => Arc::clone(&self.assets),
+        };
+        Ok(Rules::new::<G>(version, assets, Files::default()))
+    }
+
+    fn other_rules_of(&self, world: &dyn AnyWorld) -> Option<Rules> {
+        let world = world.typed::<G>();
+        let (version, assets) = (world.rules_version(), world.shared_assets());
+        (version != self.version || !Arc::ptr_eq(assets, &self.assets))
+            .then(|| Rules::new::<G>(version, Arc::clone(assets), Files::default()))
     }
 }
 

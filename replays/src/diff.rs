@@ -6,6 +6,7 @@ use instep_core::state::Value;
 use instep_core::{Difference, Mismatch, Rules, Seat, Tick, TickInput, TickOutput};
 
 use crate::error::contained;
+use crate::playable::Playable;
 use crate::{Cause, Parting, Playback, Progress, Replay, ReplayError, Side};
 
 /// Finds where two recordings first differ; `None` if they agree on all the ticks that both have.
@@ -17,7 +18,10 @@ pub fn diff(
     rules: Option<&Rules>,
     progress: Progress<'_>,
 ) -> Result<Option<Parting>, ReplayError> {
-    let rules = rules.filter(|rules| a.is_playable(rules) && b.is_playable(rules));
+    // With a field gone, a world that is played cannot be held against one that is stored.
+    let plays = |replay, rules| Playable::new(replay, rules).is_ok_and(|it| it.gone().is_none());
+    let rules =
+        rules.filter(|rules| a.identity() == b.identity() && plays(a, rules) && plays(b, rules));
     let pair = Pair { a, b, rules };
     let (last_agreed, hashes_part) = pair.compare_hashes(Tick::MAX);
     let inputs_part = pair.compare_inputs(hashes_part.unwrap_or(Tick::MAX), progress);
@@ -161,7 +165,7 @@ impl Pair<'_> {
         while a.tick() == b.tick() && until.is_none_or(|until| a.tick() <= until) {
             let tick = a.tick();
             let known = self.a.is_stored(tick) || self.b.is_stored(tick);
-            let equal = a.world().hash() == b.world().hash();
+            let equal = a.source().hash(a.world()) == b.source().hash(b.world());
             // Two replayed worlds can differ only by a fault of this run, which is not the question.
             if !equal && (known || parting.cause == Cause::Inputs && tick >= parting.tick) {
                 parting.tick = parting.tick.min(tick);
@@ -202,10 +206,11 @@ impl Pair<'_> {
         let playback = Playback::starting_at(self.a, self.rules?, parting.last_agreed?).ok()?;
         let (mut world, mut output) = (playback.world().duplicate(), TickOutput::default());
         while world.tick() < parting.tick {
-            let input = self.a.input(world.tick().next())?;
+            let input = playback.input(world.tick().next())?;
             contained(|| world.step(&input, &mut output)).ok()?;
         }
-        let agrees = |replay: &Replay| replay.hash(parting.tick).map(|hash| hash == world.hash());
+        let computed = playback.source().hash(&*world)?;
+        let agrees = |replay: &Replay| replay.hash(parting.tick).map(|hash| hash == computed);
         match (agrees(self.a), agrees(self.b)) {
             (Some(true), _) => Some(Side::A),
             (_, Some(true)) => Some(Side::B),

@@ -5,6 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use instep_core::state::DecodeError;
 use instep_core::{AnyWorld, Mismatch, Tick};
 
+const STILL_READ: &str = "`replay info`, `show` and `diff` still read its snapshots; to play it, use the build that recorded it";
+
 /// Why a file cannot be read or played. The messages read well after the file's name and a colon.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -37,15 +39,35 @@ pub enum ReplayError {
     },
     #[error("it has more than {0} joins, leaves, breaks and desyncs, which is the limit")]
     TooManyEvents(usize),
+    #[error("{mismatch}.\n{STILL_READ}")]
+    #[non_exhaustive]
+    OtherBuild { mismatch: Mismatch },
     #[error(
-        "{mismatch}{}.\n`replay info`, `show` and `diff` still read its snapshots; to play it, use the build that recorded it",
-        field.as_ref().map(|field| format!(", first at `{field}`")).unwrap_or_default()
+        "it has {game} rules {theirs}, and this build has rules {ours} and plays none before {oldest}, its `OLDEST_RULES`.\n{STILL_READ}"
     )]
     #[non_exhaustive]
-    OtherBuild {
-        mismatch: Mismatch,
-        field: Option<String>,
+    OlderRules {
+        game: String,
+        theirs: u32,
+        ours: u32,
+        oldest: u32,
     },
+    #[error("it does not fit this build's types: {0}.\n{STILL_READ}")]
+    OtherFields(String),
+    #[error(
+        "its assets differ from this build's, and it does not hold them: they belong in `{0}`, beside it or among the game's assets.\n{STILL_READ}"
+    )]
+    MissingAssets(String),
+    #[error("the assets that it names cannot be read from {file}: {cause}")]
+    #[non_exhaustive]
+    UnreadableAssets { file: String, cause: String },
+    #[error(
+        "its ticks from {tick} on cannot be checked: its hashes cover {gone}, which this build no longer has, and it stores no later world to compare the rest with"
+    )]
+    #[non_exhaustive]
+    Uncheckable { tick: Tick, gone: String },
+    #[error("it plays, but cannot go on with this build's assets: {0}")]
+    CannotResume(String),
     #[error("it has no tick {tick}: it runs from tick {first} to {last}")]
     NoSuchTick { tick: Tick, first: Tick, last: Tick },
     #[error("it has no tick {tick}: its peer was out of the room until tick {resumes}")]

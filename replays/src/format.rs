@@ -26,6 +26,8 @@ pub const MAX_EVENTS: usize = 1 << 20;
 const EXTRA_KINDS: RangeInclusive<u8> = 64..=127;
 const MATCH_KIND: u8 = 64;
 const EDITION_KIND: u8 = 65;
+const PATCH_KIND: u8 = 66;
+const CLOSING_KIND: u8 = 67;
 
 /// A frame opens with the part's length and a check of it, and closes with a check of the part.
 const OPENING: usize = 6;
@@ -61,9 +63,26 @@ pub enum Part<'a> {
     /// The number of the edition that computes the ticks after the next Begin. Its kind is [`EDITION_KIND`].
     #[serde(skip)]
     Edition(u8),
+    /// What the ticks after the next Begin are computed with. Its kind is [`PATCH_KIND`].
+    #[serde(skip)]
+    Patch(Patch<'a>),
+    /// The world of the last hash, for a build that cannot compute hashes of this layout. Its kind is [`CLOSING_KIND`].
+    #[serde(skip)]
+    Closing(Stored<'a>),
     /// Any other of the [`EXTRA_KINDS`].
     #[serde(skip)]
     Extra,
+}
+
+/// A state of the game: the version of its rules, and its assets.
+#[derive(Serialize, Deserialize)]
+pub struct Patch<'a> {
+    pub rules: u32,
+    pub input_history: u32,
+    pub assets_hash: u64,
+    /// Their layout and then their value, unless they are in a file of their own.
+    #[serde(borrow)]
+    pub assets: Option<Packed<'a>>,
 }
 
 /// A world as its peer computed it.
@@ -158,6 +177,8 @@ pub fn write_frame(part: &Part<'_>, at: usize, frame: &mut Vec<u8>) {
     match part {
         Part::Match(id) => postcard::to_io(&(MATCH_KIND, id), &mut *frame),
         Part::Edition(number) => postcard::to_io(&[EDITION_KIND, *number], &mut *frame),
+        Part::Patch(patch) => postcard::to_io(&(PATCH_KIND, patch), &mut *frame),
+        Part::Closing(world) => postcard::to_io(&(CLOSING_KIND, world), &mut *frame),
         part => postcard::to_io(part, &mut *frame),
     }
     .expect("a part serialises");
@@ -219,17 +240,19 @@ pub fn read_frame(file: &[u8], at: usize) -> Result<Option<(Part<'_>, usize)>, R
             Err(damage)
         };
     }
-    if let Ok(((MATCH_KIND, id), [])) = postcard::take_from_bytes(body) {
-        return Ok(Some((Part::Match(id), next)));
-    }
-    if let [EDITION_KIND, number] = *body {
-        return Ok(Some((Part::Edition(number), next)));
-    }
-    if body.first().is_some_and(|kind| EXTRA_KINDS.contains(kind)) {
-        return Ok(Some((Part::Extra, next)));
-    }
-    match postcard::take_from_bytes(body) {
-        Ok((part, [])) => Ok(Some((part, next))),
-        _ => Err(ReplayError::damaged(at, "a part is malformed")),
-    }
+    let part = match body {
+        [MATCH_KIND, rest @ ..] => whole(rest).map_or(Part::Extra, Part::Match),
+        [EDITION_KIND, rest @ ..] => whole(rest).map_or(Part::Extra, Part::Edition),
+        [PATCH_KIND, rest @ ..] => whole(rest).map_or(Part::Extra, Part::Patch),
+        [CLOSING_KIND, rest @ ..] => whole(rest).map_or(Part::Extra, Part::Closing),
+        [kind, ..] if EXTRA_KINDS.contains(kind) => Part::Extra,
+        _ => whole(body).ok_or_else(|| ReplayError::damaged(at, "a part is malformed"))?,
+    };
+    Ok(Some((part, next)))
+}
+
+/// The value that fills `bytes` exactly.
+fn whole<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(bytes).ok()?;
+    rest.is_empty().then_some(value)
 }

@@ -5,13 +5,14 @@
 //! | `format`, `inputs` | the parts of a file, and how a second of inputs is packed |
 //! | `recorder`, `frames` | [`Recorder`], which writes a file as the match goes, and [`save`] |
 //! | `replay`, `load` | [`Replay`]: a file opened and indexed, with its branches |
-//! | `builds` | whether this build can play it |
+//! | `assets` | the assets that a replay holds, or names |
+//! | `playable`, `migration` | how this build plays a file of an earlier one, or why it cannot |
 //! | `playback` | [`Playback`], which steps and seeks, and holds what it computes against the stored hashes |
 //! | `verify` | [`Rerun`]: playing a file again, here or elsewhere, against its hashes |
 //! | `diff`, `parting`, `report` | [`diff()`], and the [`Parting`] that says where and why two runs differ |
 //! | `trial`, `check` | [`Trial`]: a scripted match, recorded or searched for nondeterminism |
 
-mod builds;
+mod assets;
 mod check;
 mod diff;
 mod error;
@@ -19,7 +20,9 @@ mod format;
 mod frames;
 mod inputs;
 mod load;
+mod migration;
 mod parting;
+mod playable;
 mod playback;
 mod recorder;
 mod replay;
@@ -28,6 +31,8 @@ mod restage;
 mod trial;
 mod verify;
 
+#[doc(hidden)]
+pub use assets::{assets_file, keep_assets_beside};
 pub use check::{Checked, Fault, FaultKind};
 pub use diff::diff;
 pub use error::{ReplayError, contained};

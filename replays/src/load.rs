@@ -1,6 +1,7 @@
 //! Checking a file and indexing its parts.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use instep_core::{Edition, MatchId, Origin, Tick, WorldHash};
 
@@ -18,6 +19,8 @@ pub struct Index {
     /// Oldest first.
     pub branches: Vec<Outline>,
     pub complete: bool,
+    /// The folder that the file was opened in.
+    pub folder: Option<PathBuf>,
 }
 
 /// One line of history. It is the main line of the file's first `end` bytes, so a branch costs
@@ -44,6 +47,8 @@ pub struct Line {
 pub struct Stretch {
     /// The number of its [`Edition`], which may be of a later build.
     pub edition: u8,
+    /// Where the Patch that it follows lies, if it has one.
+    pub patch: Option<usize>,
     pub first: Tick,
     /// The first tick that no earlier stretch shows.
     pub shown_from: Tick,
@@ -53,12 +58,14 @@ pub struct Stretch {
     pub hashes: BTreeMap<Tick, WorldHash>,
     /// Where each stored world lies.
     pub worlds: BTreeMap<Tick, usize>,
+    /// The tick of its Closing, and where that lies.
+    pub closing: Option<(Tick, usize)>,
     /// For each desync, the last tick on which this peer may have been computing wrongly.
     pub desyncs: BTreeMap<Tick, Tick>,
 }
 
 /// Checks a file, and indexes its main line.
-pub fn index(file: Vec<u8>) -> Result<(Index, Line), ReplayError> {
+pub fn index(file: Vec<u8>, folder: Option<PathBuf>) -> Result<(Index, Line), ReplayError> {
     format::limit("the file", file.len() as u64, MAX_FILE)?;
     let (header, mut loader, complete) = load(&file)?;
     let mut branches = std::mem::take(&mut loader.branches);
@@ -76,6 +83,7 @@ pub fn index(file: Vec<u8>) -> Result<(Index, Line), ReplayError> {
         main,
         branches,
         complete,
+        folder,
     };
     Ok((index, line))
 }
@@ -137,9 +145,18 @@ struct Loader {
     /// The match of the next Begin, if the file has said.
     next_id: Option<MatchId>,
     next_edition: Option<u8>,
+    patch: Option<usize>,
     /// The last tick played that no branch holds.
     played: Option<Tick>,
     branches: Vec<Outline>,
+}
+
+impl Stretch {
+    /// Where the world of `tick` lies, as a snapshot or as the Closing.
+    pub fn evidence(&self, tick: Tick) -> Option<usize> {
+        let closing = self.closing.filter(|(own, _)| *own == tick);
+        (self.worlds.get(&tick).copied()).or(closing.map(|(_, at)| at))
+    }
 }
 
 impl Loader {
@@ -175,6 +192,13 @@ impl Loader {
             }
             Part::Match(id) => self.next_id = Some(id),
             Part::Edition(number) => self.next_edition = Some(number),
+            Part::Patch(_) => self.patch = Some(at),
+            Part::Closing(world) => {
+                format::limit("a snapshot", world.snapshot.size, MAX_PART)?;
+                if let Some(stretch) = self.stretches.last_mut() {
+                    stretch.closing = Some((world.tick, at));
+                }
+            }
             Part::End => self.close(),
             Part::Extra => {}
         }
@@ -213,6 +237,8 @@ impl Loader {
         let (runs, hashes, worlds, desyncs) = Default::default();
         self.stretches.push(Stretch {
             edition: self.next_edition.take().unwrap_or(Edition::First as u8),
+            patch: self.patch,
+            closing: None,
             first,
             shown_from,
             last: first,

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::Replay;
 use crate::error::contained;
+use crate::playable::Playable;
 
 /// How many ticks of input before a parting are reported.
 const LEAD_UP: u32 = 4;
@@ -152,17 +153,18 @@ pub(crate) fn messages_about(
     }
     let differs = |name: &String| differences.iter().any(|found| found.entity == *name);
     (messages(replay, rules, tick).iter().flatten())
-        .filter_map(|sent| describe(replay.layout(), sent))
+        .filter_map(|sent| describe(rules.layout(), sent))
         .filter(|message| differs(&message.from) || differs(&message.to))
         .collect()
 }
 
 fn messages(replay: &Replay, rules: &Rules, tick: Tick) -> Option<Vec<SentMessage>> {
-    let mut world = replay.unchecked_world(tick - 1, rules).ok()?;
+    let source = Playable::new(replay, rules).ok()?;
+    let mut world = source.unchecked_world(tick - 1).ok()?;
     let mut output = TickOutput::default();
     output.messages = Some(Vec::new());
     let input = replay.input(tick)?;
-    contained(|| world.step(&input, &mut output)).ok()?;
+    contained(|| source.step(&mut *world, &input, &mut output)).ok()?;
     output.messages
 }
 

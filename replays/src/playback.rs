@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use instep_core::{AnyWorld, Dump, Rules, Tick, TickOutput};
+use instep_core::{AnyWorld, Dump, Rules, Tick, TickInput, TickOutput};
 
 use crate::error::stepping;
 use crate::load::Stretch;
+use crate::playable::Playable;
 use crate::{Replay, ReplayError};
 
 /// How many seconds before the hash that showed a desync the worlds may have parted.
@@ -19,9 +20,10 @@ const DESYNC_SECONDS: u32 = 2;
 /// Where the file stores a world, that one is taken over the one computed here, and the hashes
 /// around a desync need not be met. So a recording of one shows what its peer really saw;
 /// [`Replay::verify`] is what compares the two.
+///
+/// The world follows the version of the rules and the assets that the file names.
 pub struct Playback {
-    replay: Replay,
-    rules: Rules,
+    source: Playable,
     world: Box<dyn AnyWorld>,
     output: TickOutput,
     lookahead: Lookahead,
@@ -29,7 +31,7 @@ pub struct Playback {
 
 impl std::fmt::Debug for Playback {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Playback({:?}, at tick {})", self.replay, self.tick())
+        write!(f, "Playback({:?}, at tick {})", self.replay(), self.tick())
     }
 }
 
@@ -41,13 +43,14 @@ impl Playback {
 
     /// Starts at `tick`.
     pub fn starting_at(replay: &Replay, rules: &Rules, tick: Tick) -> Result<Self, ReplayError> {
-        replay.expect_build(rules)?;
-        let world =
-            replay.stored_world(replay.stretch(tick)?, stored_before(replay, tick)?, rules)?;
-        let (replay, rules) = (replay.clone(), rules.clone());
+        Self::of(Playable::new(replay, rules)?, tick)
+    }
+
+    pub(crate) fn of(source: Playable, tick: Tick) -> Result<Self, ReplayError> {
+        let replay = &source.replay;
+        let world = source.world(replay.stretch(tick)?, stored_before(replay, tick)?)?;
         let mut playback = Self {
-            replay,
-            rules,
+            source,
             world,
             output: TickOutput::default(),
             lookahead: Lookahead::default(),
@@ -58,7 +61,7 @@ impl Playback {
 
     /// The replay being played.
     pub fn replay(&self) -> &Replay {
-        &self.replay
+        &self.source.replay
     }
 
     /// The tick that it is at.
@@ -71,9 +74,18 @@ impl Playback {
         &*self.world
     }
 
-    /// The same by entity and field.
+    /// The same by entity and field, under the names that the file has for them.
     pub fn dump(&self) -> Result<Dump, ReplayError> {
-        Dump::read(self.rules.layout(), &self.world.snapshot()).map_err(ReplayError::Unreadable)
+        self.source.dump(&self.world.snapshot())
+    }
+
+    /// What made `tick`, as this build takes it, unless the recording starts there.
+    pub fn input(&self, tick: Tick) -> Option<TickInput> {
+        Some(self.source.input(&self.replay().input(tick)?).into_owned())
+    }
+
+    pub(crate) fn source(&self) -> &Playable {
+        &self.source
     }
 
     /// What the last [`step`](Self::step) gave off.
@@ -83,39 +95,39 @@ impl Playback {
 
     /// Goes on by one tick, or over a break. Returns false at the end.
     pub fn step(&mut self) -> Result<bool, ReplayError> {
-        if self.tick() == self.replay.last_tick() {
+        if self.tick() == self.replay().last_tick() {
             return Ok(false);
         }
         let next = self.tick().next();
         self.output.cues.clear();
-        let stretch = self.replay.stretch(self.tick())?;
+        let stretch = self.source.replay.stretch(self.tick())?;
         if next > stretch.last {
             return self.seek(next).map(|()| true);
         }
-        let (replay, world) = (&self.replay, &mut self.world);
+        let (source, world) = (&self.source, &mut self.world);
         if stretch.worlds.contains_key(&next) {
-            play(replay, stretch, &mut **world, &mut self.output, next)?;
-            if stretch.hashes[&next] != world.hash() {
-                *world = replay.stored_world(stretch, next, &self.rules)?;
+            play(source, stretch, &mut **world, &mut self.output, next)?;
+            if !source.agrees(stretch, &**world) {
+                *world = source.world(stretch, next)?;
                 self.lookahead.world = None;
             }
         } else {
-            self.lookahead.check(replay, stretch, &**world, next)?;
-            let played = play_checked(replay, stretch, &mut **world, &mut self.output, next);
+            self.lookahead.check(source, stretch, &**world, next)?;
+            let played = play_checked(source, stretch, &mut **world, &mut self.output, next);
             if let Err(error) = played {
                 // Rules that are not deterministic can pass the first time and fail now.
-                *world = replay.stored_world(stretch, stored_before(replay, next)?, &self.rules)?;
+                *world = source.world(stretch, stored_before(&source.replay, next)?)?;
                 self.lookahead = Lookahead::default();
                 return Err(error);
             }
         }
-        self.lookahead.keep_ahead(replay, stretch);
+        self.lookahead.keep_ahead(source, stretch);
         Ok(true)
     }
 
     /// Goes to `tick`: to the nearer end if it is outside the replay, and on if it is in a break.
     pub fn seek(&mut self, tick: Tick) -> Result<(), ReplayError> {
-        let replay = &self.replay;
+        let (source, replay) = (&self.source, &self.source.replay);
         let tick = tick.clamp(replay.first_tick(), replay.last_tick());
         let tick = match replay.stretch(tick) {
             Err(ReplayError::InBreak { resumes, .. }) => resumes,
@@ -126,12 +138,12 @@ impl Playback {
         let mut world = match is_on_the_way {
             true if tick == self.tick() => return Ok(()),
             true => self.world.duplicate(),
-            false => replay.stored_world(stretch, stored, &self.rules)?,
+            false => source.world(stretch, stored)?,
         };
-        play_checked(replay, stretch, &mut *world, &mut self.output, tick)?;
+        play_checked(source, stretch, &mut *world, &mut self.output, tick)?;
         self.lookahead.world = None;
-        if !stretch.hashes.contains_key(&tick) {
-            let checked = self.lookahead.check(replay, stretch, &*world, tick);
+        if source.checks(stretch, tick).next() != Some(tick) {
+            let checked = self.lookahead.check(source, stretch, &*world, tick);
             self.lookahead.world = None;
             checked?;
         }
@@ -152,40 +164,40 @@ impl Lookahead {
     /// Fails unless `from` plays to the first hash at or after `tick`, if there is one.
     fn check(
         &mut self,
-        replay: &Replay,
+        source: &Playable,
         stretch: &Stretch,
         from: &dyn AnyWorld,
         tick: Tick,
     ) -> Result<(), ReplayError> {
-        let Some((&due, _)) = stretch.hashes.range(tick..).next() else {
+        let Some(due) = source.next_check(stretch, tick)? else {
             return Ok(());
         };
-        if self.met.contains(&due) || is_disputed(replay, stretch, due) {
+        if self.met.contains(&due) || is_disputed(&source.replay, stretch, due) {
             return Ok(());
         }
         let ahead = (self.world.take()).filter(|world| (from.tick()..due).contains(&world.tick()));
         let world = ahead.unwrap_or_else(|| from.duplicate());
-        self.play(replay, stretch, world, due)
+        self.play(source, stretch, world, due)
     }
 
     /// Plays one tick, so that no single step has a whole second to check.
-    fn keep_ahead(&mut self, replay: &Replay, stretch: &Stretch) {
+    fn keep_ahead(&mut self, source: &Playable, stretch: &Stretch) {
         if let Some(world) = self.world.take_if(|world| world.tick() < stretch.last) {
             let next = world.tick().next();
             // A failure is found again by `check`, once it matters.
-            self.play(replay, stretch, world, next).ok();
+            self.play(source, stretch, world, next).ok();
         }
     }
 
     fn play(
         &mut self,
-        replay: &Replay,
+        source: &Playable,
         stretch: &Stretch,
         mut world: Box<dyn AnyWorld>,
         to: Tick,
     ) -> Result<(), ReplayError> {
-        play_checked(replay, stretch, &mut *world, &mut TickOutput::default(), to)?;
-        if stretch.hashes.contains_key(&to) {
+        play_checked(source, stretch, &mut *world, &mut TickOutput::default(), to)?;
+        if source.checks(stretch, to).next() == Some(to) {
             self.met.insert(to);
         }
         self.world = Some(world);
@@ -193,31 +205,26 @@ impl Lookahead {
     }
 }
 
-impl Replay {
-    /// The world that `rules` make of `tick`, whether or not it is the one recorded.
-    pub(crate) fn unchecked_world(
-        &self,
-        tick: Tick,
-        rules: &Rules,
-    ) -> Result<Box<dyn AnyWorld>, ReplayError> {
-        self.expect_build(rules)?;
-        let stretch = self.stretch(tick)?;
-        let mut world = self.stored_world(stretch, stored_before(self, tick)?, rules)?;
+impl Playable {
+    /// The world that this build makes of `tick`, whether or not it is the one recorded.
+    pub fn unchecked_world(&self, tick: Tick) -> Result<Box<dyn AnyWorld>, ReplayError> {
+        let stretch = self.replay.stretch(tick)?;
+        let mut world = self.world(stretch, stored_before(&self.replay, tick)?)?;
         play(self, stretch, &mut *world, &mut TickOutput::default(), tick)?;
         Ok(world)
     }
 }
 
 fn play(
-    replay: &Replay,
+    source: &Playable,
     stretch: &Stretch,
     world: &mut dyn AnyWorld,
     output: &mut TickOutput,
     to: Tick,
 ) -> Result<(), ReplayError> {
     stepping(world, |world| {
-        replay.visit_inputs(stretch, world.tick().next(), to, |_, input| {
-            world.step(input, output);
+        (source.replay).visit_inputs(stretch, world.tick().next(), to, |_, input| {
+            source.step(world, input, output);
             true
         });
     })
@@ -225,20 +232,20 @@ fn play(
 
 /// Plays up to `to`, or to the first hash on the way that is not met.
 fn play_checked(
-    replay: &Replay,
+    source: &Playable,
     stretch: &Stretch,
     world: &mut dyn AnyWorld,
     output: &mut TickOutput,
     to: Tick,
 ) -> Result<(), ReplayError> {
-    let ahead = stretch.hashes.range(world.tick().next()..);
-    for (&tick, &hash) in ahead.take_while(|(tick, _)| **tick <= to) {
-        play(replay, stretch, world, output, tick)?;
-        if world.hash() != hash && !is_disputed(replay, stretch, tick) {
+    let ahead = source.checks(stretch, world.tick().next());
+    for tick in ahead.take_while(|tick| *tick <= to) {
+        play(source, stretch, world, output, tick)?;
+        if !source.agrees(stretch, world) && !is_disputed(&source.replay, stretch, tick) {
             return Err(ReplayError::PlaysDifferently { tick });
         }
     }
-    play(replay, stretch, world, output, to)
+    play(source, stretch, world, output, to)
 }
 
 /// Whether `tick` is part of a desync, in which its peer may have computed what no other does.

@@ -1,14 +1,19 @@
 //! Writing a replay as the match goes.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use instep_core::{
     AnyWorld, Edition, Journal, MAX_WORLD_BYTES, MatchId, Origin, Rules, Tick, TickInput, WorldHash,
 };
 
+use crate::assets;
 use crate::format::{Header, MAX_PART, Packed, Part, Stored};
 use crate::frames::Frames;
 use crate::inputs::Packer;
+
+/// A world with more entities is not copied each second to close the file with.
+const MOST_CLOSING_ENTITIES: usize = 10_000;
 
 /// A [`Journal`] that writes a replay. It writes once a second, so a crash loses no more.
 ///
@@ -17,7 +22,13 @@ use crate::inputs::Packer;
 pub struct Recorder<W> {
     file: Frames<W>,
     pending: Packer,
-    tick_rate: u32,
+    rules: Rules,
+    /// The version of the rules and the hash of the assets in the last Patch.
+    patch: Option<(u32, u64)>,
+    /// What large assets go beside.
+    path: Option<PathBuf>,
+    /// The world of the last hash, unless that is stored or the world is large.
+    closing: Option<Box<dyn AnyWorld>>,
     /// The match of the last beginning, and of the next, if they were identified.
     id: Option<MatchId>,
     next_id: Option<MatchId>,
@@ -40,11 +51,22 @@ impl<W: Write> Recorder<W> {
         Self {
             file,
             pending: Packer::default(),
-            tick_rate: rules.tick_rate(),
+            rules: rules.clone(),
+            patch: None,
+            path: None,
+            closing: None,
             id: None,
             next_id: None,
             suspended: None,
         }
+    }
+
+    /// For a recording that goes to `path`. Assets of over 256 KiB are then written once for all
+    /// replays in its folder, and not into each.
+    #[must_use]
+    pub fn with_assets_beside(mut self, path: &Path) -> Self {
+        self.path = Some(path.to_owned());
+        self
     }
 
     /// Why the file is behind the match, if it is. A failed write is tried again with the next,
@@ -73,7 +95,7 @@ impl<W: Write> Recorder<W> {
     pub fn finish(mut self) -> io::Result<W> {
         self.flush(None);
         self.end_suspension();
-        self.file.write(&Part::End);
+        write_end(&mut self.file, self.closing.as_deref());
         self.file.finish()
     }
 
@@ -102,20 +124,16 @@ impl<W: Write> Recorder<W> {
             return;
         }
         self.flush(None);
-        let (bytes, mut buffer) = (world.snapshot(), Vec::new());
-        // Deflate makes random bytes a little longer.
-        const { assert!(MAX_WORLD_BYTES <= MAX_PART - MAX_PART / 128) };
-        if bytes.len() > MAX_WORLD_BYTES {
+        (self.closing).take_if(|closing| origin.is_some() || closing.tick() == world.tick());
+        let mut buffer = Vec::new();
+        let Some(stored) = stored(world, &mut buffer) else {
             return self
                 .file
                 .give_up("the world is over the limit of a replay's snapshot, 127 MiB");
-        }
-        let snapshot = Packed::new(&bytes, &mut buffer);
-        let stored = Stored {
-            tick: world.tick(),
-            hash: world.hash().into(),
-            snapshot,
         };
+        if origin.is_some() {
+            self.write_patch(world);
+        }
         if let Some(id) = origin.and(self.id) {
             self.file.write(&Part::Match(id));
         }
@@ -128,23 +146,45 @@ impl<W: Write> Recorder<W> {
         });
     }
 
+    /// Says what `world` is computed with, unless the file has said so already.
+    fn write_patch(&mut self, world: &dyn AnyWorld) {
+        let rules = self.rules.followed_by(world);
+        let patch = (rules.identity().rules, rules.identity().assets);
+        if self.patch.replace(patch) != Some(patch) {
+            let is_beside = !cfg!(target_arch = "wasm32")
+                && (self.path.as_ref())
+                    .is_some_and(|path| assets::keep_assets_beside(path, &rules));
+            let mut buffer = Vec::new();
+            let patch = assets::patch(&rules, (!is_beside).then_some(&mut buffer));
+            self.file.write(&Part::Patch(patch));
+        }
+    }
+
+    fn keep_for_closing(&mut self, world: &dyn AnyWorld) {
+        match &mut self.closing {
+            _ if world.entity_count() > MOST_CLOSING_ENTITIES => self.closing = None,
+            Some(closing) => closing.copy_from(world),
+            None => self.closing = Some(world.duplicate()),
+        }
+    }
+
     /// Whether to store this world for seeking: often enough that few entities must be stepped to
     /// reach any tick, but a large world seldom. It depends on the world alone and periods are
     /// powers of two, so that all peers store the same ticks.
     fn is_milestone(&self, world: &dyn AnyWorld) -> bool {
         const STEPS_BETWEEN: usize = 24_000;
         const ENTITIES_A_SECOND: usize = 64;
-        if !world.tick().is_every(4 * self.tick_rate) {
+        if !world.tick().is_every(4 * self.rules.tick_rate()) {
             return false;
         }
-        let steps_a_second = (world.awake_count() + 4) * self.tick_rate as usize;
+        let steps_a_second = (world.awake_count() + 4) * self.rules.tick_rate() as usize;
         let for_speed = 1 << (STEPS_BETWEEN / steps_a_second).clamp(4, 32).ilog2();
         let for_size = (world.entity_count() / ENTITIES_A_SECOND)
             .next_power_of_two()
             .min(1024);
         world
             .tick()
-            .is_every(for_size.max(for_speed) as u32 * self.tick_rate)
+            .is_every(for_size.max(for_speed) as u32 * self.rules.tick_rate())
     }
 }
 
@@ -160,10 +200,30 @@ impl Recorder<Vec<u8>> {
         let mut copy = self.file.fork();
         if self.error().is_none() {
             write_ticks(&mut copy, &self.pending, None);
-            copy.write(&Part::End);
+            write_end(&mut copy, self.closing.as_deref());
         }
         copy.out
     }
+}
+
+/// None if the world is over the limit.
+fn stored<'a>(world: &dyn AnyWorld, buffer: &'a mut Vec<u8>) -> Option<Stored<'a>> {
+    // Deflate makes random bytes a little longer.
+    const { assert!(MAX_WORLD_BYTES <= MAX_PART - MAX_PART / 128) };
+    let bytes = world.snapshot();
+    (bytes.len() <= MAX_WORLD_BYTES).then(|| Stored {
+        tick: world.tick(),
+        hash: world.hash().into(),
+        snapshot: Packed::new(&bytes, buffer),
+    })
+}
+
+fn write_end(file: &mut Frames<impl Write>, closing: Option<&dyn AnyWorld>) {
+    let mut buffer = Vec::new();
+    if let Some(world) = closing.and_then(|world| stored(world, &mut buffer)) {
+        file.write(&Part::Closing(world));
+    }
+    file.write(&Part::End);
 }
 
 fn write_ticks(file: &mut Frames<impl Write>, ticks: &Packer, hash: Option<WorldHash>) {
@@ -189,7 +249,7 @@ impl<W: Write> Journal for Recorder<W> {
 
     fn tick(&mut self, input: &TickInput, world: &dyn AnyWorld, hash: Option<WorldHash>) {
         if self.is_suspended() {
-            if world.tick().is_every(self.tick_rate) {
+            if world.tick().is_every(self.rules.tick_rate()) {
                 self.retry();
             }
             if self.error().is_none() {
@@ -199,8 +259,11 @@ impl<W: Write> Journal for Recorder<W> {
             return;
         }
         self.pending.push(input);
-        if hash.is_some() || u32::from(self.pending.count) >= self.tick_rate {
+        if hash.is_some() || u32::from(self.pending.count) >= self.rules.tick_rate() {
             self.flush(hash);
+        }
+        if hash.is_some() {
+            self.keep_for_closing(world);
         }
         if self.is_milestone(world) {
             self.store(world, None);
@@ -208,6 +271,7 @@ impl<W: Write> Journal for Recorder<W> {
     }
 
     fn abandon(&mut self, last_shared: Tick) {
+        self.closing = None;
         match &mut self.suspended {
             Some(kept) => *kept = last_shared.min(*kept),
             None => {

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use instep_core::state::Value;
 use instep_core::{
-    AnyWorld, Dump, Edition, GameLayout, Identity, MatchId, Origin, Rules, Seat, SeatChange, Tick,
+    AnyWorld, Dump, GameLayout, Identity, MatchId, Origin, Rules, Seat, SeatChange, Tick,
     TickInput, WorldHash,
 };
 
-use crate::error::contained;
 use crate::format::{self, MAX_FILE, Part};
 use crate::inputs::Unpacker;
 use crate::load::{self, Index, Line, Outline, Stretch};
+use crate::migration::bring_up_to_date;
+use crate::playable::Playable;
 use crate::{Playback, ReplayError};
 
 /// Something that a timeline marks.
@@ -44,19 +45,23 @@ pub struct Replay {
 impl Replay {
     /// Reads a file. One that is cut short opens up to its last whole part.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        let mut file = std::fs::File::open(path)?;
+        let mut file = std::fs::File::open(&path)?;
         let mut bytes = Vec::new();
         // How it opens is enough to refuse a large file of another kind.
         (&mut file).take(64).read_to_end(&mut bytes)?;
         format::first_frame(&bytes)?;
         format::limit("the file", file.metadata()?.len(), MAX_FILE)?;
         file.take(MAX_FILE as u64).read_to_end(&mut bytes)?;
-        Self::from_bytes(bytes)
+        Self::new(bytes, path.as_ref().parent().map(Path::to_owned))
     }
 
     /// Reads a file's bytes.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, ReplayError> {
-        let (index, line) = load::index(bytes.into())?;
+        Self::new(bytes.into(), None)
+    }
+
+    fn new(bytes: Vec<u8>, folder: Option<PathBuf>) -> Result<Self, ReplayError> {
+        let (index, line) = load::index(bytes, folder)?;
         Ok(Self {
             index: Arc::new(index),
             branch: None,
@@ -156,10 +161,12 @@ impl Replay {
     /// [stored](Self::stored_ticks) one can be had.
     pub fn dump(&self, tick: Tick, rules: Option<&Rules>) -> Result<Dump, ReplayError> {
         let stretch = self.stretch(tick)?;
-        match rules.filter(|rules| self.is_playable(rules)) {
-            _ if stretch.worlds.contains_key(&tick) => self.stored_dump(stretch, tick),
-            Some(rules) => Playback::starting_at(self, rules, tick)?.dump(),
-            None => {
+        if stretch.worlds.contains_key(&tick) {
+            return self.stored_dump(stretch, tick);
+        }
+        match rules.map(|rules| Playable::new(self, rules)) {
+            Some(Ok(playable)) => Playback::of(playable, tick)?.dump(),
+            _ => {
                 let distance = |stored: &Tick| stored.get().abs_diff(tick.get());
                 let nearest = self.stored_ticks().min_by_key(distance).unwrap_or_default();
                 Err(ReplayError::NotStored { tick, nearest })
@@ -167,12 +174,11 @@ impl Replay {
         }
     }
 
-    /// The world in which the recording ends, to resume the match from.
+    /// The world in which the recording ends, to resume the match from. It follows the present
+    /// rules and assets, whatever the recording did.
     pub fn last_world(&self, rules: &Rules) -> Result<Box<dyn AnyWorld>, ReplayError> {
         let playback = Playback::starting_at(self, rules, self.last_tick())?;
-        let mut world = playback.world().duplicate();
-        world.set_edition(Edition::LATEST);
-        Ok(world)
+        bring_up_to_date(playback.world(), rules)
     }
 
     /// The input of `seat` by field; a missing or malformed one is neutral, as it is to the rules.
@@ -183,8 +189,8 @@ impl Replay {
             .or_else(|| decode(&self.index.header.neutral_input))
     }
 
-    pub(crate) fn is_playable(&self, rules: &Rules) -> bool {
-        rules.identity() == self.identity()
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.index.folder.as_deref()
     }
 
     fn outline(&self) -> &Outline {
@@ -228,7 +234,7 @@ impl Replay {
         }
     }
 
-    fn part(&self, at: usize) -> Part<'_> {
+    pub(crate) fn part(&self, at: usize) -> Part<'_> {
         let frame = format::read_frame(&self.index.file, at).ok().flatten();
         frame
             .expect("this frame was read when the file was opened")
@@ -236,40 +242,22 @@ impl Replay {
     }
 
     /// The snapshot of a stored tick, and where it lies.
-    fn snapshot(&self, stretch: &Stretch, tick: Tick) -> Result<(Vec<u8>, usize), ReplayError> {
-        let at = stretch.worlds[&tick];
-        let (Part::Begin(_, world) | Part::Snapshot(world)) = self.part(at) else {
+    pub(crate) fn snapshot(
+        &self,
+        stretch: &Stretch,
+        tick: Tick,
+    ) -> Result<(Vec<u8>, usize), ReplayError> {
+        let at = stretch.evidence(tick).expect("the tick is stored");
+        let (Part::Begin(_, world) | Part::Snapshot(world) | Part::Closing(world)) = self.part(at)
+        else {
             unreachable!("only worlds are indexed as worlds");
         };
         Ok((world.snapshot.unpack(at)?, at))
     }
 
-    fn stored_dump(&self, stretch: &Stretch, tick: Tick) -> Result<Dump, ReplayError> {
+    pub(crate) fn stored_dump(&self, stretch: &Stretch, tick: Tick) -> Result<Dump, ReplayError> {
         let (snapshot, at) = self.snapshot(stretch, tick)?;
         Dump::read(self.layout(), &snapshot).map_err(|error| ReplayError::damaged(at, error))
-    }
-
-    pub(crate) fn stored_world(
-        &self,
-        stretch: &Stretch,
-        tick: Tick,
-        rules: &Rules,
-    ) -> Result<Box<dyn AnyWorld>, ReplayError> {
-        let (snapshot, at) = self.snapshot(stretch, tick)?;
-        let edition = Edition::numbered(stretch.edition);
-        let edition = edition.ok_or(ReplayError::NewerEdition(stretch.edition))?;
-        let restored = contained(|| rules.restore(&snapshot));
-        match restored.map_err(|message| ReplayError::Panicked { tick, message })? {
-            Ok(mut world) if world.tick() == tick => {
-                world.set_edition(edition);
-                Ok(world)
-            }
-            Ok(_) => Err(ReplayError::damaged(
-                at,
-                "a snapshot is of another tick than it states",
-            )),
-            Err(error) => Err(ReplayError::damaged(at, error)),
-        }
     }
 
     /// Calls `visit` with the input of each tick of `stretch` from `from` to `to`, for as long as it

@@ -1,9 +1,11 @@
 //! Playing a replay's inputs under rules or assets that have changed.
 
-use instep_core::{AnyWorld, Journal, Origin, Rules, TickInput, TickOutput};
+use instep_core::{AnyWorld, Journal, Mismatch, Origin, Rules, TickInput, TickOutput};
 
 use crate::error::{contained, stepping};
 use crate::load::Stretch;
+use crate::migration::is_same;
+use crate::playable::Playable;
 use crate::{Recorder, Replay, ReplayError};
 
 impl Replay {
@@ -16,14 +18,16 @@ impl Replay {
         journal: &mut dyn Journal,
     ) -> Result<Box<dyn AnyWorld>, ReplayError> {
         let (theirs, ours, first) = (self.layout(), rules.layout(), self.first_tick());
-        if self.identity().game != rules.name() || theirs.head != ours.head {
-            self.expect_build(rules)?;
+        if self.identity().game != rules.name() || !is_same(&theirs.head, &ours.head) {
+            let mismatch = rules
+                .identity()
+                .check(self.identity())
+                .err()
+                .unwrap_or(Mismatch::Layout);
+            return Err(ReplayError::OtherBuild { mismatch });
         }
         let stored = |stretch: &Stretch| {
-            if self.identity().layout != rules.identity().layout {
-                self.expect_build(rules)?;
-            }
-            self.stored_world(stretch, stretch.first, rules)
+            Playable::by_name(self, rules)?.world_under(rules, stretch, stretch.first)
         };
         let mut world = if first.get() == 0 {
             let dump = self.dump(first, None)?;

@@ -1,10 +1,11 @@
 //! Playing a file again, and comparing every hash that it stores.
 
-use instep_core::{AnyWorld, Dump, Game, Rules, Tick, TickOutput};
+use instep_core::{AnyWorld, Game, Rules, Tick, TickOutput};
 use serde::{Deserialize, Serialize};
 
 use crate::error::stepping;
 use crate::load::Stretch;
+use crate::playable::Playable;
 use crate::{Cause, Parting, Progress, Replay, ReplayError};
 
 /// What came of playing a file again. It can be made in one program, such as the wasm build, and
@@ -24,23 +25,23 @@ impl Rerun {
         rules: &Rules,
         progress: Progress<'_>,
     ) -> Result<Self, ReplayError> {
-        replay.expect_build(rules)?;
+        let source = Playable::new(replay, rules)?;
         let mut rerun = Self::default();
         let (first, total) = (
             replay.first_tick(),
             replay.last_tick().since(replay.first_tick()),
         );
         for stretch in replay.stretches() {
-            let mut world = replay.stored_world(stretch, stretch.first, rules)?;
+            let mut world = source.world(stretch, stretch.first)?;
             let mut output = TickOutput::default();
-            let mut due = stretch.hashes.keys().copied().skip(1).peekable();
-            if rerun.compare(stretch, &*world) {
+            let mut due = source.checks(stretch, stretch.first.next()).peekable();
+            if rerun.compare(&source, stretch, &*world) {
                 stepping(&mut *world, |world| {
                     replay.visit_inputs(stretch, stretch.first, stretch.last, |tick, input| {
-                        world.step(input, &mut output);
+                        source.step(world, input, &mut output);
                         due.next_if_eq(&tick).is_none() || {
                             progress(tick.since(first), total);
-                            rerun.compare(stretch, world)
+                            rerun.compare(&source, stretch, world)
                         }
                     });
                 })?;
@@ -48,14 +49,17 @@ impl Rerun {
             if !rerun.strays.is_empty() {
                 break;
             }
+            if let Some((&last_hashed, _)) = stretch.hashes.last_key_value() {
+                source.next_check(stretch, last_hashed)?;
+            }
         }
         Ok(rerun)
     }
 
     /// Takes a world that the file has a hash of, and returns whether to go on.
-    fn compare(&mut self, stretch: &Stretch, world: &dyn AnyWorld) -> bool {
+    fn compare(&mut self, source: &Playable, stretch: &Stretch, world: &dyn AnyWorld) -> bool {
         let tick = world.tick();
-        if self.strays.is_empty() && stretch.hashes[&tick] == world.hash() {
+        if self.strays.is_empty() && source.agrees(stretch, world) {
             self.hashes += 1;
             self.last_agreed = Some(tick);
             return true;
@@ -82,13 +86,13 @@ impl Rerun {
             return Ok(None);
         };
         let mut parting = Parting::new(tick, self.last_agreed, Cause::State);
+        let source = Playable::new(replay, rules)?;
         for (tick, snapshot) in &self.strays {
             // If this program computes what was recorded, that is as good as a stored world.
-            let recorded = replay.unchecked_world(*tick, rules)?;
-            if replay.hash(*tick) == Some(recorded.hash()) {
-                let read =
-                    |bytes| Dump::read(rules.layout(), bytes).map_err(ReplayError::Unreadable);
-                parting.found(*tick, read(&recorded.snapshot())?.diff(&read(snapshot)?));
+            let recorded = source.unchecked_world(*tick)?;
+            if source.agrees(replay.stretch(*tick)?, &*recorded) {
+                let recorded = source.dump(&recorded.snapshot())?;
+                parting.found(*tick, recorded.diff(&source.dump(snapshot)?));
                 break;
             }
         }

@@ -3,38 +3,53 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::{
-    Data, DeriveInput, Error, Fields, Ident, Member, Path, Type, ext::IdentExt, parse_quote,
-    spanned::Spanned,
+    Data, DeriveInput, Error, Fields, Ident, LitStr, Member, Path, Type, ext::IdentExt,
+    parse_quote, spanned::Spanned,
 };
+
+use crate::options::{Options, Place};
 
 /// A struct, or one variant of an enum.
 struct Case<'a> {
     name: String,
     path: TokenStream,
+    options: Options,
     fields: &'a Fields,
+    field_options: Vec<Options>,
 }
 
 /// A field, with the names that patterns bind it to in `self` and in another value.
 struct Part<'a> {
     member: Member,
     ty: &'a Type,
-    /// Whether it is marked `#[state(position)]`, as that of a physics body is.
-    is_position: bool,
+    options: &'a Options,
     this: Ident,
     other: Ident,
 }
 
-pub fn is_position(attr: &syn::Attribute) -> bool {
-    attr.path().is_ident("state") && attr.parse_args().is_ok_and(|it: Ident| it == "position")
-}
+impl<'a> Case<'a> {
+    fn new(
+        ident: &Ident,
+        path: TokenStream,
+        options: Options,
+        fields: &'a Fields,
+    ) -> syn::Result<Self> {
+        let field_options = (fields.iter()).map(|field| Options::read(&field.attrs, Place::Field));
+        Ok(Self {
+            name: ident.unraw().to_string(),
+            path,
+            options,
+            fields,
+            field_options: field_options.collect::<syn::Result<_>>()?,
+        })
+    }
 
-impl Case<'_> {
     fn parts(&self) -> impl Iterator<Item = Part<'_>> {
         let fields = self.fields.iter().zip(self.fields.members()).enumerate();
         fields.map(|(index, (field, member))| Part {
             member,
             ty: &field.ty,
-            is_position: field.attrs.iter().any(is_position),
+            options: &self.field_options[index],
             this: format_ident!("__this{index}"),
             other: format_ident!("__other{index}"),
         })
@@ -61,6 +76,7 @@ impl Case<'_> {
 
 struct Item<'a> {
     name: String,
+    was: Vec<LitStr>,
     is_enum: bool,
     cases: Vec<Case<'a>>,
     /// The path of the crate, and of its `state` module.
@@ -90,40 +106,44 @@ pub fn derive(input: &DeriveInput) -> syn::Result<TokenStream> {
     })
 }
 
-/// The crate through which the code reaches `state`.
-fn crate_path(input: &DeriveInput) -> syn::Result<Path> {
-    const OURS: [&str; 4] = ["", "-core", "-netcode", "-replay"];
+/// The crate through which the code reaches `state`, unless the type names one.
+fn usual_root() -> Path {
+    const OURS: [&str; 5] = ["", "-core", "-fighting", "-netcode", "-replay"];
     let package = std::env::var("CARGO_PKG_NAME").unwrap_or_default();
-    let mut path = match package.strip_prefix("instep") {
+    match package.strip_prefix("instep") {
         Some(suffix) if OURS.contains(&suffix) || suffix.starts_with("-physics") => {
             parse_quote!(::instep_core)
         }
         _ => parse_quote!(::instep),
-    };
-    for attr in input.attrs.iter().filter(|a| a.path().is_ident("state")) {
-        attr.parse_nested_meta(|meta| {
-            if !meta.path.is_ident("crate") {
-                return Err(meta.error("the only option is `crate = PATH`"));
-            }
-            path = meta.value()?.parse()?;
-            Ok(())
-        })?;
     }
-    Ok(path)
 }
 
 impl<'a> Item<'a> {
     fn read(input: &'a DeriveInput) -> syn::Result<Self> {
-        let case = |ident: &Ident, path, fields| Case {
-            name: ident.unraw().to_string(),
-            path,
-            fields,
-        };
         let cases = match &input.data {
-            Data::Struct(data) => vec![case(&input.ident, quote!(Self), &data.fields)],
+            Data::Struct(data) => vec![Case::new(
+                &input.ident,
+                quote!(Self),
+                Options::default(),
+                &data.fields,
+            )?],
             Data::Enum(data) => (data.variants.iter())
-                .map(|syn::Variant { ident, fields, .. }| case(ident, quote!(Self::#ident), fields))
-                .collect(),
+                .map(
+                    |syn::Variant {
+                         ident,
+                         fields,
+                         attrs,
+                         ..
+                     }| {
+                        Case::new(
+                            ident,
+                            quote!(Self::#ident),
+                            Options::read(attrs, Place::Variant)?,
+                            fields,
+                        )
+                    },
+                )
+                .collect::<syn::Result<_>>()?,
             Data::Union(_) => {
                 return Err(Error::new_spanned(
                     &input.ident,
@@ -132,10 +152,12 @@ impl<'a> Item<'a> {
             }
         };
         (cases.iter().flat_map(|case| case.fields))
-            .try_for_each(|field| crate::refuse::check(field, &input.ident))?;
-        let root = crate_path(input)?;
+            .try_for_each(|field| crate::refuse::check_type(&field.ty, &input.ident))?;
+        let options = Options::read(&input.attrs, Place::Type)?;
+        let root = options.root.unwrap_or_else(usual_root);
         Ok(Self {
             name: input.ident.unraw().to_string(),
+            was: options.was,
             is_enum: matches!(input.data, Data::Enum(_)),
             cases,
             state: quote!(#root::state),
@@ -170,7 +192,9 @@ impl<'a> Item<'a> {
             true => quote!(::core::mem::offset_of!(Self, #member)),
             false => quote!(0),
         });
+        let was = &self.was;
         quote! {
+            const WAS: #state::FormerNames = &[#(#was),*];
             const DEPTH: u32 = #state::depth_around(&[#(#types::DEPTH),*]);
             const MEMORY: #state::Memory<Self> = {
                 let parts = [#(#types::MEMORY.part(#offsets)),*];
@@ -197,12 +221,43 @@ impl<'a> Item<'a> {
             true => quote!(of_enum(#name, ::std::vec![#(#state::Variant::new(#cases)),*])),
             false => quote!(of_struct(#(#cases)*)),
         };
+        let options = self
+            .cases
+            .iter()
+            .enumerate()
+            .map(|(at, case)| self.options(at, case));
         quote! {
             fn layout() -> #state::Layout {
                 let _ = <Self as #state::State>::DEPTH;
-                #state::Layout::#layout
+                #state::Layout::#layout #(#options)*
             }
         }
+    }
+
+    /// The calls that add a case's former names and defaults to the layout.
+    fn options(&self, at: usize, case: &Case) -> TokenStream {
+        let (state, was) = (&self.state, &case.options.was);
+        let (some, none) = (
+            quote!(::core::option::Option::Some),
+            quote!(::core::option::Option::None),
+        );
+        let own =
+            (!was.is_empty()).then(|| quote!(.with_options((#at, #none), &[#(#was),*], #none)));
+        let fields = case
+            .parts()
+            .enumerate()
+            .filter_map(|(field, Part { ty, options, .. })| {
+                let was = &options.was;
+                let default = match &options.default {
+                    Some(value) => {
+                        quote_spanned!(ty.span()=> #some(|| #state::to_bytes::<#ty>(&(#value))))
+                    }
+                    None if was.is_empty() => return None,
+                    None => none.clone(),
+                };
+                Some(quote!(.with_options((#at, #some(#field)), &[#(#was),*], #default)))
+            });
+        quote!(#own #(#fields)*)
     }
 
     /// A `match` on `self`, with `arm` for each case and its position.
@@ -303,7 +358,7 @@ impl<'a> Item<'a> {
         });
         let position = self.matching(|case, _| {
             let some = quote!(::core::option::Option::Some);
-            let tries = case.each(|part @ Part { this, .. }| match part.is_position {
+            let tries = case.each(|part @ Part { this, .. }| match part.options.is_position {
                 true => quote!(#some(::core::convert::From::from(*#this))),
                 false => self.call(part, "body_position", quote!()),
             });

@@ -3,7 +3,7 @@
 //! This goes by spelling. A type behind an alias is still refused by the compiler, with the
 //! trait's general message.
 
-use syn::{Error, Field, GenericArgument, Ident, PathArguments, Type};
+use syn::{Error, GenericArgument, Ident, PathArguments, Type};
 
 const FLOAT: &str = "floats round differently between machines; use `Fx`";
 const SIZE: &str = "its size differs between wasm and native builds; use `u32` or `i32`";
@@ -14,22 +14,8 @@ const SHARED: &str = "it lets one entity change another; keep the value itself a
 const RECURSIVE: &str = "state cannot contain itself; keep the nodes in a `Vec` and their indices";
 const CONTAINERS: [&str; 6] = ["Box", "Option", "Vec", "VecDeque", "BTreeMap", "BTreeSet"];
 
-/// Checks a field of the type called `owner`.
-pub fn check(field: &Field, owner: &Ident) -> syn::Result<()> {
-    match field
-        .attrs
-        .iter()
-        .find(|attr| attr.path().is_ident("state") && !crate::expand::is_position(attr))
-    {
-        Some(attr) => Err(Error::new_spanned(
-            attr,
-            "a field has no options: every field is state. Keep what is only drawn in the view",
-        )),
-        None => check_type(&field.ty, owner),
-    }
-}
-
-fn check_type(ty: &Type, owner: &Ident) -> syn::Result<()> {
+/// Checks the type of a field of the type called `owner`.
+pub fn check_type(ty: &Type, owner: &Ident) -> syn::Result<()> {
     let refuse = |what: &str, why: &str| {
         Err(Error::new_spanned(
             ty,

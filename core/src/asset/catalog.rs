@@ -18,7 +18,10 @@ impl<T: 'static> State for Handle<T> {
     const MEMORY: Memory<Self> = Memory::copied();
 
     fn layout() -> Layout {
-        u16::layout()
+        // As the derive names it: with no path, and no parameters.
+        let path = std::any::type_name::<T>().split('<').next();
+        let name = path.and_then(|path| path.rsplit(':').next());
+        Layout::Handle(name.unwrap_or_default().into())
     }
 
     #[inline]

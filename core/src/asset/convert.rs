@@ -72,6 +72,12 @@ pub fn convert(layout: &Layout, node: &Node) -> Result<Value, Mistake> {
     match layout {
         Layout::Bool => scalar(node, "true or false", flag),
         Layout::Int(int) => whole(*int, node),
+        Layout::Handle(_) => convert(layout.stored(), node),
+        Layout::Notation(check) => {
+            let text = word(node.get_ref()).ok_or_else(|| expected("text in quotes", node))?;
+            check.0(&text).map_err(|cause| Mistake::new(node, cause))?;
+            Ok(Value::String(text))
+        }
         Layout::Fixed => scalar(
             node,
             "a number between -2147483648 and 2147483648",
@@ -200,7 +206,7 @@ fn by_name(fields: &[Field], table: &DeTable, node: &Node) -> Result<Fields, Mis
     }
     let value = |field: &Field, given| match given {
         Some((_, node)) => convert_field(field, node),
-        None => (left_out(&field.layout))
+        None => (field.default_value().or_else(|| left_out(&field.layout)))
             .ok_or_else(|| Mistake::new(node, format!("`{}` is missing", field.name))),
     };
     (fields.iter().zip(given))
@@ -238,7 +244,7 @@ fn variant(of: &str, variants: &[Variant], node: &Node) -> Result<Value, Mistake
         _ => return Err(expected(&format!("one of {}", known.join(", ")), node)),
     };
     let index = names::find(of, typed, &known).map_err(|cause| Mistake::new(node, cause))?;
-    let Variant { name, fields } = &variants[index];
+    let Variant { name, fields, .. } = &variants[index];
     let fields = match content {
         Some(content) => record(fields, content).map_err(|mistake| mistake.within(typed))?,
         None if fields.is_empty() => Fields::default(),

@@ -65,25 +65,34 @@ impl Folder {
     /// Lists the files of `game`: those in `assets/GAME` beside the program, as `export --native`
     /// leaves them, or else those in its crate.
     pub fn open(&self, game: &str) -> Result<Files, AssetError> {
+        self.open_under(game, None)
+    }
+
+    /// As [`open`](Self::open), with the files in `more` replacing them or added. Given those, the
+    /// game's own folder may be missing, as it is for a program that was copied alone.
+    #[doc(hidden)]
+    pub fn open_under(&self, game: &str, more: Option<&Path>) -> Result<Files, AssetError> {
         let files = self.built_in();
-        if cfg!(target_arch = "wasm32") || self.path.is_empty() {
+        if cfg!(target_arch = "wasm32") {
             return Ok(files);
         }
         let program = env::current_exe().unwrap_or_default();
         let shipped = program.with_file_name("assets").join(game);
         // Once a program is installed, its checkout may move on without it.
         let is_in_build = (program.ancestors()).any(|it| it.join("CACHEDIR.TAG").is_file());
-        match Path::new(self.path) {
+        let files = match Path::new(self.path) {
+            _ if self.path.is_empty() => Ok(files),
             _ if shipped.is_dir() => files.with_folder(&shipped),
             own if own.is_dir() && (is_in_build || self.built_in.is_empty()) => {
                 files.with_folder(own)
             }
-            _ if self.built_in.is_empty() => Err(AssetError::of_file(
+            _ if self.built_in.is_empty() && more.is_none() => Err(AssetError::of_file(
                 &shipped.to_string_lossy(),
                 format!("this folder of assets is missing, and so is {}", self.path),
             )),
             _ => Ok(files),
-        }
+        }?;
+        more.into_iter().try_fold(files, Files::with_folder)
     }
 }
 
@@ -365,6 +374,13 @@ mod tests {
                 .to_string()
         };
         assert!(error(folder(&[("a", ""), ("A", "")]).path()).contains("letter case"));
+        let (twins, more) = (folder(&[("a", ""), ("A", "")]), folder(&[("b", "")]));
+        let open = |own: &Path| {
+            let own = Folder::new(own.to_string_lossy().into_owned().leak(), &[]);
+            own.open_under("game", Some(more.path()))
+        };
+        assert!(open(twins.path()).is_err());
+        assert_eq!(open(&twins.path().join("gone")).unwrap().paths().count(), 1);
         let looped = folder(&[]);
         std::os::unix::fs::symlink(".", looped.path().join("again")).unwrap();
         assert!(error(looped.path()).contains("16 deep"));

@@ -9,6 +9,7 @@
 //! | a struct | a table, or its fields in order: a `Vec2` is `[x, y]` |
 //! | an enum | `"name"`, or `{ name = VALUES }` |
 //! | `Option`, `bool`, lists and maps | may be left out, for none, false or empty |
+//! | a field with `#[state(default)]` | may be left out, for that default |
 //!
 //! Keys and variants match whatever their letter case, hyphens and underscores. A file is UTF-8, or
 //! UTF-16 with a byte order mark, with any line ends; it is at most 16 MiB, and nests at most 80 deep.

@@ -4,6 +4,8 @@ use std::{cell::Cell, fmt, ops::Deref, sync::Arc};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
+use super::Value;
+
 /// The shape and the field names of a [`State`](super::State) type.
 // Replays store these variants by position: add new ones at the end, with a new replay format.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,7 +50,39 @@ pub enum Layout {
         /// Its variants in order.
         variants: Vec<Variant>,
     },
+    /// A `Handle` of the type with this name. It is stored as a `u16`.
+    #[doc(hidden)]
+    #[serde(skip)]
+    Handle(Name),
+    /// Text that this function checks, such as a command. It is stored as a `String`.
+    #[doc(hidden)]
+    #[serde(skip)]
+    Notation(Unstored<fn(&str) -> Result<(), String>>),
 }
+
+/// What a build knows of its own types, and no file holds. All are equal.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unstored<T>(pub T);
+
+impl<T> PartialEq for Unstored<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<T> Eq for Unstored<T> {}
+
+impl<T> std::hash::Hash for Unstored<T> {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
+/// What `#[state(was = "…")]` gave.
+#[doc(hidden)]
+pub type FormerNames = &'static [&'static str];
+/// Encodes what `#[state(default)]` gave.
+#[doc(hidden)]
+pub type EncodedDefault = Option<fn() -> Vec<u8>>;
 
 /// A field of a struct or of a variant.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -58,6 +92,19 @@ pub struct Field {
     pub name: Name,
     /// Its type.
     pub layout: Layout,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub was: Unstored<FormerNames>,
+    #[serde(skip)]
+    default: Unstored<EncodedDefault>,
+}
+
+impl Field {
+    /// Its value where a file has none, if the derive gave it one.
+    #[doc(hidden)]
+    pub fn default_value(&self) -> Option<Value> {
+        Value::from_bytes(&self.layout, &self.default.0?()).ok()
+    }
 }
 
 /// A variant of an enum.
@@ -68,6 +115,9 @@ pub struct Variant {
     pub name: Name,
     /// Its fields in order.
     pub fields: Vec<Field>,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub was: Unstored<FormerNames>,
 }
 
 /// The integer types, named as in Rust.
@@ -107,7 +157,7 @@ impl Layout {
 
     /// The layout of a struct with these fields.
     pub fn of_struct(name: &str, fields: impl IntoIterator<Item = (&'static str, Layout)>) -> Self {
-        let Variant { name, fields } = Variant::new(name, fields);
+        let Variant { name, fields, .. } = Variant::new(name, fields);
         Self::Struct { name, fields }
     }
 
@@ -118,6 +168,37 @@ impl Layout {
             variants,
         }
     }
+
+    /// Adds the derive's options of a variant, or of a field; a struct counts as variant 0.
+    #[doc(hidden)]
+    pub fn with_options(
+        mut self,
+        (variant, field): (usize, Option<usize>),
+        was: FormerNames,
+        default: EncodedDefault,
+    ) -> Self {
+        let field = match (&mut self, field) {
+            (Self::Struct { fields, .. }, Some(field)) => &mut fields[field],
+            (Self::Enum { variants, .. }, Some(field)) => &mut variants[variant].fields[field],
+            (Self::Enum { variants, .. }, None) => {
+                variants[variant].was.0 = was;
+                return self;
+            }
+            _ => return self,
+        };
+        (field.was.0, field.default.0) = (was, default);
+        self
+    }
+
+    /// This layout as a file holds it, at the top level.
+    #[doc(hidden)]
+    pub fn stored(&self) -> &Self {
+        match self {
+            Self::Handle(_) => &Self::Int(Int::U16),
+            Self::Notation(_) => &Self::String,
+            other => other,
+        }
+    }
 }
 
 impl Variant {
@@ -126,17 +207,20 @@ impl Variant {
         let field = |(name, layout): (&str, Layout)| Field {
             name: name.into(),
             layout,
+            was: Unstored::default(),
+            default: Unstored::default(),
         };
         Self {
             name: name.into(),
             fields: fields.into_iter().map(field).collect(),
+            was: Unstored::default(),
         }
     }
 }
 
 impl Serialize for Layout {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Self::serialize(self, serializer)
+        Self::serialize(self.stored(), serializer)
     }
 }
 

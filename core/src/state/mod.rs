@@ -32,7 +32,7 @@ mod tests;
 mod value;
 
 pub use instep_derive::State;
-pub use layout::{Field, Int, Layout, Name, Variant};
+pub use layout::{EncodedDefault, Field, FormerNames, Int, Layout, Name, Unstored, Variant};
 pub use memory::Memory;
 pub use paths::FieldDifference;
 pub(crate) use reader::Allowance;
@@ -87,6 +87,10 @@ use crate::{AnyId, Place};
 pub trait State: Sized + Send + Sync + 'static {
     /// The type's bare name, such as `"Fighter"`.
     const NAME: &'static str;
+
+    /// The names that it had before, by which a replay may know a kind of entity.
+    #[doc(hidden)]
+    const WAS: FormerNames = &[];
 
     /// Which short cuts the type's memory allows.
     #[doc(hidden)]

@@ -63,6 +63,7 @@ impl Value {
         Ok(match layout {
             Layout::Bool => Self::Bool(State::decode(input)?),
             Layout::Int(int) => decode_int(*int, input)?,
+            Layout::Handle(_) | Layout::Notation(_) => Self::decode(layout.stored(), input)?,
             Layout::Fixed => Self::Fixed(Fx::from_bits(State::decode(input)?)),
             Layout::Angle => Self::Angle(State::decode(input)?),
             Layout::Id => Self::Id(State::decode(input)?),
@@ -153,7 +154,8 @@ impl Value {
     }
 
     /// The whole number `number`, if `int` can hold it.
-    pub(crate) fn whole(int: Int, number: i128) -> Option<Self> {
+    #[doc(hidden)]
+    pub fn whole(int: Int, number: i128) -> Option<Self> {
         let range = int.range();
         range.contains(&number).then(|| match range.start() {
             0 => Self::Unsigned(int, number as u64),

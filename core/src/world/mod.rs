@@ -56,6 +56,7 @@ pub struct World<G: Game> {
     tick: Tick,
     seed: u64,
     edition: Edition,
+    rules_version: u32,
     settings: Arc<G::Settings>,
     assets: Arc<G::Assets>,
     seats: Seats<G>,
@@ -70,7 +71,19 @@ pub struct World<G: Game> {
 impl<G: Game> World<G> {
     /// Starts a match: the world at tick 0, after [`Game::start`].
     pub fn new(seed: u64, settings: G::Settings, assets: Arc<G::Assets>) -> Self {
-        Self::empty(seed, Arc::new(settings), assets).started()
+        Self::of_version(G::RULES, seed, settings, assets)
+    }
+
+    /// As [`new`](Self::new), under an earlier version of the rules.
+    pub(crate) fn of_version(
+        version: u32,
+        seed: u64,
+        settings: G::Settings,
+        assets: Arc<G::Assets>,
+    ) -> Self {
+        let mut world = Self::empty(seed, Arc::new(settings), assets);
+        world.rules_version = version;
+        world.started()
     }
 
     /// Another match with the same assets and, given none, the same settings.
@@ -98,6 +111,7 @@ impl<G: Game> World<G> {
             tick: Tick::ZERO,
             seed,
             edition: Edition::LATEST,
+            rules_version: G::RULES,
             settings,
             assets,
             seats: Seats::default(),
@@ -165,6 +179,21 @@ impl<G: Game> World<G> {
 
     /// The game's assets.
     pub fn assets(&self) -> &G::Assets {
+        &self.assets
+    }
+
+    /// The version of the rules that this match follows: [`Game::RULES`], or in a replay the one
+    /// that recorded it, back to [`Game::OLDEST_RULES`].
+    #[inline]
+    pub fn rules_version(&self) -> u32 {
+        self.rules_version
+    }
+
+    pub(crate) fn set_rules_version(&mut self, version: u32) {
+        self.rules_version = version;
+    }
+
+    pub(crate) fn shared_assets(&self) -> &Arc<G::Assets> {
         &self.assets
     }
 
@@ -320,6 +349,7 @@ impl<G: Game> World<G> {
         self.tick = source.tick;
         self.seed = source.seed;
         self.edition = source.edition;
+        self.rules_version = source.rules_version;
         if !Arc::ptr_eq(&self.settings, &source.settings) {
             self.settings = Arc::clone(&source.settings);
         }

@@ -15,12 +15,14 @@ fn duel(rules: &Rules, inputs: &[Vec<Pad>]) -> (Trial, u32) {
     (trial.with_ticks(ticks), ticks)
 }
 
-/// The whole file, with its header, hashes and snapshots, beside the inputs alone.
+/// The file with its header, hashes and snapshots, and all else but the assets, beside the inputs alone.
 pub fn size(rules: &Rules, inputs: &[Vec<Pad>]) -> anyhow::Result<Row> {
     let (trial, ticks) = duel(rules, inputs);
     let minutes = f64::from(ticks) / f64::from(60 * rules.tick_rate());
     let inputs = 2 * rules.neutral_input().len() * ticks as usize;
-    let figures = [trial.record()?.len(), inputs].map(|bytes| bytes as f64 / 1000.0 / minutes);
+    let (_, assets) = instep_replay::assets_file(rules, 0);
+    let figures =
+        [trial.record()?.len() - assets.len(), inputs].map(|bytes| bytes as f64 / 1000.0 / minutes);
     Ok(Row::new(
         "replay-size",
         "KB a minute",

@@ -14,6 +14,8 @@ pub const SNAPSHOT: u8 = 3;
 pub const END: u8 = 6;
 const MATCH: u8 = 64;
 const EDITION: u8 = 65;
+const PATCH: u8 = 66;
+const CLOSING: u8 = 67;
 
 /// Appends a frame that claims `length` bytes.
 pub fn with_frame(file: impl Into<Vec<u8>>, length: usize, part: &[u8]) -> Vec<u8> {
@@ -153,20 +155,39 @@ pub fn opening(header: &[u8]) -> Vec<u8> {
     with_begin(with_part(PREAMBLE, &(HEADER, packed(header))), 0, 0)
 }
 
+/// A file up to the Patch, which holds assets of no bytes.
+fn with_patch() -> Vec<u8> {
+    let start = with_part(PREAMBLE, &(HEADER, packed(&header())));
+    let assets = packed(&structure("", &[]));
+    with_part(start, &(PATCH, 1_u32, 1_u32, xxh3_64(&[]), Some(assets)))
+}
+
+const SEATS_AFTER_PLAY: [u8; 13] = [1, 1, 9, 0, 0, 0, 0, 0, 0, 0, 2, 4, 3];
+
 /// Appends three ticks: seat 0 joins with key 9 and steps 3, holds that, and then steps 4.
 fn with_play(file: Vec<u8>) -> Vec<u8> {
     let flags = vec![0b0101_1111_u8, 0b101];
     let bytes = vec![1_u8, 5, 1, 0, 0, 9, 0, 1, 3, 4];
-    let seats = [1, 1, 9, 0, 0, 0, 0, 0, 0, 0, 2, 4, 3];
     with_part(
         file,
-        &(TICKS, 3_u8, Some(world(3, &seats, 10).1), flags, bytes),
+        &(
+            TICKS,
+            3_u8,
+            Some(world(3, &SEATS_AFTER_PLAY, 10).1),
+            flags,
+            bytes,
+        ),
     )
 }
 
 #[test]
 fn the_documented_file_plays_and_is_what_a_recorder_writes() {
-    let file = with_part(with_play(opening(&header())), &END);
+    let (last, hash) = world(3, &SEATS_AFTER_PLAY, 10);
+    let file = with_play(with_begin(with_patch(), 0, 0));
+    let file = with_part(
+        with_part(file, &(CLOSING, 3_u32, hash, packed(&last))),
+        &END,
+    );
     let replay = Replay::from_bytes(file.clone()).unwrap();
     assert!(replay.is_complete() && replay.verify(&rules()).unwrap().is_none());
     let last = replay.last_world(&rules()).unwrap();
@@ -216,10 +237,7 @@ fn the_ticks_of_a_later_edition_are_read_but_not_played() {
 
 #[test]
 fn the_documented_identity_is_read_and_is_what_a_recorder_writes() {
-    let (id, start) = (
-        0x0102_0304_0506_0708_u64,
-        with_part(PREAMBLE, &(HEADER, packed(&header()))),
-    );
+    let (id, start) = (0x0102_0304_0506_0708_u64, with_patch());
     let file = with_begin(with_part(start, &(MATCH, id.to_le_bytes())), 0, 0);
     let match_id = |file| Replay::from_bytes(file).unwrap().match_id();
     assert_eq!(match_id(file.clone()).to_bits(), id);

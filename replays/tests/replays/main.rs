@@ -8,4 +8,5 @@ mod files;
 mod format;
 mod limits;
 mod orchard;
+mod patches;
 mod timeline;

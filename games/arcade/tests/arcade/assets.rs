@@ -40,9 +40,9 @@ fn other_assets_make_another_match_unless_the_rules_read_the_same() {
         .map(|it| it.file_name().into_string().unwrap());
     let name = recorded.filter(|it| it.ends_with(".replay")).min().unwrap();
     instep(&format!("replay verify {name} --assets patch")).ends_with(0);
-    instep(&format!("replay verify {name}"))
-        .ends_with(2)
-        .says("assets differ");
+    instep(&format!("replay verify {name}")).ends_with(0);
+    instep("sim fighter --seconds 2 --record plain").ends_with(0);
+    instep(&format!("replay diff {name} plain/{name}")).ends_with(1);
     instep("check fighter --seconds 1 --assets patch").ends_with(0);
     let golden = concat!(
         env!("CARGO_MANIFEST_DIR"),

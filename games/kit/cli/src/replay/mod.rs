@@ -1,5 +1,6 @@
 //! `replay …`: reading, verifying, comparing and watching recordings.
 
+mod archive;
 mod compare;
 mod read;
 #[cfg(feature = "window")]
@@ -24,6 +25,10 @@ pub enum ReplayCommand {
     Info(read::InfoArgs),
     /// Play a file again and compare every stored hash
     Verify(compare::VerifyArgs),
+    /// Verify every replay and resume every save in some folders, as a game's CI should
+    Check(archive::CheckArgs),
+    /// Keep the present assets for a replay that holds none, so that it outlives a change to them
+    Keep(archive::KeepArgs),
     /// List the hashes that its peer computed live
     Hashes(Source),
     /// Print the whole state at a tick, by entity and field
@@ -41,6 +46,8 @@ pub fn run(command: ReplayCommand, app: &App) -> anyhow::Result<Verdict> {
     match command {
         ReplayCommand::Info(args) => read::info(&args),
         ReplayCommand::Verify(args) => compare::verify(&args, app),
+        ReplayCommand::Check(args) => archive::check(&args, app),
+        ReplayCommand::Keep(args) => archive::keep(&args, app),
         ReplayCommand::Hashes(source) => read::hashes(&source),
         ReplayCommand::Show(args) => read::show(&args, app),
         ReplayCommand::Diff(args) => compare::diff(&args, app),

@@ -45,6 +45,7 @@ pub fn info(args: &InfoArgs) -> anyhow::Result<Verdict> {
             "rules": identity.rules,
             "tick_rate": identity.tick_rate,
             "assets": format!("{:016x}", identity.assets),
+            "holds_assets": replay.holds_assets(),
             "first_tick": first,
             "last_tick": last,
             "players": players,

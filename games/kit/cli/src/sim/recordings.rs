@@ -87,13 +87,16 @@ impl Recordings {
             .as_ref()
             .map(|folder| folder.join(format!("peer-{peer}.replay")));
         let output = Output {
-            file: path
-                .map(|path| files::create(&path).map(|(file, _)| file))
+            file: (path.as_ref())
+                .map(|path| files::create(path).map(|(file, _)| file))
                 .transpose()?,
             bytes: (peer.get() <= MOST_CHECKED).then(Vec::new),
         };
+        let recorder = Recorder::new(&self.rules, output);
         Ok(Recording {
-            recorder: Recorder::new(&self.rules, output),
+            recorder: path
+                .iter()
+                .fold(recorder, |it, path| it.with_assets_beside(path)),
             played: Vec::new(),
             last: Tick::ZERO,
             has_abandoned: false,

@@ -147,6 +147,7 @@ impl Recording {
         (file.rewind())
             .and_then(|()| io::copy(&mut file, &mut files::create(copy)?.0))
             .with_context(|| format!("cannot save {}", copy.display()))?;
+        instep_replay::keep_assets_beside(copy, &self.rules);
         Ok(())
     }
 
@@ -178,7 +179,7 @@ impl Journal for Recording {
     fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
         let recorder = self.recorder.get_or_insert_with(|| {
             let (path, (file, news)) = (self.path.clone(), Default::default());
-            Recorder::new(&self.rules, Output { path, file, news })
+            Recorder::new(&self.rules, Output { path, file, news }).with_assets_beside(&self.path)
         });
         if let Some(id) = self.next_id.take() {
             recorder.identify(id);

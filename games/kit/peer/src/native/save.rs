@@ -69,7 +69,9 @@ impl Save {
         let (id, tick) = (replay.match_id(), replay.last_tick());
         self.latest = Some((id, replay.last_world(&self.rules)?));
         let is_recording = replay.first_tick() < tick || replay.branches().len() > 0;
-        self.saved = (!is_recording).then_some((id, tick));
+        // What a patch has dropped from the match is then still in the old file.
+        let is_of_this_build = replay.identity() == self.rules.identity();
+        self.saved = (is_of_this_build && !is_recording).then_some((id, tick));
         self.resumed = Some(tick);
         Ok(())
     }
@@ -101,7 +103,7 @@ impl Save {
             return Ok(());
         };
         let (id, start) = (*id, now());
-        let mut recorder = Recorder::in_memory(&self.rules);
+        let mut recorder = Recorder::in_memory(&self.rules).with_assets_beside(&self.path);
         recorder.identify(id);
         recorder.begin(&**world, Origin::Founded);
         let written = recorder.finish().and_then(|bytes| self.replace(&bytes));
