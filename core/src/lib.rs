@@ -47,7 +47,7 @@ pub use dump::{Difference, Dump, DumpedEntity};
 pub use edition::Edition;
 pub use game::{Entity, Game};
 pub use id::{AnyId, Id};
-pub use input::{Button, Controls, Input, MAX_INPUT_BYTES, Pad};
+pub use input::{Button, Controls, Input, MAX_INPUT_BYTES, Opposites, Pad};
 pub use netplay::{Interest, Lag, Netplay, Outage, Pacing};
 pub use num::{Angle, Fx, Quat, Rect, Vec2, Vec3};
 pub use picture::{CueEvent, CueStage, Easing, Picture};

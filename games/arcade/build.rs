@@ -56,7 +56,7 @@ fn packages(here: &Path, out: &Path) -> Vec<Carried> {
     let direct = own_manifest
         .lines()
         .filter_map(|line| line.strip_prefix("[dependencies.")?.strip_suffix(']'));
-    let inner = "bench cli core derive import netcode peer physics physics-common physics3d replay server view window";
+    let inner = "bench cli core derive fighting import netcode peer physics physics-common physics3d replay server view window";
     let inner = Vec::from_iter(inner.split(' ').map(|name| format!("instep-{name}")));
     for name in direct.chain(inner.iter().map(String::as_str)) {
         let folders = [

@@ -4,7 +4,7 @@ mod pad;
 
 use std::ops::Deref;
 
-pub use pad::{Button, Pad};
+pub use pad::{Button, Opposites, Pad};
 
 use crate::State;
 
@@ -40,7 +40,8 @@ impl<I> Clone for Controls<'_, I> {
 impl<I> Copy for Controls<'_, I> {}
 
 impl<'a, I> Controls<'a, I> {
-    pub(crate) fn new(newest_first: &'a [I], neutral: &'a I) -> Self {
+    #[doc(hidden)]
+    pub fn new(newest_first: &'a [I], neutral: &'a I) -> Self {
         Self {
             newest_first,
             neutral,

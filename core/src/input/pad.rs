@@ -1,7 +1,7 @@
 //! The built-in input: a stick, two triggers and eight buttons.
 
 use super::{Controls, Input};
-use crate::{Fx, State, Vec2};
+use crate::{Edition, Fx, State, Vec2};
 
 /// One of a [`Pad`]'s buttons. By default the keys J, K, L and Space are `A` to `D`.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +40,20 @@ impl Button {
     const fn bit(self) -> u8 {
         1 << self as u8
     }
+}
+
+/// What the stick does while keys or buttons hold two opposite directions.
+#[doc(alias = "socd")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Opposites {
+    /// They cancel.
+    #[default]
+    Neutral,
+    /// Up beats down, and left and right cancel.
+    UpWins,
+    /// The one that was pressed later counts.
+    LastWins,
 }
 
 /// A gamepad, or a keyboard that stands in for one.
@@ -229,15 +243,53 @@ impl Controls<'_, Pad> {
         pairs.any(|pair| pair[0].down(button) && !pair[1].down(button))
     }
 
-    /// Whether the stick passed through these [directions](Pad::direction), in order, within the
-    /// last `ticks` ticks. A quarter-circle to the right is `[(0, -1), (1, -1), (1, 0)]`.
+    /// Whether the stick has just moved through these [directions](Pad::direction), within the last
+    /// `ticks` ticks. A quarter-circle to the right is `[(0, -1), (1, -1), (1, 0)]`.
+    ///
+    /// After each step it may be at rest, or next to that step or the following one, and nowhere
+    /// else. A direction that is given twice must be pushed twice. For charges, chords and a buffer,
+    /// there is `instep::fighting::CommandReader`.
+    ///
+    /// # Panics
+    /// If [`Game::INPUT_HISTORY`](crate::Game::INPUT_HISTORY) is too short for anybody to do it.
     #[doc(alias = "combo")]
     pub fn motion(&self, directions: &[(i32, i32)], ticks: u32) -> bool {
-        let mut earlier = self.history().iter().take(ticks as usize);
-        directions
+        let kept = self.history().len();
+        let mut earlier = self
+            .history()
             .iter()
-            .rev()
-            .all(|&step| earlier.any(|pad| pad.direction() == step))
+            .take(ticks as usize)
+            .map(Pad::direction);
+        if Edition::stepping() == Edition::First {
+            return (directions.iter().rev()).all(|&step| earlier.any(|at| at == step));
+        }
+        assert!(
+            kept == 0 || kept >= ticks as usize || kept > directions.len().max(2),
+            "a motion of {ticks} ticks needs `const INPUT_HISTORY: u32 = {ticks};` in the game"
+        );
+        let mut earlier = earlier.peekable();
+        let mut next = None;
+        directions.iter().rev().all(|&step| {
+            let is_near = |(x, y): (i32, i32), (to_x, to_y): (i32, i32)| {
+                x.abs_diff(to_x) + y.abs_diff(to_y) <= 1
+            };
+            let is_stray = |at: &(i32, i32)| match next {
+                _ if *at == step => false,
+                Some(next) if next == step => *at == (0, 0),
+                _ => {
+                    *at == (0, 0)
+                        || [Some(step), next]
+                            .into_iter()
+                            .flatten()
+                            .any(|it| it != (0, 0) && is_near(*at, it))
+                }
+            };
+            while earlier.next_if(is_stray).is_some() {}
+            let is_met = earlier.peek() == Some(&step);
+            while earlier.next_if_eq(&step).is_some() {}
+            next = Some(step);
+            is_met
+        })
     }
 }
 
@@ -268,6 +320,47 @@ mod tests {
         assert!(controls(&history).motion(&quarter_circle, 4));
         assert!(!controls(&history).motion(&quarter_circle, 3));
         assert!(!controls(&history).motion(&[(1, 0), (0, -1)], 4));
+    }
+
+    /// `played` and `motion` are in numpad notation, and `played` has a digit for each tick.
+    fn did(played: &str, motion: &str) -> bool {
+        let direction = |digit: u8| {
+            (
+                i32::from(digit - b'1') % 3 - 1,
+                i32::from(digit - b'1') / 3 - 1,
+            )
+        };
+        let pad = |(x, y): (i32, i32)| Pad::NEUTRAL.toward(Vec2::from_ints(x, y));
+        let mut history = Vec::from_iter(played.bytes().rev().map(direction).map(pad));
+        history.resize(16, Pad::NEUTRAL);
+        controls(&history).motion(&Vec::from_iter(motion.bytes().map(direction)), 15)
+    }
+
+    #[test]
+    fn a_motion_is_what_a_player_meant_and_an_old_replay_keeps_what_it_was() {
+        let meant = [
+            ("2233665", "236"),
+            ("12369", "236"),
+            ("6556", "66"),
+            ("656", "5656"),
+            ("6323", "623"),
+        ];
+        assert!(meant.iter().all(|(played, motion)| did(played, motion)));
+        let unmeant = [
+            ("214789346", "236"),
+            ("23644444444", "236"),
+            ("666", "66"),
+            ("636", "66"),
+        ];
+        assert!(!unmeant.iter().any(|(played, motion)| did(played, motion)));
+        let _released = Edition::First.enter();
+        assert!(unmeant.iter().all(|(played, motion)| did(played, motion)));
+    }
+
+    #[test]
+    #[should_panic = "needs `const INPUT_HISTORY: u32 = 15;`"]
+    fn a_motion_that_the_history_cannot_hold_is_an_error() {
+        controls(&[Pad::NEUTRAL; 2]).motion(&[(0, -1), (1, -1), (1, 0)], 15);
     }
 
     #[test]

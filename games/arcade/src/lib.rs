@@ -8,6 +8,8 @@
 #[doc = include_str!("../../../docs/assets.md")]
 #[doc = include_str!("../../../docs/shipping.md")]
 #[doc = include_str!("../../../docs/physics.md")]
+#[doc = include_str!("../../../docs/fighting.md")]
+#[doc = include_str!("../../../docs/patches.md")]
 #[doc = include_str!("../../../docs/determinism.md")]
 #[doc = include_str!("../../../docs/simulator.md")]
 #[doc = include_str!("../../../README.md")]

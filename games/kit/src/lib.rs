@@ -6,6 +6,7 @@
 //! | [`prelude`] | the rules: [`Game`], [`Entity`], [`State`], [`Fx`] | |
 //! | `physics` | bodies, contacts and ray casts | `physics` |
 //! | `physics3d` | the same in 3D, with vehicles and tracks | `physics3d` |
+//! | `fighting` | commands, frame data, cancels and hit stop | `fighting` |
 //! | `view` | drawing, sound and devices | `window` |
 //! | `import` | sprites and maps for the rules; the feature also lets a view draw them, and use sound files and fonts | `assets` |
 //! | `shell` | title screens and menus around matches | `window` |
@@ -38,6 +39,9 @@ pub use instep_core::{
 };
 #[doc(hidden)]
 pub use instep_core::{Place, num};
+#[cfg(feature = "fighting")]
+#[doc(inline)]
+pub use instep_fighting as fighting;
 #[cfg(feature = "assets")]
 #[doc(inline)]
 pub use instep_import as import;

@@ -26,6 +26,7 @@ impl App {
             players: V::PLAYERS.min(game.seats),
             buttons: V::BUTTONS,
             triggers: V::TRIGGERS,
+            opposites: V::OPPOSITES,
             training: V::TRAINING,
             view: Some(&const { backend::maker_of::<V>() }),
             ..game

@@ -305,11 +305,16 @@ impl Animation {
     /// What shows so many ticks after its start. It loops, unless its tag has a count of repeats:
     /// then it stays on its last frame.
     pub fn at(&self, ticks: u32) -> &Pose {
-        let ticks = match self.is_loop {
+        let tick = self.tick_at(ticks);
+        &self.poses[self.poses.partition_point(|(end, _)| *end <= tick)].1
+    }
+
+    /// The tick of its first run that [shows](Self::at) then.
+    pub fn tick_at(&self, ticks: u32) -> u32 {
+        match self.is_loop {
             true => ticks % self.ticks(),
             false => ticks.min(self.ticks() - 1),
-        };
-        &self.poses[self.poses.partition_point(|(end, _)| *end <= ticks)].1
+        }
     }
 }
 

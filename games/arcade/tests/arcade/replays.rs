@@ -139,3 +139,40 @@ fn the_recorded_fight_passes_check_and_takes_under_10_kb_a_minute() {
     .ends_with(0);
     assert!(open_replay("peer-1.replay").bytes().len() <= 2 * 10_000);
 }
+
+#[test]
+fn a_folder_of_old_files_is_checked_against_patched_assets() {
+    start_afresh();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let (old, patch) = (folder().join("old"), folder().join("patch/characters"));
+    fs::create_dir_all(&patch).unwrap();
+    instep("sim fighter --seconds 10 --record old/new").ends_with(0);
+    instep("replay check patch").ends_with(2);
+    fs::copy(
+        root.join("replays/golden/fighter.replay"),
+        old.join("first"),
+    )
+    .unwrap();
+    fs::write(old.join("notes.txt"), "of the final").unwrap();
+    let kestrel =
+        fs::read_to_string(root.join("games/fighter/assets/characters/kestrel.toml")).unwrap();
+    fs::write(
+        patch.join("kestrel.toml"),
+        kestrel.replace("damage = ", "damage = 1"),
+    )
+    .unwrap();
+    fs::write(patch.join("auk.toml"), kestrel.replace("Kestrel", "Auk")).unwrap();
+    let report = answer("replay check old --assets patch --json", 0);
+    assert_eq!(report["files"].as_array().unwrap().len(), 3, "{report}");
+
+    // Only assets on which a file plays are kept for it.
+    instep("replay keep old/first patch --assets patch").ends_with(2);
+    instep("replay keep old/new/peer-1.replay patch --assets patch")
+        .ends_with(2)
+        .says("holds its assets");
+    let kept = instep("replay keep old/first patch").ends_with(0).stdout();
+    assert!(folder().join(kept.trim()).is_file());
+
+    fs::write(old.join("cut.replay"), "instep").unwrap();
+    assert_eq!(answer("replay check old --json", 1)["failed"], 1);
+}

@@ -1,12 +1,13 @@
 //! The first phase: a fighter reads its pad, goes on with its action or starts one, and moves.
 
+use instep::fighting::HitStop;
 use instep::prelude::*;
 
 use super::combat::{THROW_BREAK_TICKS, THROW_TICKS};
-use super::command::{self, Request};
+use super::first_rules::{self, Request};
 use super::{
-    Action, Character, Cue, Dash, FULL_METER, Fight, Fighter, Guard, Message, Move, Rank, Referee,
-    Shot, Side, Stage,
+    Action, Character, Cue, Dash, FULL_METER, Fight, Fighter, Message, Move, Rank, Referee, Shot,
+    Side, Stage,
 };
 
 const GRAVITY: Fx = fx!(0.9);
@@ -17,7 +18,7 @@ const LAND_TICKS: u16 = 3;
 const PARTED_TICKS: u16 = 16;
 const DOWN_TICKS: u16 = 24;
 const RISE_TICKS: u16 = 16;
-const SUPER_FLASH_TICKS: u8 = 32;
+const SUPER_FLASH: HitStop = HitStop::new(32);
 /// After a knockout, time passes this many times slower.
 const SLOW_MOTION: u32 = 3;
 
@@ -28,13 +29,15 @@ impl Fighter {
         };
         let pad = cx.input(self.seat);
         let is_live = referee.stage.is_live();
-        if is_live {
+        if cx.rules_version() > 1 {
+            self.commands.read(pad, self.hit_stop);
+        } else if is_live {
             self.request = Request::read(pad, self.facing).or(self.request);
-        } else {
+        }
+        if !is_live {
             self.use_menu(referee, cx);
         }
-        if self.freeze > 0 {
-            self.freeze -= 1;
+        if self.hit_stop.holds() {
             return;
         }
         let slowness = if referee.is_slow_motion() {
@@ -61,7 +64,7 @@ impl Fighter {
         } else {
             self.length(data)?.saturating_sub(self.frame)
         };
-        Some(left.saturating_add(self.freeze.into()))
+        Some(left.saturating_add(self.hit_stop.ticks().into()))
     }
 
     /// Whether it is on its feet with nothing to finish.
@@ -75,8 +78,8 @@ impl Fighter {
             Action::Dash(side) => Some(self.dash(side, data).ticks),
             Action::Squat(_) => Some(SQUAT_TICKS),
             Action::Land => Some(LAND_TICKS),
-            Action::Attack(attack) => Some(data.moves[attack].total()),
-            Action::Throw(attack) => Some(THROW_TICKS + data.moves[attack].recovery),
+            Action::Attack(attack) => Some(data.moves[attack].frames.total),
+            Action::Throw(attack) => Some(THROW_TICKS + data.moves[attack].frames.recovery()),
             Action::Parted => Some(PARTED_TICKS),
             Action::Stunned { ticks, .. } => Some(ticks.saturating_add(1)),
             Action::Down if self.health > 0 => Some(DOWN_TICKS),
@@ -117,9 +120,7 @@ impl Fighter {
     fn stand_ready(&mut self, stage: Stage, cx: &mut Cx<'_, Fight>) {
         (self.combo, self.combo_damage, self.juggles) = (0, 0, 0);
         self.velocity = Vec2::ZERO;
-        if let Some((_, rival)) = cx.others::<Self>().next() {
-            self.facing = self.side_of(rival).unwrap_or(self.facing);
-        }
+        self.facing = self.rival_side(cx);
         match stage {
             Stage::Practice => {
                 let full = self.data(cx.assets()).health;
@@ -133,47 +134,55 @@ impl Fighter {
     }
 
     fn obey(&mut self, pad: Controls<'_, Pad>, cx: &mut Cx<'_, Fight>) {
-        if let Some(request) = self.request {
-            self.request = if self.grant(request, cx) {
+        self.request = match self.grant(cx) {
+            Some(attack) => {
+                self.commands.take(&attack.command);
                 None
-            } else {
-                request.aged()
-            };
-        }
+            }
+            None => self.request.and_then(Request::aged),
+        };
         if self.is_free() {
             self.steer(pad, cx);
         }
     }
 
-    /// Does what was asked for, if that is possible now.
-    fn grant(&mut self, request: Request, cx: &mut Cx<'_, Fight>) -> bool {
-        let moves = &self.data(cx.assets()).moves;
-        let mut asked = moves.iter().filter(|(_, attack)| request.asks_for(attack));
-        if self.action == Action::Held {
-            let breaks = self.frame <= THROW_BREAK_TICKS
-                && asked.any(|(_, attack)| attack.guard == Guard::Throw);
-            if breaks {
-                self.break_throw(cx);
-            }
-            return breaks;
+    /// The move that its player asks for, of those that pass `test`.
+    fn asked_for(&self, cx: &Cx<'_, Fight>, test: impl Fn(&Move) -> bool) -> Option<Handle<Move>> {
+        let moves = self.data(cx.assets()).moves.iter();
+        let commands = moves
+            .filter(|(_, it)| test(it))
+            .map(|(handle, it)| (handle, &it.command));
+        match self.request {
+            Some(request) => request.choose(commands),
+            None => self.commands.choose(commands, self.rival_side(cx)),
         }
-        let best = asked
-            .filter(|(_, attack)| self.can_afford(attack, cx))
-            .max_by_key(|(_, attack)| attack.stick);
-        let Some((handle, attack)) = best.filter(|(_, attack)| self.may_start(attack, cx)) else {
-            return false;
-        };
+    }
+
+    /// Does what is asked for, if that is possible now.
+    fn grant<'a>(&mut self, cx: &mut Cx<'a, Fight>) -> Option<&'a Move> {
+        let moves = &self.data(cx.assets()).moves;
+        if self.action == Action::Held {
+            let throw =
+                (self.asked_for(cx, Move::is_throw)).filter(|_| self.frame <= THROW_BREAK_TICKS)?;
+            self.break_throw(cx);
+            return Some(&moves[throw]);
+        }
+        let handle = self.asked_for(cx, |attack| self.can_afford(attack, cx))?;
+        let attack = Some(&moves[handle]).filter(|attack| self.may_start(attack, cx))?;
         self.begin(Action::Attack(handle));
         if !attack.air {
             self.velocity = Vec2::ZERO;
+            if cx.rules_version() > 1 {
+                self.facing = self.rival_side(cx);
+            }
         }
         if attack.rank == Rank::Super {
-            (self.meter, self.freeze) = (0, SUPER_FLASH_TICKS);
-            self.tell_rival(Message::Freeze(SUPER_FLASH_TICKS), cx);
+            (self.meter, self.hit_stop) = (0, SUPER_FLASH);
+            self.tell_rival(Message::Freeze(SUPER_FLASH), cx);
             cx.cue(Cue::Super(self.seat));
         }
         self.perform(handle, cx);
-        true
+        Some(attack)
     }
 
     fn can_afford(&self, attack: &Move, cx: &Cx<'_, Fight>) -> bool {
@@ -186,14 +195,19 @@ impl Fighter {
         let Some(current) = self.attack(cx.assets()) else {
             return self.is_free() || self.action == Action::Jump;
         };
-        let outranks = next.rank > current.rank || (current.chains && next.rank == current.rank);
-        self.connected && outranks && next.guard != Guard::Throw
+        let frame = self.frame_of_move(cx.assets());
+        let cancels = current
+            .cancels
+            .iter()
+            .any(|it| it.allows(&next.rank, frame, self.connected));
+        cancels && !next.is_throw()
+            || frame < current.frames.startup() && self.commands.completes_chord(&next.command)
     }
 
     /// Does what the frame data has for this frame of a move.
     fn perform(&mut self, handle: Handle<Move>, cx: &mut Cx<'_, Fight>) {
         let attack = &self.data(cx.assets()).moves[handle];
-        let active = attack.active_frames();
+        let active = attack.frames.active();
         if let Some(lunge) = attack.lunge {
             let holds =
                 lunge.velocity.y == Fx::ZERO && (lunge.frame..active.end).contains(&self.frame);
@@ -201,11 +215,7 @@ impl Fighter {
                 self.velocity = self.facing.turn(lunge.velocity);
             }
         }
-        if !active.contains(&self.frame) {
-            return;
-        }
-        let into_active = self.frame - active.start;
-        if into_active.is_multiple_of(attack.repeat.unwrap_or(attack.active)) {
+        if attack.frames.begins_hit(self.frame) {
             self.spent = false;
             if attack.shot.is_some() {
                 cx.spawn(Shot::cast_by(self, handle));
@@ -222,7 +232,10 @@ impl Fighter {
         let action = match y {
             1 => Action::Squat(x as i8),
             -1 => Action::Crouch,
-            _ => command::double_tapped(pad).map_or(Action::Stand, Action::Dash),
+            _ if cx.rules_version() == 1 => {
+                first_rules::dash(pad).map_or(Action::Stand, Action::Dash)
+            }
+            _ => self.take_dash(data).map_or(Action::Stand, Action::Dash),
         };
         if action != self.action {
             self.begin(action);
@@ -240,9 +253,19 @@ impl Fighter {
         }
     }
 
+    fn take_dash(&mut self, data: &Character) -> Option<Side> {
+        let dashes = [
+            (self.facing, &data.dash.command),
+            (-self.facing, &data.back_dash.command),
+        ];
+        let side = self.commands.choose(dashes, self.facing)?;
+        self.commands.take(&self.dash(side, data).command);
+        Some(side)
+    }
+
     fn travel(&mut self, slowness: u32, cx: &mut Cx<'_, Fight>) {
         if let Action::Dash(side) = self.action {
-            let Dash { speed, ticks } = self.dash(side, self.data(cx.assets()));
+            let Dash { speed, ticks, .. } = self.dash(side, self.data(cx.assets()));
             let left = i32::from(ticks) + 1 - i32::from(self.frame);
             self.velocity.x = speed * Fx::ratio(left, ticks.into()) * side.sign();
         }

@@ -43,8 +43,9 @@ pub fn play(world: &World<Fight>, seat: Seat, tick: Tick) -> Option<Pad> {
     let time = tick.get().wrapping_add(7 * u32::from(seat.get()));
     let mut dice =
         Chance::new(world.seed() ^ (u64::from(time / BEAT_TICKS) << 8 | u64::from(seat.get())));
-    let gap =
-        (me.position.x - rival.position.x).abs() - me.data(roster).girth - rival.data(roster).girth;
+    let gap = (me.position.x - rival.position.x).abs()
+        - me.data(roster).push.max.x
+        - rival.data(roster).push.max.x;
     let (attention, whim) = (dice.below(100), dice.below(100));
     let bot = Bot {
         me,
@@ -134,7 +135,7 @@ impl Bot<'_> {
             return Some(self.mash(REST, Button::D));
         }
         let threat = self.rival.attack(self.roster)?;
-        if self.rival.frame >= threat.active_frames().end
+        if self.rival.frame >= threat.frames.active().end
             && self.me.is_free()
             && self.gap < HEAVY_RANGE
         {

@@ -3,6 +3,7 @@
 //! An attacker only reports a blow. The victim decides whether it was blocked and what it costs,
 //! and as both look at the same picture, two blows on one tick trade.
 
+use instep::fighting::{BoxKind, HitStop, Phase, contact};
 use instep::prelude::*;
 
 use super::{Action, Character, Cue, Fight, Fighter, Guard, Impact, Move, Rank, Side, Stage};
@@ -34,8 +35,8 @@ pub enum Message {
     Grabbed,
     /// Your throw was broken.
     Broken,
-    /// Stand still for this many ticks.
-    Freeze(u8),
+    /// Stand still for this long.
+    Freeze(HitStop),
     /// From the referee: a new stage has begun.
     Enter(Stage),
 }
@@ -62,30 +63,22 @@ impl Fighter {
         let Action::Attack(handle) = self.action else {
             return;
         };
-        let Some(hit_box) = self.hit_box(cx.assets()).filter(|_| !self.spent) else {
+        let Some((rival_id, rival)) = cx.others::<Self>().next().filter(|_| !self.spent) else {
             return;
         };
-        let Some((rival_id, rival)) = cx.others::<Self>().next() else {
-            return;
-        };
-        let Some(at) = rival.struck_at(hit_box, cx) else {
+        let reaches = |kind| rival.struck_at(self.boxes(kind, cx.assets()), cx);
+        if reaches(BoxKind::Throw).is_some() && rival.can_be_thrown() {
+            return cx.send(cx.id_of(self), Message::Caught(handle));
+        }
+        let Some(at) = reaches(BoxKind::Hit) else {
             return;
         };
         let attack = &self.data(cx.assets()).moves[handle];
-        if attack.guard == Guard::Throw {
-            if rival.can_be_thrown() {
-                cx.send(cx.id_of(self), Message::Caught(handle));
-            }
-            return;
-        }
-        (self.connected, self.spent, self.freeze) = (true, true, attack.hit_stop);
+        (self.connected, self.spent, self.hit_stop) = (true, true, attack.hit_stop);
         if attack.rank != Rank::Super {
             self.gain_meter(attack.damage);
         }
-        let next_hit = attack
-            .repeat
-            .map(|period| ((self.frame - attack.startup) / period + 1) * period);
-        let is_last = next_hit.is_none_or(|into_active| into_active >= attack.active);
+        let is_last = attack.frames.hits().all(|first| first <= self.frame);
         let blow = Blow {
             character: self.character,
             attack: handle,
@@ -96,11 +89,13 @@ impl Fighter {
         cx.send(rival_id, Message::Blow(blow));
     }
 
-    /// Where `hit_box` reaches it, if blows count now.
-    pub(super) fn struck_at(&self, hit_box: Rect, cx: &Cx<'_, Fight>) -> Option<Vec2> {
-        let overlap = self
-            .hurt_boxes(cx.assets())
-            .find_map(|hurt| hurt.intersection(hit_box))?;
+    /// Where `hits` reach it, if blows count now.
+    pub(super) fn struck_at(
+        &self,
+        hits: impl IntoIterator<Item = Rect>,
+        cx: &Cx<'_, Fight>,
+    ) -> Option<Vec2> {
+        let overlap = contact(hits, self.boxes(BoxKind::Hurt, cx.assets()))?;
         Stage::of(cx).is_live().then(|| overlap.center())
     }
 
@@ -137,7 +132,7 @@ impl Fighter {
                 }
                 Message::Grabbed => self.be_grabbed(cx),
                 Message::Broken => self.part(),
-                Message::Freeze(ticks) => self.freeze = self.freeze.max(ticks),
+                Message::Freeze(ticks) => self.hit_stop = self.hit_stop.max(ticks),
                 _ => {}
             }
         }
@@ -156,8 +151,8 @@ impl Fighter {
             rank: attack.rank,
         };
         let (x, y) = cx.input(self.seat).direction();
-        self.freeze = attack.hit_stop;
-        if self.is_on_guard() && x == -self.facing.sign() && stops(attack.guard, y < 0) {
+        self.hit_stop = attack.hit_stop;
+        if self.is_on_guard() && x == -self.facing.sign() && stops(attack, y < 0) {
             let chip = if attack.rank >= Rank::Special {
                 attack.damage / CHIP_DIVISOR
             } else {
@@ -174,7 +169,7 @@ impl Fighter {
         }
         let is_counter = self
             .attack(cx.assets())
-            .is_some_and(|own| self.frame < own.active_frames().end);
+            .is_some_and(|own| own.frames.phase(self.frame) != Phase::Recovery);
         self.lose_health(attack.damage, is_counter, Stage::of(cx));
         self.reel(blow, is_counter, cx);
         cx.cue(if is_counter {
@@ -235,7 +230,7 @@ impl Fighter {
             .juggles
             .saturating_add((self.action == Action::Launched && blow.is_last).into());
         self.facing = -blow.toward;
-        self.begin(if attack.guard == Guard::Throw {
+        self.begin(if attack.is_throw() {
             Action::Tossed
         } else {
             Action::Launched
@@ -244,13 +239,13 @@ impl Fighter {
 
     fn hold_still(&mut self, action: Action) {
         self.begin(action);
-        (self.velocity, self.freeze) = (Vec2::ZERO, 0);
+        (self.velocity, self.hit_stop) = (Vec2::ZERO, HitStop::NONE);
     }
 
     /// A fighter who was reaching for a throw of their own breaks the rival's.
     fn be_grabbed(&mut self, cx: &mut Cx<'_, Fight>) {
         let is_reaching =
-            |own: &Move| own.guard == Guard::Throw && self.frame < own.active_frames().end;
+            |own: &Move| own.is_throw() && own.frames.phase(self.frame) != Phase::Recovery;
         if matches!(self.action, Action::Throw(_))
             || self.attack(cx.assets()).is_some_and(is_reaching)
         {
@@ -286,7 +281,7 @@ impl Fighter {
             self.facing = -self.facing;
         }
         let throw = &self.data(cx.assets()).moves[attack];
-        self.freeze = throw.hit_stop;
+        self.hit_stop = throw.hit_stop;
         self.gain_meter(throw.damage);
         let blow = Blow {
             character: self.character,
@@ -303,11 +298,11 @@ impl Fighter {
     }
 }
 
-fn stops(guard: Guard, crouching: bool) -> bool {
-    match guard {
+fn stops(attack: &Move, crouching: bool) -> bool {
+    match attack.guard {
+        _ if attack.is_throw() => false,
         Guard::Mid => true,
         Guard::High => !crouching,
         Guard::Low => crouching,
-        Guard::Throw => false,
     }
 }

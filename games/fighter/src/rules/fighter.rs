@@ -1,11 +1,10 @@
 //! A fighter's state, and what others can ask of it.
 
-use std::ops::Neg;
-
+use instep::fighting::{BoxKind, CommandReader, HitStop, Side};
 use instep::prelude::*;
 
-use super::command::Request;
-use super::{Character, Fight, Message, Move, Rank, Roster, SEATS, Stick};
+use super::first_rules::Request;
+use super::{Character, Fight, Message, Move, Rank, Roster, SEATS};
 
 /// The meter that a super move costs, and the most that a fighter can hold.
 pub const FULL_METER: u16 = 1000;
@@ -13,73 +12,6 @@ pub const FULL_METER: u16 = 1000;
 const MARK: Fx = fx!(130);
 /// A falling fighter can be hit this many times.
 const MOST_JUGGLES: u8 = 3;
-
-/// Left or right.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
-    /// Toward negative x.
-    Left,
-    /// Toward positive x.
-    Right,
-}
-
-impl Side {
-    /// −1 or 1.
-    pub fn sign(self) -> i32 {
-        match self {
-            Self::Left => -1,
-            Self::Right => 1,
-        }
-    }
-
-    pub(super) fn of_sign(sign: i32) -> Option<Self> {
-        match sign {
-            ..0 => Some(Self::Left),
-            0 => None,
-            1.. => Some(Self::Right),
-        }
-    }
-
-    /// The side on which `seat` starts.
-    pub fn home_of(seat: Seat) -> Self {
-        if seat == SEATS[0] {
-            Self::Left
-        } else {
-            Self::Right
-        }
-    }
-
-    /// A vector given for facing right, as it is when facing this way.
-    pub fn turn(self, vector: Vec2) -> Vec2 {
-        if self == Self::Right {
-            vector
-        } else {
-            vector.mirrored()
-        }
-    }
-
-    /// A box of the frame data, for something at `position` that faces this way.
-    pub fn place(self, rect: Rect, position: Vec2) -> Rect {
-        (if self == Self::Right {
-            rect
-        } else {
-            rect.mirrored()
-        })
-        .translated(position)
-    }
-}
-
-impl Neg for Side {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        if self == Self::Right {
-            Self::Left
-        } else {
-            Self::Right
-        }
-    }
-}
 
 /// What a fighter is doing.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
@@ -142,8 +74,9 @@ pub struct Fighter {
     pub action: Action,
     /// How far into the action it is, from 1.
     pub frame: u16,
-    /// Ticks of hit-stop left.
-    pub freeze: u8,
+    /// What is left of the freeze on contact.
+    #[state(was = "freeze")]
+    pub hit_stop: HitStop,
     /// At 0 the round is lost.
     pub health: u16,
     /// Toward a super move.
@@ -161,6 +94,8 @@ pub struct Fighter {
     pub(super) connected: bool,
     /// The hit box has had its hit.
     pub(super) spent: bool,
+    #[state(default)]
+    pub(super) commands: CommandReader,
     pub(super) request: Option<Request>,
 }
 
@@ -180,10 +115,19 @@ impl Entity<Fight> for Fighter {
     }
 }
 
+/// The side on which `seat` starts.
+pub fn home_of(seat: Seat) -> Side {
+    if seat == SEATS[0] {
+        Side::Left
+    } else {
+        Side::Right
+    }
+}
+
 impl Fighter {
     /// A fresh fighter on its mark.
     pub fn new(seat: Seat, character: Handle<Character>, roster: &Roster) -> Self {
-        let home = Side::home_of(seat);
+        let home = home_of(seat);
         Self {
             seat,
             character,
@@ -192,7 +136,7 @@ impl Fighter {
             facing: -home,
             action: Action::Stand,
             frame: 1,
-            freeze: 0,
+            hit_stop: HitStop::NONE,
             health: roster.characters[character].health,
             meter: 0,
             combo: 0,
@@ -202,6 +146,7 @@ impl Fighter {
             juggles: 0,
             connected: false,
             spent: false,
+            commands: CommandReader::new(roster.leniency),
             request: None,
         }
     }
@@ -231,7 +176,7 @@ impl Fighter {
             Action::Crouch | Action::Stunned { crouched: true, .. }
         ) || self
             .attack(roster)
-            .is_some_and(|attack| attack.stick == Some(Stick::Down) && !attack.air)
+            .is_some_and(|attack| matches!(attack.command.directions(), [1..=3]) && !attack.air)
     }
 
     /// Whether it is reeling from a hit, so that another would make a combo.
@@ -245,51 +190,54 @@ impl Fighter {
 
     /// Whether it stands still in the flash that opens a super move.
     pub fn is_flashing(&self, roster: &Roster) -> bool {
-        self.freeze > 0
+        self.hit_stop.is_on()
             && self.frame == 1
             && self
                 .attack(roster)
                 .is_some_and(|attack| attack.rank == Rank::Super)
     }
 
-    /// The box with which it can hit on this tick.
-    pub fn hit_box(&self, roster: &Roster) -> Option<Rect> {
-        let attack = self.attack(roster)?;
-        (attack.shot.is_none() && attack.active_frames().contains(&self.frame))
-            .then(|| self.facing.place(attack.hit, self.position))
-    }
-
-    /// The boxes in which it can be hit on this tick: the body, then an outstretched limb.
-    pub fn hurt_boxes(&self, roster: &Roster) -> impl Iterator<Item = Rect> + use<> {
-        let (hurt, attack) = (&self.data(roster).hurt, self.attack(roster));
-        let body = match (self.is_airborne(), self.is_crouching(roster)) {
-            (true, _) => hurt.air,
-            (false, true) => hurt.crouch,
-            (false, false) => hurt.stand,
-        };
-        let limb = attack
-            .filter(|attack| self.frame >= attack.startup)
-            .and_then(|attack| attack.hurt);
-        let boxes = if self.is_invincible(attack) {
-            [None; 2]
-        } else {
-            [Some(body), limb]
-        };
+    /// Its boxes of one kind on this tick: the body's, then those of its move.
+    pub fn boxes<'a>(
+        &self,
+        kind: BoxKind,
+        roster: &'a Roster,
+    ) -> impl Iterator<Item = Rect> + Clone + use<'a> {
+        let (data, attack) = (self.data(roster), self.attack(roster));
+        let frame = self.frame_of_move(roster);
+        let mut of_move = attack.map(|attack| attack.frames.boxes(kind, frame));
+        let mut body = None;
+        match kind {
+            BoxKind::Hit if attack.is_some_and(|it| it.shot.is_some()) || frame < self.frame => {
+                of_move = None
+            }
+            BoxKind::Hurt if self.is_invincible(roster) => of_move = None,
+            BoxKind::Hurt if self.is_airborne() => body = Some(data.hurt.air),
+            BoxKind::Hurt if self.is_crouching(roster) => body = Some(data.hurt.crouch),
+            BoxKind::Hurt => body = Some(data.hurt.stand),
+            BoxKind::Push if self.action == Action::Tossed => {}
+            BoxKind::Push => {
+                body = (of_move.take().and_then(|mut it| it.next())).or(Some(data.push))
+            }
+            BoxKind::Hit | BoxKind::Throw => {}
+        }
         let (facing, position) = (self.facing, self.position);
-        boxes
-            .into_iter()
-            .flatten()
-            .map(move |rect| facing.place(rect, position))
+        (body.into_iter().chain(of_move.into_iter().flatten()))
+            .map(move |it| facing.place(it, position))
     }
 
-    fn is_invincible(&self, attack: Option<&Move>) -> bool {
+    /// A move that ends in the air stays on its last frame.
+    pub(super) fn frame_of_move(&self, roster: &Roster) -> u16 {
+        (self.attack(roster)).map_or(self.frame, |attack| self.frame.min(attack.frames.total))
+    }
+
+    fn is_invincible(&self, roster: &Roster) -> bool {
         match self.action {
             Action::Throw(_) | Action::Held | Action::Parted => true,
             Action::Tossed | Action::Down | Action::Rise => true,
             Action::Launched => self.juggles >= MOST_JUGGLES,
-            _ => attack
-                .and_then(|attack| attack.invincible)
-                .is_some_and(|last| self.frame <= last),
+            _ => (self.attack(roster).and_then(|attack| attack.invincible))
+                .is_some_and(|frames| frames.contains(self.frame)),
         }
     }
 
@@ -302,8 +250,9 @@ impl Fighter {
         self.meter = self.meter.saturating_add(gain).min(FULL_METER);
     }
 
-    /// The side that `other` is on, unless it is straight above or below.
-    pub(super) fn side_of(&self, other: &Self) -> Option<Side> {
-        Side::of_sign((other.position.x - self.position.x).signum().to_int())
+    /// The side that the rival is on, or if they are straight above or below, the way it looks.
+    pub(super) fn rival_side(&self, cx: &Cx<'_, Fight>) -> Side {
+        let rival = cx.others::<Self>().next();
+        (rival.and_then(|(_, it)| Side::of(it.position.x - self.position.x))).unwrap_or(self.facing)
     }
 }

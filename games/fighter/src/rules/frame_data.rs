@@ -1,7 +1,6 @@
 //! Characters and their moves. Boxes are given for a fighter at the origin who faces right.
 
-use std::ops::Range;
-
+use instep::fighting::{Cancel, Command, FrameData, Frames, HitStop, Leniency};
 use instep::prelude::*;
 
 use super::BUTTONS;
@@ -11,6 +10,8 @@ use super::BUTTONS;
 pub struct Roster {
     /// In the order of the select screen.
     pub characters: Catalog<Character>,
+    /// How exactly commands must be done.
+    pub leniency: Leniency,
 }
 
 impl Assets for Roster {
@@ -22,6 +23,7 @@ impl Assets for Roster {
             .map(|path| Character::parse(path, files.get(path)?));
         Ok(Self {
             characters: characters.collect::<Result<_, _>>()?,
+            leniency: files.parse("commands.toml")?,
         })
     }
 }
@@ -41,12 +43,12 @@ pub struct Character {
     pub back_walk: Fx,
     /// Velocity at the start of a forward jump.
     pub jump: Vec2,
-    /// Forward, forward.
+    /// Toward the rival.
     pub dash: Dash,
-    /// Back, back.
+    /// Away from the rival.
     pub back_dash: Dash,
-    /// Half the width of the push box.
-    pub girth: Fx,
+    /// The push box, unless a move has one.
+    pub push: Rect,
     /// Where the body can be hit.
     pub hurt: HurtBoxes,
     /// Everything that a button can do.
@@ -56,6 +58,8 @@ pub struct Character {
 /// A burst of speed that fades to nothing.
 #[derive(State, Clone, Copy, Debug)]
 pub struct Dash {
+    /// What asks for it.
+    pub command: Command,
     /// The speed on its first tick.
     pub speed: Fx,
     /// How long it lasts.
@@ -78,64 +82,45 @@ pub struct HurtBoxes {
 pub struct Move {
     /// Shown in training.
     pub name: String,
-    /// The button that asks for it.
-    pub button: Button,
-    /// What the stick must do as well.
-    pub stick: Option<Stick>,
+    /// What asks for it. With the stick down, the fighter crouches during the move.
+    pub command: Command,
     /// Whether it is done in a jump, and not on the floor.
     pub air: bool,
-    /// What it cancels into.
+    /// How big a move it is.
     pub rank: Rank,
-    /// Whether it also cancels into moves of its own rank.
-    pub chains: bool,
     /// How the view animates it.
     pub style: Style,
-    /// Its first active frame.
-    pub startup: u16,
-    /// How many frames can hit.
-    pub active: u16,
-    /// How many frames follow those.
-    pub recovery: u16,
-    /// It hits anew after this many active frames.
-    pub repeat: Option<u16>,
-    /// Nothing can hit it up to and including this frame.
-    pub invincible: Option<u16>,
+    /// Its length and boxes. Hurt boxes add to the body's.
+    pub frames: FrameData,
+    /// When other moves can cut it short. A throw never can.
+    pub cancels: Vec<Cancel<Rank>>,
+    /// When nothing can hit it.
+    pub invincible: Option<Frames>,
     /// How it moves the fighter.
     pub lunge: Option<Lunge>,
     /// The hit box flies off at this speed, as a projectile.
     pub shot: Option<Fx>,
-    /// The hit box.
-    pub hit: Rect,
-    /// The outstretched limb, which can be hit from the first active frame on.
-    pub hurt: Option<Rect>,
-    /// How it is defended.
+    /// How it is blocked, unless it is a throw.
+    #[state(default = Guard::Mid)]
     pub guard: Guard,
     /// Health taken by each hit, before scaling.
     pub damage: u16,
     /// How long both freeze on contact.
-    pub hit_stop: u8,
+    pub hit_stop: HitStop,
     /// How long a victim cannot act after that.
+    #[state(default)]
     pub hit_stun: u16,
     /// How long a blocker cannot act after that.
+    #[state(default)]
     pub block_stun: u16,
     /// The speed at which the victim slides away.
+    #[state(default)]
     pub push: Fx,
     /// The velocity with which its last hit knocks the victim off their feet.
     pub launch: Option<Vec2>,
 }
 
-/// What the stick does for a move. Of the moves that fit a press, the one latest here is chosen.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stick {
-    /// Held toward the rival.
-    Forward,
-    /// Held down. The fighter crouches during the move.
-    Down,
-    /// Rolled from down to forward.
-    QuarterCircle,
-}
-
-/// A move that has made contact cancels into any of a higher rank.
+/// How big a move is.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Rank {
     /// Quick and weak.
@@ -148,7 +133,7 @@ pub enum Rank {
     Super,
 }
 
-/// How a move is defended.
+/// How a move is blocked.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Guard {
     /// Block it standing or crouching.
@@ -157,8 +142,6 @@ pub enum Guard {
     High,
     /// Block it crouching.
     Low,
-    /// It cannot be blocked: jump, strike first, or break it.
-    Throw,
 }
 
 /// The animation of a move. The limb that strikes reaches for the hit box.
@@ -186,93 +169,74 @@ pub struct Lunge {
     pub velocity: Vec2,
 }
 
-/// No part of a move lasts longer, so that sums of frames cannot overflow.
-const MOST_FRAMES: u16 = 600;
+/// A key, and what is wrong there.
+type Mistake = (String, String);
+
+const NAMED: &str = "must not be empty";
+const UPWARD: &str = "its second number, the upward speed, must be above 0";
+
+fn first_mistake<const N: usize>(checks: [(bool, &str, &str); N]) -> Option<Mistake> {
+    (checks.into_iter()).find_map(|(is_wrong, key, why)| is_wrong.then(|| (key.into(), why.into())))
+}
 
 impl Move {
-    /// The frames that can hit.
-    pub fn active_frames(&self) -> Range<u16> {
-        self.startup..self.startup + self.active
+    /// Whether it grabs. That cannot be blocked: jump, strike first, or break it.
+    pub fn is_throw(&self) -> bool {
+        !self.frames.throw.is_empty()
     }
 
-    /// Its last frame.
-    pub fn total(&self) -> u16 {
-        self.startup - 1 + self.active + self.recovery
+    /// Its first box that hits or grabs.
+    pub fn reach(&self) -> Rect {
+        let first = self.frames.hit.iter().chain(&self.frames.throw).next();
+        first.map(|it| it.area).unwrap_or_default()
     }
 
-    /// How many ticks sooner than the rival its fighter can act, if its first active frame causes
-    /// this much stun.
+    /// How many ticks sooner than the rival its fighter can act, after it has caused this much stun at close range.
     pub fn advantage(&self, stun: u16) -> i32 {
-        i32::from(stun) - i32::from(self.total() - self.startup)
+        // A shot's victim freezes, and its caster does not.
+        let frozen = self.shot.map_or(0, |_| self.hit_stop.ticks());
+        self.frames.advantage(stun) + i32::from(frozen)
     }
 
-    fn mistake(&self) -> Option<(&'static str, &'static str)> {
-        let is_long = |frames| !(1..=MOST_FRAMES).contains(&frames);
-        let lunges_late = |lunge: Lunge| {
-            lunge.frame == 0 || lunge.frame >= self.startup.saturating_add(self.active)
-        };
-        let is_throw = self.guard == Guard::Throw;
+    fn mistake(&self) -> Option<Mistake> {
+        let Self { frames, launch, .. } = self;
+        if let Some((key, why)) = frames.mistake() {
+            return Some((format!("frames.{key}"), why));
+        }
+        let cancels = self.cancels.iter().map(|it| ("cancels", it.on));
+        let mut windows = cancels.chain(self.invincible.map(|it| ("invincible", it)));
+        let lunges_late = |lunge: Lunge| !(1..frames.active().end).contains(&lunge.frame);
         first_mistake([
             (self.name.trim().is_empty(), "name", NAMED),
             (
-                !BUTTONS.contains(&self.button),
-                "button",
-                "must be a, b, c or d",
+                self.command.buttons().any(|it| !BUTTONS.contains(&it)),
+                "command",
+                "its buttons are A to D",
             ),
-            (is_long(self.startup), "startup", FRAMES),
-            (is_long(self.active), "active", FRAMES),
-            (is_long(self.recovery), "recovery", FRAMES),
-            (self.repeat.is_some_and(is_long), "repeat", FRAMES),
-            (!is_box(self.hit), "hit", CORNERS),
-            (!self.hurt.is_none_or(is_box), "hurt", CORNERS),
+            (
+                frames.hit.is_empty() != self.is_throw(),
+                "frames",
+                "a move has either hit or throw boxes",
+            ),
             (
                 self.lunge.is_some_and(lunges_late),
                 "lunge",
                 "its frame must be from 1 to the last active frame",
             ),
             (
-                self.shot.is_some_and(|speed| speed <= Fx::ZERO),
+                self.shot.is_some_and(|it| it <= Fx::ZERO),
                 "shot",
-                "a shot's speed must be above 0",
+                "must be above 0",
             ),
+            (launch.is_some_and(|it| it.y <= Fx::ZERO), "launch", UPWARD),
             (
-                self.launch.is_some_and(|launch| launch.y <= Fx::ZERO),
-                "launch",
-                UPWARD,
-            ),
-            (
-                is_throw && self.launch.is_none(),
-                "guard",
-                "a throw needs a `launch`",
-            ),
-            (
-                is_throw && (self.air || self.shot.is_some()),
-                "guard",
-                "a throw cannot be a shot or an air move",
+                self.is_throw() && (launch.is_none() || self.air || self.shot.is_some()),
+                "frames.throw",
+                "a throw needs a `launch`, and cannot be a shot or an air move",
             ),
         ])
+        .or_else(|| windows.find_map(|(key, on)| Some((key.into(), frames.mistake_in(on)?))))
     }
-
-    fn command(&self) -> (Button, Option<Stick>, bool) {
-        (self.button, self.stick, self.air)
-    }
-}
-
-const NAMED: &str = "must not be empty";
-const FRAMES: &str = "must be from 1 to 600 frames";
-const CORNERS: &str = "a box is [[left, bottom], [right, top]], with left < right and bottom < top";
-const UPWARD: &str = "its second number, the upward speed, must be above 0";
-
-fn is_box(rect: Rect) -> bool {
-    rect.min.x < rect.max.x && rect.min.y < rect.max.y
-}
-
-fn first_mistake<const N: usize>(
-    checks: [(bool, &'static str, &'static str); N],
-) -> Option<(&'static str, &'static str)> {
-    checks
-        .into_iter()
-        .find_map(|(is_wrong, key, why)| is_wrong.then_some((key, why)))
 }
 
 impl Character {
@@ -281,51 +245,48 @@ impl Character {
     /// # Errors
     /// The first mistake, with its line.
     pub fn parse(file: &str, contents: impl AsRef<[u8]>) -> Result<Self, AssetError> {
-        let contents = contents.as_ref();
-        let character: Self = asset::parse(file, contents)?;
-        if let Some((key, why)) = character.mistake() {
-            return Err(AssetError::at(file, contents, key, why));
+        let character: Self = asset::parse(file, &contents)?;
+        match character.mistake() {
+            Some((key, why)) => Err(AssetError::at(file, contents, &key, why)),
+            None => Ok(character),
         }
-        for (handle, attack) in character.moves.iter() {
-            let path = |key| format!("moves[{}].{key}", handle.index());
-            if let Some((key, why)) = attack.mistake() {
-                return Err(AssetError::at(file, contents, &path(key), why));
-            }
-            let first = character
-                .moves
-                .find(|other| other.command() == attack.command());
-            if let Some(twin) = first.filter(|&first| first != handle) {
-                let why = format!("{:?} already has this input", character.moves[twin].name);
-                return Err(AssetError::at(file, contents, &path("button"), why));
-            }
-        }
-        Ok(character)
     }
 
-    fn mistake(&self) -> Option<(&'static str, &'static str)> {
+    fn mistake(&self) -> Option<Mistake> {
+        let HurtBoxes { stand, crouch, air } = self.hurt;
+        let boxes = [
+            ("push", self.push),
+            ("hurt.stand", stand),
+            ("hurt.crouch", crouch),
+            ("hurt.air", air),
+        ];
+        let of_box =
+            |(key, area): (&str, _)| Some((key.into(), FrameData::mistake_in_box(area)?.into()));
+        let of_move = |(handle, attack): (Handle<Move>, &Move)| {
+            let first =
+                (self.moves).find(|it| (it.command, it.air) == (attack.command, attack.air))?;
+            let twin = || format!("{:?} already has this command", self.moves[first].name);
+            let (key, why) = (attack.mistake())
+                .or_else(|| (first != handle).then(|| ("command".into(), twin())))?;
+            Some((format!("moves[{}].{key}", handle.index()), why))
+        };
         first_mistake([
             (self.name.trim().is_empty(), "name", NAMED),
             (self.health == 0, "health", "must be above 0"),
-            (self.girth <= Fx::ZERO, "girth", "must be above 0"),
             (self.jump.y <= Fx::ZERO, "jump", UPWARD),
+            (self.dash.ticks == 0, "dash.ticks", "must be above 0"),
             (
-                !(1..=MOST_FRAMES).contains(&self.dash.ticks),
-                "dash.ticks",
-                FRAMES,
-            ),
-            (
-                !(1..=MOST_FRAMES).contains(&self.back_dash.ticks),
+                self.back_dash.ticks == 0,
                 "back_dash.ticks",
-                FRAMES,
+                "must be above 0",
             ),
-            (!is_box(self.hurt.stand), "hurt.stand", CORNERS),
-            (!is_box(self.hurt.crouch), "hurt.crouch", CORNERS),
-            (!is_box(self.hurt.air), "hurt.air", CORNERS),
             (
                 self.moves.is_empty(),
                 "moves",
                 "a character needs at least one move",
             ),
         ])
+        .or_else(|| boxes.into_iter().find_map(of_box))
+        .or_else(|| self.moves.iter().find_map(of_move))
     }
 }

@@ -3,18 +3,18 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `frame_data` | [`Character`] and [`Move`], as read from `assets/characters/*.toml` |
-//! | `command` | from stick and buttons to a buffered request for a move |
 //! | `fighter` | the [`Fighter`] and what can be asked of it |
 //! | `acting`, `spacing`, `combat` | its three phases: act, push apart, strike |
 //! | `shot` | the projectile |
 //! | `referee` | character select, rounds, the clock and the rematch |
 //! | `bot` | the computer player |
+//! | `first_rules` | what only replays of rules 1 need |
 
 mod acting;
 mod bot;
 mod combat;
-mod command;
 mod fighter;
+mod first_rules;
 mod frame_data;
 mod referee;
 mod shot;
@@ -25,9 +25,9 @@ mod tests;
 use std::time::Duration;
 
 pub use combat::{Blow, Message, THROW_BREAK_TICKS, THROW_TICKS};
-pub use command::BUTTONS;
-pub use fighter::{Action, FULL_METER, Fighter, Side};
-pub use frame_data::{Character, Dash, Guard, Move, Rank, Roster, Stick, Style};
+pub use fighter::{Action, FULL_METER, Fighter, home_of};
+pub use frame_data::{Character, Dash, Guard, Move, Rank, Roster, Style};
+pub use instep::fighting::Side;
 use instep::prelude::*;
 pub use referee::{Referee, Stage};
 pub use shot::Shot;
@@ -36,19 +36,27 @@ pub use spacing::WALL;
 /// The two seats: the one that starts on the left, then the one on the right.
 pub const SEATS: [Seat; 2] = [Seat::new(0), Seat::new(1)];
 
+/// The buttons that ask for moves.
+pub const BUTTONS: [Button; 4] = [Button::A, Button::B, Button::C, Button::D];
+
 /// The fighting game.
 pub struct Fight;
 
 impl Game for Fight {
     const NAME: &'static str = "fighter";
-    const INPUT_HISTORY: u32 = command::MOTION_TICKS;
+    const RULES: u32 = 2;
+    const OLDEST_RULES: u32 = 1;
+    /// For rules 1, and for the column of inputs in training.
+    const INPUT_HISTORY: u32 = 15;
     const NETPLAY: Netplay = Netplay::new()
         .with_seats(2)
         .with_outage(Outage::Pause(Some(Duration::from_secs(30))));
     const FOLDER: Folder = asset::folder!(
         "assets",
         "characters/kestrel.toml",
-        "characters/basalt.toml"
+        "characters/basalt.toml",
+        "commands.toml",
+        "replay-assets/515a929bb4f5ddf6.assets"
     );
 
     type Entities = (Referee, Fighter, Shot);

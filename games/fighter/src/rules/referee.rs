@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use instep::prelude::*;
 
-use super::{Cue, Fight, Fighter, Message, Roster, SEATS, command};
+use super::{BUTTONS, Cue, Fight, Fighter, Message, Roster, SEATS, Side};
 
 const SELECT_TICKS: u32 = 20 * Fight::TICK_RATE;
 const INTRO_TICKS: u32 = 80;
@@ -142,6 +142,12 @@ impl Referee {
     }
 }
 
+/// The side that the stick was pushed to on this tick.
+pub(super) fn tapped(pad: Controls<'_, Pad>) -> Option<Side> {
+    let (x, _) = pad.direction();
+    Side::of(x).filter(|_| pad.ago(1).direction().0 != x)
+}
+
 /// The seat with the larger share of its health left.
 fn healthier(world: &World<Fight>) -> Option<Seat> {
     let share = |seat| {
@@ -175,7 +181,10 @@ impl Fighter {
             Stage::Verdict(winner) => {
                 self.wins = self.wins.saturating_add((winner == Some(self.seat)).into())
             }
-            Stage::Fighting | Stage::Finish | Stage::Result(_) => self.request = None,
+            Stage::Fighting | Stage::Finish | Stage::Result(_) => {
+                self.commands.clear();
+                self.request = None;
+            }
         }
     }
 
@@ -191,10 +200,10 @@ impl Fighter {
             .others::<Self>()
             .find(|(_, rival)| rival.ready && cx.settings().training);
         let pad = cx.input(trainer.map_or(self.seat, |(_, trainer)| trainer.seat));
-        if command::pressed_button(pad).is_some() {
+        if BUTTONS.into_iter().any(|button| pad.pressed(button)) {
             self.ready = true;
             cx.cue(Cue::Choose);
-        } else if let (Stage::Select, Some(side)) = (referee.stage, command::tapped(pad)) {
+        } else if let (Stage::Select, Some(side)) = (referee.stage, tapped(pad)) {
             // Counted toward the rival, so that the two seats are mirror images here too.
             let character = cx
                 .assets()

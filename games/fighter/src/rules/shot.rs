@@ -46,7 +46,7 @@ impl Shot {
 
     /// The box with which it hits.
     pub fn hit_box(&self, roster: &Roster) -> Rect {
-        self.toward.place(self.attack(roster).hit, self.origin)
+        self.toward.place(self.attack(roster).reach(), self.origin)
     }
 
     pub(super) fn fly(&mut self, cx: &mut Cx<'_, Fight>) {
@@ -74,7 +74,7 @@ impl Shot {
         if let Some((id, rival)) = cx
             .all::<Fighter>()
             .find(|(_, fighter)| fighter.seat != self.owner)
-            && let Some(at) = rival.struck_at(hit_box, cx)
+            && let Some(at) = rival.struck_at([hit_box], cx)
         {
             let Self {
                 character,

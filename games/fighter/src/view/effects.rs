@@ -209,7 +209,7 @@ pub fn draw_aura(id: Id<Fighter>, fighter: &Fighter, frame: &Frame<'_, Fight>) {
     glow(center, 190.0, energy);
     ring(
         center,
-        f32::from(fighter.freeze) * 9.0,
+        f32::from(fighter.hit_stop.ticks()) * 9.0,
         4.0,
         WHITE.with_alpha(0.8),
     );

@@ -31,7 +31,9 @@ impl Figure {
             _ => Pose::of(fighter, roster, look.build.scale, time),
         };
         // Easing hides the seams between poses, but a blow must be where its boxes are.
-        let is_exact = fighter.hit_box(roster).is_some() || fighter.freeze > 0;
+        let is_exact = fighter.hit_stop.is_on()
+            || (fighter.attack(roster))
+                .is_some_and(|it| it.frames.active().contains(&fighter.frame));
         let share = if is_exact {
             1.0
         } else {
@@ -49,8 +51,8 @@ impl Figure {
         self.health = fighter.health;
 
         self.place = frame.at(id);
-        if fighter.freeze > 0 && fighter.frame == 1 && fighter.attack(roster).is_none() {
-            self.place.x += if fighter.freeze.is_multiple_of(2) {
+        if fighter.hit_stop.is_on() && fighter.frame == 1 && fighter.attack(roster).is_none() {
+            self.place.x += if fighter.hit_stop.ticks().is_multiple_of(2) {
                 2.5
             } else {
                 -2.5
@@ -104,9 +106,9 @@ impl Figure {
         }
         look.draw(&mut brush, &self.skeleton, &palette);
         if let Some(attack) =
-            attack.filter(|attack| attack.shot.is_some() && fighter.frame < attack.startup)
+            attack.filter(|attack| attack.shot.is_some() && fighter.frame < attack.frames.startup())
         {
-            let charge = f32::from(fighter.frame) / f32::from(attack.startup);
+            let charge = f32::from(fighter.frame) / f32::from(attack.frames.startup());
             let hands = self.skeleton.arms[REAR].end.at(6.0, 0.0);
             glow(hands, 20.0 + 30.0 * charge, palette.energy);
             circle(hands, 10.0 * charge, WHITE);
@@ -116,7 +118,7 @@ impl Figure {
     /// A crescent behind a swing, or streaks behind a thrust.
     fn draw_trail(&self, fighter: &Fighter, attack: &Move, energy: Color) {
         const FADE_FRAMES: f32 = 5.0;
-        let active = attack.active_frames();
+        let active = attack.frames.active();
         let strength = 1.0 - f32::from(fighter.frame.saturating_sub(active.end - 1)) / FADE_FRAMES;
         if fighter.frame < active.start
             || strength <= 0.0

@@ -30,7 +30,7 @@ use self::effects::Effects;
 use self::figure::Figure;
 use self::menus::Announcer;
 use self::training::Coach;
-use crate::rules::{Cue, Fight, Fighter, SEATS, Side, Stage, WALL};
+use crate::rules::{Cue, Fight, Fighter, SEATS, Stage, WALL, home_of};
 
 /// The fighter's view.
 pub struct FightView {
@@ -200,7 +200,7 @@ fn side(seat: Seat) -> usize {
 
 /// −1 or 1: the way from the middle of the screen to the half that belongs to `seat`.
 fn outward_of(seat: Seat) -> f32 {
-    Side::home_of(seat).sign() as f32
+    home_of(seat).sign() as f32
 }
 
 /// Whether `seat` is played by the only player at this screen.

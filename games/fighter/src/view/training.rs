@@ -1,11 +1,11 @@
 //! What practice adds: boxes, frame data and advantage, and word of the wait for a rival.
 
+use instep::fighting::{BoxKind, InputHistory, Phase};
 use instep::view::*;
 
 use super::bars::{AMBER, CREAM};
 use super::ink::INK;
-use super::input_log::InputLog;
-use super::{fighters, outward_of, side};
+use super::{fighters, input_log, outward_of, side};
 use crate::rules::{Action, Fight, Fighter, Move, SEATS, Shot};
 
 const HIT: Color = Color::from_hex(0xff3355);
@@ -18,17 +18,16 @@ pub fn draw_boxes(world: &World<Fight>) {
         fill(rect.area(), color.with_alpha(0.18));
         outline(rect.area(), 1.0, color);
     };
-    for (_, fighter) in fighters(world) {
-        fighter
-            .push_box(roster)
-            .into_iter()
-            .for_each(|rect| draw(rect, CREAM));
-        fighter.hurt_boxes(roster).for_each(|rect| draw(rect, HURT));
+    let kinds = [
+        (BoxKind::Push, CREAM),
+        (BoxKind::Hurt, HURT),
+        (BoxKind::Hit, HIT),
+        (BoxKind::Throw, AMBER),
+    ];
+    for (kind, color) in kinds {
+        (fighters(world).flat_map(|(_, it)| it.boxes(kind, roster))).for_each(|it| draw(it, color));
     }
-    let fists = fighters(world).filter_map(|(_, fighter)| fighter.hit_box(roster));
-    fists
-        .chain(world.all::<Shot>().map(|(_, shot)| shot.hit_box(roster)))
-        .for_each(|rect| draw(rect, HIT));
+    (world.all::<Shot>()).for_each(|(_, shot)| draw(shot.hit_box(roster), HIT));
 }
 
 /// One side's latest move, and the advantage that it gave.
@@ -41,7 +40,7 @@ struct Note {
 #[derive(Default)]
 pub struct Coach {
     notes: [Option<Note>; 2],
-    inputs: [InputLog; 2],
+    inputs: [InputHistory; 2],
 }
 
 impl Coach {
@@ -56,8 +55,8 @@ impl Coach {
                 self.watch(fighter, rival, frame.world);
                 self.draw_note(fighter, frame.world);
                 let inputs = &mut self.inputs[side(fighter.seat)];
-                inputs.read(fighter.seat, frame.world);
-                inputs.draw([16.0, WIDTH - 140.0][side(fighter.seat)]);
+                inputs.read(frame.world.input(fighter.seat), frame.world.tick());
+                input_log::draw(inputs, [16.0, WIDTH - 140.0][side(fighter.seat)]);
             }
         } else {
             let dots = ".".repeat(frame.time as usize % 4);
@@ -88,7 +87,7 @@ impl Coach {
             .filter(|note| note.attack == attack && fighter.frame > 2)
             .and_then(|note| note.advantage);
         let has_connected = matches!(rival.action, Action::Stunned { .. })
-            && rival.freeze > 0
+            && rival.hit_stop.is_on()
             && !fighter.is_airborne();
         let now = busy(rival)
             .zip(busy(fighter))
@@ -109,41 +108,53 @@ impl Coach {
             CENTER.x + outward_of(fighter.seat) * 250.0 - 190.0,
             118.0,
             380.0,
-            92.0,
+            114.0,
         );
         let at = |x, y| panel.point() + point(x, y);
         rounded(panel, 8.0, INK.with_alpha(0.75));
-        text(&attack.name, 20.0).color(AMBER).draw(at(14.0, 20.0));
+        text(format!("{}  {}", attack.name, attack.command), 20.0)
+            .color(AMBER)
+            .draw(at(14.0, 20.0));
         if let Some(advantage) = note.advantage {
             let color = if advantage < 0 { HIT } else { HURT };
-            text(format!("advantage {advantage:+}"), 20.0)
+            text(format!("now {advantage:+}"), 20.0)
                 .color(color)
                 .right()
                 .draw(at(366.0, 20.0));
         }
-        let Move {
-            startup,
-            active,
-            recovery,
-            damage,
-            ..
-        } = attack;
+        let Move { frames, damage, .. } = attack;
+        let (startup, active, recovery) =
+            (frames.startup(), frames.active().len(), frames.recovery());
         let figures =
             format!("start-up {startup}   active {active}   recovery {recovery}   damage {damage}");
         text(figures, 15.0).color(CREAM).draw(at(14.0, 47.0));
+        text(advantages(attack), 15.0)
+            .color(CREAM)
+            .draw(at(14.0, 69.0));
 
-        let width = (352.0 / f32::from(attack.total())).min(12.0);
-        for frame in 1..=attack.total() {
-            let color = match frame {
+        let width = (352.0 / f32::from(frames.total)).min(12.0);
+        for frame in 1..=frames.total {
+            let color = match frames.phase(frame) {
                 _ if fighter.action == Action::Attack(note.attack) && frame == fighter.frame => {
                     WHITE
                 }
-                _ if frame < *startup => HURT,
-                _ if attack.active_frames().contains(&frame) => HIT,
-                _ => RECOVERY,
+                Phase::Startup => HURT,
+                Phase::Active => HIT,
+                Phase::Recovery => RECOVERY,
             };
-            let corner = at(14.0 + f32::from(frame - 1) * width, 64.0);
+            let corner = at(14.0 + f32::from(frame - 1) * width, 86.0);
             fill(Area::new(corner.x, corner.y, width * 0.8, 16.0), color);
         }
+    }
+}
+
+fn advantages(attack: &Move) -> String {
+    let after = |stun| format!("{:+}", attack.advantage(stun));
+    let on_hit = attack
+        .launch
+        .map_or_else(|| after(attack.hit_stun), |_| "knocks down".into());
+    match attack.is_throw() {
+        true => format!("on hit {on_hit}   cannot be blocked"),
+        false => format!("on hit {on_hit}   on block {}", after(attack.block_stun)),
     }
 }

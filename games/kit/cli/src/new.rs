@@ -9,9 +9,9 @@ use serde_json::Value;
 use crate::app::App;
 use crate::output::{Verdict, say};
 
-const INNER_CRATES: [&str; 12] = [
-    "bench", "cli", "core", "derive", "import", "netcode", "peer", "physics", "replay", "server",
-    "view", "window",
+const INNER_CRATES: [&str; 13] = [
+    "bench", "cli", "core", "derive", "fighting", "import", "netcode", "peer", "physics", "replay",
+    "server", "view", "window",
 ];
 const HOT_CRATES: [&str; 4] = ["instep-core", "fontdue", "kira", "xxhash-rust"];
 const DECODERS: [&str; 3] = ["symphonia-core", "symphonia-codec-vorbis", "png"];
@@ -151,7 +151,7 @@ fn manifest(name: &str, origin: &Origin, has_assets: bool) -> String {
         .map(|name| format!("{name}.opt-level = 1\n"))
         .concat();
     let (assets, advice) = match has_assets {
-        true => (r#", "assets""#, ""),
+        true => (r#", "assets", "fighting""#, ""),
         false => (
             "",
             r#""assets" for sprites, maps, recorded sound and fonts,

@@ -1,11 +1,13 @@
 //! The fight. Lengths are pixels of the art, and times are ticks.
 
+use instep::fighting::{BoxKind, Command, CommandReader, FrameData, HitStop, Side, contact};
 use instep::import::{Animation, Map, Pose, Shape, Sprite};
 use instep::prelude::*;
 
 pub const STAGE: &str = "stage.tmx";
 pub const SEATS: [Seat; 2] = [Seat::new(0), Seat::new(1)];
 pub const INTRO_TICKS: u32 = 60;
+const HIT_STOP: HitStop = HitStop::new(4);
 const GRAVITY: Fx = fx!(0.3);
 /// The least distance between two fighters on the ground.
 const GIRTH: Fx = fx!(18);
@@ -37,10 +39,16 @@ impl Game for DojoGame {
             character,
             at: cx.assets().starts[seat.index() % 2],
             rise: Fx::ZERO,
-            is_facing_left: seat != SEATS[0],
+            facing: if seat == SEATS[0] {
+                Side::Right
+            } else {
+                Side::Left
+            },
             action: Action::Idle,
             ticks: 0,
             has_hit: false,
+            hit_stop: HitStop::NONE,
+            commands: CommandReader::default(),
             health: cx.assets().characters[character].numbers.health,
         });
     }
@@ -109,6 +117,8 @@ pub struct Character {
     pub sprite: String,
     /// In the order of [`Action::ALL`].
     animations: Vec<Animation>,
+    /// The slices of each.
+    frame_data: Vec<FrameData>,
 }
 
 /// A character's TOML file.
@@ -118,8 +128,14 @@ pub struct Numbers {
     pub health: u16,
     speed: Fx,
     jump: Fx,
-    punch: u16,
-    kick: u16,
+    punch: Attack,
+    kick: Attack,
+}
+
+#[derive(State)]
+struct Attack {
+    command: Command,
+    damage: u16,
 }
 
 impl Assets for Roster {
@@ -129,9 +145,14 @@ impl Assets for Roster {
             let art = Sprite::read(files, &sprite)?;
             let animations = Action::ALL
                 .map(|action| art.animation(&format!("{action:?}"), DojoGame::TICK_RATE));
+            let animations: Vec<_> = animations.into_iter().collect::<Result<_, _>>()?;
+            let slices = |it: &Animation| {
+                FrameData::from_slices(it.ticks(), |tick, name| it.at(tick).boxes(name))
+            };
             Ok(Character {
                 numbers: files.parse(path)?,
-                animations: animations.into_iter().collect::<Result<_, _>>()?,
+                frame_data: animations.iter().map(slices).collect(),
+                animations,
                 sprite,
             })
         });
@@ -223,11 +244,13 @@ pub struct Fighter {
     pub character: Handle<Character>,
     pub at: Vec2,
     rise: Fx,
-    pub is_facing_left: bool,
+    pub facing: Side,
     pub action: Action,
     /// How long it has been at that.
     ticks: u32,
     has_hit: bool,
+    hit_stop: HitStop,
+    commands: CommandReader,
     pub health: u16,
 }
 
@@ -242,7 +265,8 @@ impl Entity<DojoGame> for Fighter {
 
     fn receive(&mut self, blows: &[Blow], cx: &mut Cx<DojoGame>) {
         for blow in blows {
-            let is_holding_back = cx.input(self.seat).direction().0 == -self.forward();
+            self.hit_stop = HIT_STOP;
+            let is_holding_back = cx.input(self.seat).direction().0 == -self.facing.sign();
             if is_holding_back && matches!(self.action, Action::Idle | Action::Walk | Action::Block)
             {
                 self.begin(Action::Block);
@@ -280,30 +304,17 @@ impl Fighter {
         self.animation(roster).at(self.ticks)
     }
 
-    /// The slices of this frame that are called `name`, on the stage.
-    pub fn boxes(&self, name: &str, roster: &Roster) -> Vec<Rect> {
-        let faced = |area: &Rect| {
-            if self.is_facing_left {
-                area.mirrored()
-            } else {
-                *area
-            }
-        };
-        self.pose(roster)
-            .boxes(name)
-            .iter()
-            .map(|area| faced(area).translated(self.at))
-            .collect()
+    /// Its boxes of one kind on this tick, on the stage.
+    pub fn boxes(&self, kind: BoxKind, roster: &Roster) -> impl Iterator<Item = Rect> + Clone {
+        let data = &roster.characters[self.character].frame_data[self.action as usize];
+        let tick = self.animation(roster).tick_at(self.ticks);
+        (data.boxes(kind, tick as u16 + 1)).map(|area| self.facing.place(area, self.at))
     }
 
     fn rival<'a>(&self, world: &'a World<DojoGame>) -> Option<(Id<Self>, &'a Self)> {
         world
             .all::<Self>()
             .find(|(_, other)| other.seat != self.seat)
-    }
-
-    fn forward(&self) -> i32 {
-        if self.is_facing_left { -1 } else { 1 }
     }
 
     fn begin(&mut self, action: Action) {
@@ -313,6 +324,10 @@ impl Fighter {
     fn act(&mut self, cx: &mut Cx<DojoGame>) {
         let (roster, pad) = (cx.assets(), cx.input(self.seat));
         let (numbers, ring) = (&roster.characters[self.character].numbers, roster.ring);
+        self.commands.read(pad, self.hit_stop);
+        if self.hit_stop.holds() {
+            return;
+        }
         let is_live = cx
             .single::<Referee>()
             .is_some_and(|(_, it)| it.result.is_none() && !(1..INTRO_TICKS).contains(&it.ticks));
@@ -328,12 +343,25 @@ impl Fighter {
             _ => self.ticks >= self.animation(roster).ticks(),
         };
         if is_free {
-            if is_grounded && let Some(rival) = rival.filter(|it| it.x != self.at.x) {
-                self.is_facing_left = rival.x < self.at.x;
+            let toward_rival = rival
+                .and_then(|it| Side::of(it.x - self.at.x))
+                .unwrap_or(self.facing);
+            if is_grounded {
+                self.facing = toward_rival;
             }
+            let attacks = [
+                (Action::Punch, &numbers.punch),
+                (Action::Kick, &numbers.kick),
+            ];
+            let commands = attacks.map(|(action, it)| ((action, it.command), &it.command));
             let next = match (x, y) {
-                _ if is_live && pad.pressed(Button::A) => Action::Punch,
-                _ if is_live && pad.pressed(Button::B) => Action::Kick,
+                _ if is_live
+                    && let Some((attack, command)) =
+                        self.commands.choose(commands, toward_rival) =>
+                {
+                    self.commands.take(&command);
+                    attack
+                }
                 _ if !is_grounded => Action::Jump,
                 (_, 1) => {
                     self.rise = numbers.jump;
@@ -351,7 +379,7 @@ impl Fighter {
         }
         self.at.x += match self.action {
             Action::Hurt | Action::Block | Action::Down if self.ticks < 8 => {
-                Fx::from_int(-self.forward())
+                Fx::from_int(-self.facing.sign())
             }
             Action::Walk | Action::Jump => numbers.speed * x,
             _ => Fx::ZERO,
@@ -361,7 +389,7 @@ impl Fighter {
             .filter(|gap| gap.is_within(Vec2::ZERO, GIRTH))
         {
             let away = if gap.x == Fx::ZERO {
-                Fx::from_int(-self.forward())
+                Fx::from_int(-self.facing.sign())
             } else {
                 gap.x.signum()
             };
@@ -382,18 +410,17 @@ impl Fighter {
         ) else {
             return;
         };
-        let targets = rival.boxes("hurt", roster);
-        let mut hits = self.boxes("hit", roster).into_iter();
-        if let Some(overlap) =
-            hits.find_map(|hit| targets.iter().find_map(|it| it.intersection(hit)))
-        {
+        if let Some(overlap) = contact(
+            self.boxes(BoxKind::Hit, roster),
+            rival.boxes(BoxKind::Hurt, roster),
+        ) {
             let numbers = &roster.characters[self.character].numbers;
             let damage = if self.action == Action::Kick {
-                numbers.kick
+                numbers.kick.damage
             } else {
-                numbers.punch
+                numbers.punch.damage
             };
-            self.has_hit = true;
+            (self.has_hit, self.hit_stop) = (true, HIT_STOP);
             cx.send(
                 id,
                 Blow {

@@ -46,7 +46,7 @@ fn a_skin_plays_against_the_original_and_other_numbers_do_not() {
             .clone()
     };
     let stronger = String::from_utf8_lossy(&files.get("fighters/moss.toml").unwrap())
-        .replace("kick = ", "kick = 1");
+        .replace("damage = ", "damage = 1");
     assert_eq!(
         rules(files.clone()),
         rules(files.clone().with("tiles.png", "any other"))

@@ -1,5 +1,6 @@
 //! What is seen and heard of the fight.
 
+use instep::fighting::{BoxKind, Side};
 use instep::view::*;
 
 use crate::rules::{Character, Cue, DojoGame, Fighter, INTRO_TICKS, Referee, SEATS, STAGE};
@@ -68,15 +69,14 @@ impl View for DojoView {
                     let figure = figure(&roster.characters[fighter.character], fighter.seat);
                     figure
                         .frame(fighter.pose(roster).frame)
-                        .flipped(fighter.is_facing_left)
+                        .flipped(fighter.facing == Side::Left)
                         .draw(frame.at(id));
-                    for (name, color) in [("hurt", GREEN), ("hit", RED)]
+                    for (kind, color) in [(BoxKind::Hurt, GREEN), (BoxKind::Hit, RED)]
                         .into_iter()
                         .filter(|_| frame.boxes)
                     {
                         fighter
-                            .boxes(name, roster)
-                            .iter()
+                            .boxes(kind, roster)
                             .for_each(|it| outline(it.area(), 0.5, color));
                     }
                 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use instep_core::{AssetError, Button, Files, Folder, Game, Rules, state};
+use instep_core::{AssetError, Button, Files, Folder, Game, Opposites, Rules, state};
 use instep_replay::{Replay, Rerun};
 
 /// A game, and the constants of its view.
@@ -26,6 +26,8 @@ pub struct GameInfo {
     pub buttons: &'static [(Button, &'static str)],
     /// The names of the triggers.
     pub triggers: Option<[&'static str; 2]>,
+    /// What two opposite directions come to.
+    pub opposites: Opposites,
     /// The settings that training starts with.
     pub training: &'static [&'static str],
     /// What makes its view, if it has one. Only the window knows the type.
@@ -54,6 +56,7 @@ impl GameInfo {
             seats: G::NETPLAY.seats(),
             buttons: &[],
             triggers: None,
+            opposites: Opposites::Neutral,
             training: &[],
             view: None,
             shell: None,
@@ -71,14 +74,8 @@ impl GameInfo {
 
     /// Its files, as they are now.
     pub fn files(&self) -> Result<Files, AssetError> {
-        let own = self.folder.open(self.name);
-        match &self.more_assets {
-            // A program that was copied alone can be given all its files so.
-            Some(folder) if !cfg!(target_arch = "wasm32") => own
-                .unwrap_or_else(|_| self.folder.built_in())
-                .with_folder(folder),
-            _ => Ok(own?.with_all(&self.given)),
-        }
+        let own = (self.folder).open_under(self.name, self.more_assets.as_deref())?;
+        Ok(own.with_all(&self.given))
     }
 
     /// The files of `games`, to put before a question to a wasm build, which has no folders.

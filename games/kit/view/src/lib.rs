@@ -28,6 +28,7 @@ pub use camera::Camera;
 pub use effects::{Burst, Particles, Shake};
 pub use files::files;
 pub use frame::{CueId, Frame};
+pub use instep_core::Opposites;
 pub use instep_core::prelude::*;
 pub use macroquad;
 pub use macroquad::camera::Camera3D;
@@ -72,6 +73,8 @@ pub trait View: Sized + 'static {
     const BUTTONS: &'static [(Button, &'static str)] = &[];
     /// The same for the left and the right trigger.
     const TRIGGERS: Option<[&'static str; 2]> = None;
+    /// What the stick does while a player holds two opposite directions.
+    const OPPOSITES: Opposites = Opposites::Neutral;
     /// How many players a match needs. `play` fills the seats up to here with bots, unless told
     /// otherwise.
     const PLAYERS: u8 = 2;

@@ -90,7 +90,7 @@ impl Window {
         let info = assets.info.clone();
         Self(Rc::new(Shared {
             assets: assets.into(),
-            devices: Devices::new().into(),
+            devices: Devices::new(info.opposites).into(),
             output: ViewOutput::default(),
             speaker: Speaker::new(info.name).into(),
             matches: RefCell::default(),

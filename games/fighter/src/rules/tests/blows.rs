@@ -1,5 +1,6 @@
 //! Hits, blocks, throws, combos and shots.
 
+use instep::fighting::BoxKind;
 use instep::prelude::*;
 
 use super::ring::{LEFT, RIGHT, Ring};
@@ -40,7 +41,14 @@ fn lows_are_blocked_crouching_and_overheads_standing() {
 
 #[test]
 fn frame_advantage_is_what_the_frame_data_says() {
-    for (attack, guard, expected) in [("A", "5", 5), ("A", "1", 2), ("B", "5", 1), ("B", "1", -4)] {
+    for (attack, guard, expected) in [
+        ("A", "5", 5),
+        ("A", "1", 2),
+        ("B", "5", 1),
+        ("B", "1", -4),
+        ("2 3 6A", "5", 3),
+        ("2 3 6A", "1", -1),
+    ] {
         let mut ring = Ring::close();
         ring.holds(RIGHT, guard);
         ring.plays(LEFT, attack);
@@ -144,9 +152,14 @@ fn a_move_cancels_upward_and_only_on_contact() {
     let after = |distance, first, second| {
         let mut ring = Ring::apart(distance);
         ring.plays(LEFT, first);
-        ring.run_until(|ring| ring.fighter(LEFT).hit_box(ring.assets()).is_some());
+        ring.run_until(|ring| {
+            ring.fighter(LEFT)
+                .boxes(BoxKind::Hit, ring.assets())
+                .count()
+                > 0
+        });
         ring.plays(LEFT, second);
-        ring.run_until(|ring| ring.fighter(LEFT).freeze == 0);
+        ring.run_until(|ring| ring.fighter(LEFT).hit_stop.ticks() == 0);
         ring.run(1);
         ring.doing(LEFT).to_owned()
     };
@@ -183,8 +196,25 @@ fn a_shot_needs_a_whole_quarter_circle_in_time() {
     assert_eq!(after(RIGHT, "2 2 3 3 6 6 5 A"), "Gale");
     assert_eq!(after(LEFT, "2 6A"), "Jab");
     assert_eq!(after(LEFT, "2 1 4A"), "Jab");
-    assert_eq!(after(LEFT, &format!("2 3 {}A", "6 ".repeat(12))), "Gale");
-    assert_eq!(after(LEFT, &format!("2 3 {}A", "6 ".repeat(13))), "Jab");
+    assert_eq!(after(LEFT, &format!("2 3 {}A", "6 ".repeat(9))), "Gale");
+    assert_eq!(after(LEFT, &format!("2 3 {}A", "6 ".repeat(10))), "Jab");
+}
+
+#[test]
+fn a_motion_toward_a_rival_who_has_just_crossed_over_is_the_shot() {
+    for (motion, expected) in [("2 1 4A", "Gale"), ("2 3 6A", "Jab")] {
+        let mut ring = Ring::apart(400);
+        ring.plays(LEFT, "B");
+        let total = ring.attack(LEFT).unwrap().frames.total;
+        ring.run_until(|ring| ring.fighter(LEFT).frame + 4 == total);
+        ring.place(200, -200);
+        ring.plays(LEFT, motion);
+        ring.run(3);
+        assert_eq!(
+            (ring.doing(LEFT), ring.fighter(LEFT).facing.sign()),
+            (expected, -1)
+        );
+    }
 }
 
 #[test]
@@ -192,7 +222,7 @@ fn a_press_up_to_five_ticks_early_is_buffered() {
     for (early, expected) in [(5, "Gale"), (6, "nothing")] {
         let mut ring = Ring::apart(400);
         ring.plays(LEFT, "B");
-        let first_free = ring.attack(LEFT).unwrap().total() + 1;
+        let first_free = ring.attack(LEFT).unwrap().frames.total + 1;
         ring.run_until(|ring| ring.fighter(LEFT).frame + 3 + early == first_free);
         ring.plays(LEFT, "2 3 6A");
         ring.run(early.into());

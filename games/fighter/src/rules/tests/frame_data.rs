@@ -8,38 +8,43 @@ const KESTREL: &str = include_str!("../../../assets/characters/kestrel.toml");
 fn a_mistake_is_named_with_its_line() {
     for (right, wrong, cause) in [
         (
-            "startup = 20",
-            "startup = 0",
-            "moves[4].startup: must be from 1 to 600",
+            "on = [20, 22]",
+            "on = [0, 22]",
+            "moves[4].frames.hit[0].on: frames are [first, last]",
         ),
         (
-            "recovery = 34",
-            "recovery = 65535",
-            "moves[10].recovery: must be from 1 to 600",
+            "total = 47",
+            "total = 65535",
+            "moves[10].frames.total: must be from 1 to 3600",
         ),
-        ("repeat = 4", "repeat = 0", "moves[11].repeat"),
+        (
+            "[4, 13], into",
+            "[4, 14], into",
+            "moves[0].cancels: frames are [first, last], from 1 to the move's 13",
+        ),
         ("damage = 85", "damage = 8.5", "moves[2].damage"),
-        ("startup = 20", "startpu = 20", "startpu"),
+        ("damage = 85", "damgae = 85", "damgae"),
         ("guard = \"low\"", "guard = \"shin\"", "moves[1].guard"),
-        (
-            "guard = \"mid\"",
-            "guard = \"throw\"",
-            "a throw needs a `launch`",
-        ),
+        ("frames.hit", "frames.throw", "a throw needs a `launch`"),
         (
             "[[30, 104], [88, 140]]",
             "[[88, 104], [30, 140]]",
-            "moves[0].hit: a box is",
+            "moves[0].frames.hit[0].area: a box is",
         ),
         (
-            "button = \"b\"",
-            "button = \"a\"",
-            "\"Jab\" already has this input",
+            "command = \"B\"",
+            "command = \"5a\"",
+            "\"Jab\" already has this command",
         ),
         (
-            "button = \"b\"",
-            "button = \"start\"",
-            "moves[2].button: must be a, b, c or d",
+            "command = \"B\"",
+            "command = \"L\"",
+            "moves[2].command: its buttons are A to D",
+        ),
+        (
+            "236A",
+            "236P",
+            "moves[8].command: \"236P\" is not a command",
         ),
         (
             "name = \"Jab\"",

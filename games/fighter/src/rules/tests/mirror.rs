@@ -14,6 +14,7 @@ fn mirrored(mut fighter: Fighter) -> Fighter {
     fighter.position = fighter.position.mirrored();
     fighter.velocity = fighter.velocity.mirrored();
     fighter.facing = -fighter.facing;
+    fighter.commands = fighter.commands.mirrored();
     fighter.action = match fighter.action {
         Action::Dash(side) => Action::Dash(-side),
         Action::Squat(x) => Action::Squat(-x),

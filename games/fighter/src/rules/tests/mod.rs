@@ -7,4 +7,5 @@ mod matches;
 mod mirror;
 mod movement;
 mod online;
+mod patches;
 mod ring;

@@ -108,8 +108,8 @@ impl Ring {
 
     #[track_caller]
     pub fn run_to_contact(&mut self) -> i32 {
-        self.run_until(|ring| ring.fighter(LEFT).freeze == 0);
-        self.run_until(|ring| ring.fighter(RIGHT).freeze > 0)
+        self.run_until(|ring| ring.fighter(LEFT).hit_stop.ticks() == 0);
+        self.run_until(|ring| ring.fighter(RIGHT).hit_stop.is_on())
     }
 
     pub fn settle(&mut self) {

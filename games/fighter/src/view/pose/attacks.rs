@@ -60,9 +60,13 @@ pub fn swing_of(attack: &Move, frame: u16) -> Swing {
         ),
         Style::Straight => (Weapon::Hand(REAR), 0.0, coiled, twisted(1.0, lunging)),
         Style::Flurry => {
-            let hand = usize::from(
-                frame.saturating_sub(attack.startup) / attack.repeat.unwrap_or(u16::MAX) % 2,
-            );
+            let hand = attack
+                .frames
+                .hits()
+                .skip(1)
+                .filter(|&first| first <= frame)
+                .count()
+                % 2;
             (
                 Weapon::Hand(hand),
                 0.0,
@@ -183,7 +187,7 @@ pub fn attacking(fighter: &Fighter, attack: &Move, roster: &Roster, scale: f32) 
         (false, true) => CROUCH,
         (false, false) => STANCE,
     };
-    let active = attack.active_frames();
+    let active = attack.frames.active();
     if fighter.frame < active.start {
         let early = f32::from(fighter.frame) / f32::from(active.start);
         let early = if fighter.is_flashing(roster) {
@@ -195,13 +199,14 @@ pub fn attacking(fighter: &Fighter, attack: &Move, roster: &Roster, scale: f32) 
             .toward(wind_up, early * 2.0)
             .toward(strike, (early - 0.7) * 2.5);
     }
-    let late = f32::from(fighter.frame.saturating_sub(active.end - 1)) / f32::from(attack.recovery);
+    let late = f32::from(fighter.frame.saturating_sub(active.end - 1))
+        / f32::from(attack.frames.recovery().max(1));
     strike.toward(rest, (late - 0.25) / 0.7)
 }
 
 /// The place in the hit box that the weapon reaches for.
 fn aim(attack: &Move) -> Point {
-    let hit = attack.hit.area();
+    let hit = attack.reach().area();
     match attack.style {
         Style::Cast => point(hit.x + 16.0, hit.center().y),
         Style::Uppercut => point(hit.center().x, hit.bottom() - 6.0),

@@ -1,6 +1,6 @@
 //! Turns what devices do between ticks into one [`Pad`] a tick.
 
-use instep_core::{Button, Pad};
+use instep_core::{Button, Opposites, Pad};
 use serde::{Deserialize, Serialize};
 
 /// Presses past this many, with no tick between them, are dropped.
@@ -66,6 +66,8 @@ pub struct InputBuffer {
     switches: [Switch; Action::ALL.len()],
     stick: [f32; 2],
     triggers: [f32; 2],
+    /// On each axis, the direction that was last held alone.
+    earlier: [i8; 2],
 }
 
 impl InputBuffer {
@@ -80,8 +82,8 @@ impl InputBuffer {
         (self.stick, self.triggers) = (stick, triggers);
     }
 
-    /// The pad for the next tick. Opposite directions cancel.
-    pub fn tick(&mut self) -> Pad {
+    /// The pad for the next tick.
+    pub fn tick(&mut self, opposites: Opposites) -> Pad {
         let on = self.switches.each_mut().map(Switch::tick);
         let [
             up,
@@ -92,16 +94,22 @@ impl InputBuffer {
             left_trigger,
             right_trigger,
         ] = on;
-        let axis = |more: bool, less: bool, stick: f32| match (more, less) {
-            (false, false) => (stick.clamp(-1.0, 1.0) * f32::from(Pad::FULL)).round() as i8,
-            _ => (i8::from(more) - i8::from(less)) * Pad::FULL,
+        let mut axis = |axis: usize, more: bool, less: bool| {
+            if !(more && less) {
+                self.earlier[axis] = i8::from(more) - i8::from(less);
+            }
+            match (more, less, opposites) {
+                (false, false, _) => {
+                    (self.stick[axis].clamp(-1.0, 1.0) * f32::from(Pad::FULL)).round() as i8
+                }
+                (true, true, Opposites::LastWins) => -self.earlier[axis] * Pad::FULL,
+                (true, true, Opposites::UpWins) if axis == 1 => Pad::FULL,
+                _ => (i8::from(more) - i8::from(less)) * Pad::FULL,
+            }
         };
         let trigger = |key: bool, pull: f32| if key { u8::MAX } else { (pull * 255.0) as u8 };
         let pad = Pad::NEUTRAL
-            .with_stick(
-                axis(right, left, self.stick[0]),
-                axis(up, down, self.stick[1]),
-            )
+            .with_stick(axis(0, right, left), axis(1, up, down))
             .with_triggers(
                 trigger(left_trigger, self.triggers[0]),
                 trigger(right_trigger, self.triggers[1]),
@@ -116,7 +124,7 @@ mod tests {
     use super::*;
 
     fn ticks_of_a<const N: usize>(buffer: &mut InputBuffer) -> [bool; N] {
-        [(); N].map(|()| buffer.tick().down(Button::A))
+        [(); N].map(|()| buffer.tick(Opposites::Neutral).down(Button::A))
     }
 
     #[test]
@@ -137,13 +145,36 @@ mod tests {
     }
 
     #[test]
+    fn a_game_chooses_what_opposite_directions_do() {
+        let held = |opposites| {
+            let mut buffer = InputBuffer::default();
+            let mut press = |actions: [Action; 2]| {
+                actions
+                    .into_iter()
+                    .for_each(|it| buffer.note(it, true, true));
+                buffer.tick(opposites).direction()
+            };
+            assert_eq!(press([Action::Left, Action::Up]), (-1, 1));
+            press([Action::Right, Action::Down])
+        };
+        let policies = [Opposites::Neutral, Opposites::UpWins, Opposites::LastWins];
+        assert_eq!(policies.map(held), [(0, 0), (0, 1), (1, -1)]);
+    }
+
+    #[test]
     fn opposite_directions_cancel_and_keys_win_over_the_stick() {
         let mut buffer = InputBuffer::default();
         buffer.note_analogue([1.0, 0.0], [0.0; 2]);
-        assert_eq!(buffer.tick(), Pad::NEUTRAL.with_stick(127, 0));
+        assert_eq!(
+            buffer.tick(Opposites::Neutral),
+            Pad::NEUTRAL.with_stick(127, 0)
+        );
         for action in [Action::Left, Action::Right, Action::Down] {
             buffer.note(action, true, true);
         }
-        assert_eq!(buffer.tick(), Pad::NEUTRAL.with_stick(0, -127));
+        assert_eq!(
+            buffer.tick(Opposites::Neutral),
+            Pad::NEUTRAL.with_stick(0, -127)
+        );
     }
 }

@@ -5,7 +5,7 @@ mod buffer;
 mod gamepads;
 mod keyboard;
 
-use instep_core::Pad;
+use instep_core::{Opposites, Pad};
 use instep_view::backend::AXES;
 
 pub use self::bindings::is_gamepad;
@@ -31,6 +31,7 @@ pub struct Devices {
     pub keymap: Keymap,
     keyboard: Keyboard,
     gamepads: Gamepads,
+    opposites: Opposites,
     players: Vec<Player>,
     /// Whether a match has taken what was pressed in this frame.
     is_kept: bool,
@@ -38,12 +39,13 @@ pub struct Devices {
 
 impl Devices {
     /// For one person.
-    pub fn new() -> Self {
+    pub fn new(opposites: Opposites) -> Self {
         let keyboard = Keyboard::new();
         Self {
             keymap: Keymap::load(1, &keyboard),
             keyboard,
             gamepads: Gamepads::new(),
+            opposites,
             players: vec![Player::default()],
             is_kept: false,
         }
@@ -121,7 +123,7 @@ impl Devices {
             .flat_map(|it| it.actions);
         (Action::ALL.into_iter().zip(actions))
             .for_each(|(action, (_, it))| once.note(action, it, it));
-        once.tick()
+        once.tick(Opposites::Neutral)
     }
 
     /// From now on, [`touched`](Self::touched) names an axis that is far from where it is now.
@@ -165,7 +167,7 @@ impl Devices {
         (
             self.players
                 .get_mut(player)
-                .map_or(Pad::NEUTRAL, |it| it.buffer.tick()),
+                .map_or(Pad::NEUTRAL, |it| it.buffer.tick(self.opposites)),
             self.axes(player),
         )
     }
