@@ -57,8 +57,10 @@ pub enum Layout {
     /// Text that this function checks, such as a command. It is stored as a `String`.
     #[doc(hidden)]
     #[serde(skip)]
-    Notation(Unstored<fn(&str) -> Result<(), String>>),
+    Notation(Unstored<TextCheck>),
 }
+
+type TextCheck = fn(&str) -> Result<(), String>;
 
 /// What a build knows of its own types, and no file holds. All are equal.
 #[doc(hidden)]

@@ -9,9 +9,22 @@ use serde_json::Value;
 use crate::app::App;
 use crate::output::{Verdict, say};
 
-const INNER_CRATES: [&str; 13] = [
-    "bench", "cli", "core", "derive", "fighting", "import", "netcode", "peer", "physics", "replay",
-    "server", "view", "window",
+const INNER_CRATES: [&str; 15] = [
+    "bench",
+    "cli",
+    "core",
+    "derive",
+    "fighting",
+    "import",
+    "netcode",
+    "peer",
+    "physics",
+    "physics-common",
+    "physics3d",
+    "replay",
+    "server",
+    "view",
+    "window",
 ];
 const HOT_CRATES: [&str; 4] = ["instep-core", "fontdue", "kira", "xxhash-rust"];
 const DECODERS: [&str; 3] = ["symphonia-core", "symphonia-codec-vorbis", "png"];
