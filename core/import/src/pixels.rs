@@ -41,6 +41,21 @@ impl Pixels {
         Ok(Self { size, rgba })
     }
 
+    /// Stretched so that WebGL 1 can repeat it and make mipmaps of it.
+    #[cfg(feature = "models")]
+    #[must_use]
+    pub fn into_powers_of_two(self) -> Self {
+        let size = self.size.map(u32::next_power_of_two);
+        if size == self.size {
+            return self;
+        }
+        let image = image::RgbaImage::from_raw(self.size[0], self.size[1], self.rgba);
+        let filter = image::imageops::FilterType::Triangle;
+        let rgba = image::imageops::resize(&image.unwrap_or_default(), size[0], size[1], filter)
+            .into_raw();
+        Self { size, rgba }
+    }
+
     pub(crate) fn blank(size: [u32; 2]) -> Self {
         let rgba = vec![0; size[0] as usize * size[1] as usize * 4];
         Self { size, rgba }

@@ -9,6 +9,7 @@
 //! | `fighting` | commands, frame data, cancels and hit stop | `fighting` |
 //! | `view` | drawing, sound and devices | `window` |
 //! | `import` | sprites and maps for the rules; the feature also lets a view draw them, and use sound files and fonts | `assets` |
+//! | `import::Model`, `view::Scene` | glTF models for the rules, and drawn in light and shadow | `models` |
 //! | `shell` | title screens and menus around matches | `window` |
 //! | `main`, [`App`] | the command line and the page | `server` adds `serve` and `export`, and `bench` its command |
 //! | [`net`] | driving a match from a loop of your own | `relay` adds rooms of a server; `online` also native WebRTC, LAN and ggrs |

@@ -9,7 +9,7 @@ use instep_core::state::Value;
 
 use crate::erased::AnyFrame;
 use crate::sound::Channel;
-use crate::{Area, Point, SCREEN, Sound, ToPoint, point};
+use crate::{Area, Point, Quat, SCREEN, Sound, ToPoint, ToPoint3, Vec3, point};
 use instep_core::prelude::*;
 
 const NAME_LETTERS: usize = 14;
@@ -134,6 +134,29 @@ impl<'a, G: Game> Frame<'a, G> {
         now + unless_jumped(before - now) * (1.0 - self.blend) + unless_jumped(easing)
     }
 
+    /// As [`at`](Self::at), for an entity's [position in space](Entity::position3).
+    pub fn at3<E: Entity<G>>(&self, id: Id<E>) -> Vec3 {
+        let on_ground = |entity: &E| Some(entity.position()?.extend(Fx::ZERO));
+        let place = |entity: &E| entity.position3().or_else(|| on_ground(entity));
+        let (before, now) = self.both(id, |entity| place(entity).unwrap_or_default().point());
+        let unless_jumped = |step: Vec3| match step.length() > self.jump {
+            true => Vec3::ZERO,
+            false => step,
+        };
+        let easing = self.erased.picture.easing3(id.any()).into();
+        now + unless_jumped(before - now) * (1.0 - self.blend) + unless_jumped(easing)
+    }
+
+    /// A rotation of an entity, between two ticks.
+    pub fn rotation<E: Entity<G>>(
+        &self,
+        id: Id<E>,
+        rotation: impl Fn(&E) -> instep_core::Quat,
+    ) -> Quat {
+        let (before, now) = self.both(id, |entity| Quat::from_array(rotation(entity).to_f32()));
+        before.normalize().lerp(now, self.blend)
+    }
+
     /// A number of an entity, between two ticks.
     pub fn number<E: Entity<G>>(&self, id: Id<E>, number: impl Fn(&E) -> Fx) -> f32 {
         let (before, now) = self.both(id, |entity| number(entity).to_f32());
@@ -194,7 +217,11 @@ impl<'a, G: Game> Frame<'a, G> {
         self.erased.output.play(sound, Channel::Music);
     }
 
-    fn both<E: Entity<G>, T: Copy + Default>(&self, id: Id<E>, read: impl Fn(&E) -> T) -> (T, T) {
+    pub(crate) fn both<E: Entity<G>, T: Copy + Default>(
+        &self,
+        id: Id<E>,
+        read: impl Fn(&E) -> T,
+    ) -> (T, T) {
         let before = self.previous.get(id).map(&read);
         let now = self.world.get(id).map(&read).or(before).unwrap_or_default();
         (before.unwrap_or(now), now)

@@ -2,7 +2,8 @@
 //!
 //! A [`View`] is handed a [`Frame`] and draws it on a screen of [`WIDTH`] by [`HEIGHT`], with y down,
 //! which is fitted into the window. A [`Camera`] shows the world, with y up. Views use floats freely:
-//! [`Point`] and [`Area`] are the float twins of [`Vec2`] and [`Rect`].
+//! [`Point`] and [`Area`] are the float twins of [`Vec2`] and [`Rect`]. Here [`Vec3`] and [`Quat`] are
+//! of floats too.
 //!
 //! This module holds the prelude too. Its colours, float vectors, keys and meshes
 //! are those of [`macroquad`] 0.4, so they go with all else that macroquad draws, such as textures.
@@ -12,6 +13,7 @@ mod art;
 #[doc(hidden)]
 pub mod backend;
 mod camera;
+mod chase;
 mod effects;
 mod erased;
 mod files;
@@ -21,10 +23,14 @@ mod shapes;
 mod sound;
 mod sticks;
 mod text;
+mod turning;
 
+#[cfg(feature = "models")]
+pub use art::scene::{Geometry, Light, ModelImage, Scene, model};
 #[cfg(feature = "assets")]
 pub use art::{MapImage, SpriteImage, map, sprite};
 pub use camera::Camera;
+pub use chase::ChaseCamera;
 pub use effects::{Burst, Particles, Shake};
 pub use files::files;
 pub use frame::{CueId, Frame};
@@ -41,16 +47,17 @@ pub use macroquad::input::{
     KeyCode, MouseButton, is_key_down, is_key_pressed, is_mouse_button_down,
     is_mouse_button_pressed, is_mouse_button_released, mouse_wheel,
 };
-pub use macroquad::math::{Rect as Area, Vec2 as Point, Vec3, vec2 as point, vec3};
+pub use macroquad::math::{Quat, Rect as Area, Vec2 as Point, Vec3, vec2 as point, vec3};
 pub use macroquad::models::{Mesh, Vertex, draw_mesh};
 pub use screen::{CENTER, HEIGHT, SCREEN, WIDTH, draw_3d, mouse};
 pub use shapes::{
-    ToArea, ToPoint, capsule, circle, fill, glow, gradient, line, mix_colors, outline, oval,
-    polygon, ring, rounded, seat_color,
+    ToArea, ToPoint, ToPoint3, capsule, circle, fill, glow, gradient, line, mix_colors, outline,
+    oval, polygon, ring, rounded, seat_color,
 };
 pub use sound::Sound;
 pub use sticks::{axis, right_stick};
 pub use text::{Text, text};
+pub use turning::RotationEasing;
 
 type CueOf<V> = <<V as View>::Game as Game>::Cue;
 type InputOf<V> = <<V as View>::Game as Game>::Input;

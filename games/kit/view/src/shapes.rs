@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use macroquad::shapes::{draw_line, draw_rectangle, draw_rectangle_lines, draw_triangle};
 
-use crate::{Area, Color, Mesh, Point, Rect, Seat, Vec2, Vertex, draw_mesh, point, screen};
+use crate::{Area, Color, Mesh, Point, Rect, Seat, Vec2, Vec3, Vertex, draw_mesh, point, screen};
 
 /// Turns a [`Vec2`] of the rules into a [`Point`] to draw at.
 pub trait ToPoint {
@@ -14,6 +14,18 @@ pub trait ToPoint {
 
 impl ToPoint for Vec2 {
     fn point(self) -> Point {
+        self.to_f32().into()
+    }
+}
+
+/// Turns a [`Vec3`](instep_core::Vec3) of the rules into a [`Vec3`] to draw at.
+pub trait ToPoint3 {
+    /// The nearest point in floats.
+    fn point(self) -> Vec3;
+}
+
+impl ToPoint3 for instep_core::Vec3 {
+    fn point(self) -> Vec3 {
         self.to_f32().into()
     }
 }

@@ -2,6 +2,8 @@
 
 mod font;
 mod map;
+#[cfg(feature = "models")]
+pub mod scene;
 mod sprite;
 
 use std::cell::{Cell, RefCell};
