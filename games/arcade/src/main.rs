@@ -17,7 +17,7 @@ fn main() -> ExitCode {
     #[cfg(feature = "page-goose")]
     let app = app.with_view::<instep_goose::GooseView>();
     #[cfg(feature = "page-rally")]
-    let app = app.with_game::<instep_rally::Rally>();
+    let app = app.with_view::<instep_rally::RallyView>();
     app.with_source(include!(concat!(env!("OUT_DIR"), "/source.rs")))
         .run()
 }

@@ -83,3 +83,41 @@ fn two_pages_race() {
         );
     });
 }
+
+#[test]
+fn rally() {
+    page_plays("rally", Page::mash);
+}
+
+/// The people only hold the gas, and the walls steer for them.
+#[test]
+#[ignore = "a lap takes over a minute"]
+fn two_browsers_race_a_lap_of_rally() {
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browsers) = (Server::with_page(), [(); 2].map(|()| Chromium::start()));
+        let link = server.link("rally/a?players=2&bots=2&set=laps=2");
+        let mut pages = (browsers.each_mut()).map(|browser| server.enter(|| browser.open(&link)));
+        for page in &mut pages {
+            page.wait_to_play_with(6);
+            page.key("KeyJ", true);
+        }
+        let have_all_lapped = |name: &str| {
+            let tick = open_replay(name).last_tick().get();
+            let mut shown = instep(&format!("replay show {name} --tick {tick}"));
+            let shown = shown.ends_with(0).stdout();
+            shown.matches("\n  laps = ").count() == 6 && !shown.contains("\n  laps = 0")
+        };
+        let is_over = (0..8).any(|round| {
+            pages[0].play_ticks(900);
+            if round == 0 {
+                pages[0].screenshot("racing");
+            }
+            pages[0].save_replay("one.replay");
+            have_all_lapped("one.replay")
+        });
+        assert!(is_over);
+        pages[1].save_replay("two.replay");
+        assert_same_hashes(&["one.replay", "two.replay"], 30);
+        instep("replay verify two.replay").ends_with(0);
+    });
+}

@@ -121,7 +121,17 @@ impl Game for Rally {
         "cars/rally.toml",
         "tracks/alpine.toml",
         "tracks/canyon.toml",
-        "tracks/parkland.toml"
+        "tracks/parkland.toml",
+        "models/balloon.glb",
+        "models/board.glb",
+        "models/car.glb",
+        "models/grain.png",
+        "sounds/crash.wav",
+        "sounds/engine.wav",
+        "sounds/gravel.wav",
+        "sounds/land.wav",
+        "sounds/shift.wav",
+        "sounds/squeal.wav"
     );
 
     type Entities = (Referee, Car);
