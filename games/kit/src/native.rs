@@ -5,10 +5,12 @@ use std::process::ExitCode;
 use instep_peer::Games;
 
 macro_rules! template {
-    ($($path:literal)*) => { &[$(($path, include_bytes!(concat!("../examples/dojo/", $path)))),*] };
+    ($example:literal: $($path:literal)*) => {
+        &[$(($path, include_bytes!(concat!("../examples/", $example, "/", $path)))),*]
+    };
 }
 
-const FIGHTER: &[(&str, &[u8])] = template![
+const FIGHTER: &[(&str, &[u8])] = template!["dojo":
     "main.rs" "rules.rs" "view.rs" "menus.rs" "tests.rs"
     "assets/stage.tmx" "assets/tiles.png" "assets/palette.png"
     "assets/fighters/ember.toml" "assets/fighters/ember.aseprite"
@@ -17,12 +19,18 @@ const FIGHTER: &[(&str, &[u8])] = template![
     "assets/sounds/click.wav" "assets/sounds/music.ogg"
 ];
 
+const RACER: &[(&str, &[u8])] = template!["speedway":
+    "main.rs" "rules.rs" "view.rs" "tests.rs"
+    "assets/car.toml" "assets/car.glb" "assets/engine.wav" "assets/tracks/hills.toml"
+];
+
 pub fn run(games: Games, source: &'static [(&'static str, &'static [u8])]) -> ExitCode {
     instep_cli::run(instep_cli::App {
         games,
         source,
         starter: include_str!("../examples/starter.rs"),
         fighter: FIGHTER,
+        racer: RACER,
         instep_folder: env!("CARGO_MANIFEST_DIR"),
     })
 }

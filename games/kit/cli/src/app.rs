@@ -12,6 +12,8 @@ pub struct App {
     pub starter: &'static str,
     /// The files of the game that `new --template fighter` writes.
     pub fighter: &'static [(&'static str, &'static [u8])],
+    /// The same for `--template racer`.
+    pub racer: &'static [(&'static str, &'static [u8])],
     /// The folder that the `instep` crate was built in.
     pub instep_folder: &'static str,
 }
@@ -24,6 +26,7 @@ impl App {
             source: &[],
             starter: include_str!("../../examples/starter.rs"),
             fighter: &[],
+            racer: &[],
             instep_folder: "",
         }
     }

@@ -1,4 +1,4 @@
-//! `new`: writes a small game, which is the example `starter` or `dojo` under another name.
+//! `new`: writes a small game, which is the example `starter`, `dojo` or `speedway` under another name.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -28,6 +28,13 @@ const INNER_CRATES: [&str; 15] = [
 ];
 const HOT_CRATES: [&str; 4] = ["instep-core", "fontdue", "kira", "xxhash-rust"];
 const DECODERS: [&str; 3] = ["symphonia-core", "symphonia-codec-vorbis", "png"];
+const HOT_IN_3D: [&str; 5] = [
+    "instep-physics3d",
+    "rapier3d-f64",
+    "parry3d-f64",
+    "glamx",
+    "instep-view",
+];
 const MAX_NAME: usize = 32;
 /// Names that cargo refuses for a program, or that would hide a crate that the game uses.
 const TAKEN_NAMES: [&str; 10] = [
@@ -47,7 +54,7 @@ const TAKEN_NAMES: [&str; 10] = [
 pub struct NewArgs {
     /// The game's name, which its folder gets too: lower-case letters, digits and hyphens
     name: PathBuf,
-    /// Start from a whole game of this kind, with menus, art and sound
+    /// Start from a whole game of this kind, with art and sound
     #[arg(long, value_name = "KIND", ignore_case = true)]
     template: Option<Template>,
 }
@@ -55,6 +62,7 @@ pub struct NewArgs {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Template {
     Fighter,
+    Racer,
 }
 
 pub fn run(args: &NewArgs, app: &App) -> anyhow::Result<Verdict> {
@@ -78,10 +86,11 @@ pub fn run(args: &NewArgs, app: &App) -> anyhow::Result<Verdict> {
          cargo run -- serve    prints a link to play in the browser\n  \
          cargo test            plays a room on a bad simulated network",
         folder.join("src").join("main.rs").display(),
-        args.template.map_or(
-            "plays against a bot",
-            |_| "opens its title screen; add --watch-files as you edit"
-        )
+        match args.template {
+            None => "plays against a bot",
+            Some(Template::Fighter) => "opens its title screen; add --watch-files as you edit",
+            Some(Template::Racer) => "races against bots; add --watch-files as you edit",
+        }
     ))?;
     Ok(Verdict::Passed)
 }
@@ -109,6 +118,7 @@ fn write(app: &App, args: &NewArgs, name: &str, origin: &Origin) -> std::io::Res
     let (folder, starter) = (&args.name, [("main.rs", app.starter.as_bytes())]);
     let (example, files) = match args.template {
         Some(Template::Fighter) => ("Dojo", app.fighter),
+        Some(Template::Racer) => ("Speedway", app.racer),
         None => ("Starter", &starter[..]),
     };
     for (path, bytes) in files {
@@ -124,7 +134,7 @@ fn write(app: &App, args: &NewArgs, name: &str, origin: &Origin) -> std::io::Res
     }
     fs::write(
         folder.join("Cargo.toml"),
-        manifest(name, origin, args.template.is_some()),
+        manifest(name, origin, args.template),
     )?;
     fs::write(folder.join(".gitignore"), "/target\n")?;
     // The game starts on the versions of its dependencies that this program was built with.
@@ -146,7 +156,7 @@ fn source(code: &str, example: &str, name: &str) -> String {
         .replace(&format!("examples/{lower}/"), "")
 }
 
-fn manifest(name: &str, origin: &Origin, has_assets: bool) -> String {
+fn manifest(name: &str, origin: &Origin, template: Option<Template>) -> String {
     // A string in JSON is one in TOML too.
     let quoted = |text: &str| Value::from(text).to_string();
     let at = |folder: &Path| format!("path = {}", quoted(&folder.to_string_lossy()));
@@ -160,20 +170,24 @@ fn manifest(name: &str, origin: &Origin, has_assets: bool) -> String {
         .into_iter()
         .map(|(name, folder)| format!("\n[patch.crates-io.{name}]\n{}\n", at(&folder)))
         .collect();
-    let optimised = HOT_CRATES
-        .map(|name| format!("{name}.opt-level = 1\n"))
-        .concat();
-    let (assets, advice) = match has_assets {
-        true => (r#", "assets", "fighting""#, ""),
-        false => (
+    let (assets, advice, hot): (_, _, &[&[&str]]) = match template {
+        Some(Template::Fighter) => (r#", "assets", "fighting""#, "", &[&HOT_CRATES, &DECODERS]),
+        Some(Template::Racer) => (
+            r#", "models", "physics3d""#,
             "",
-            r#""assets" for sprites, maps, recorded sound and fonts,
-# "#,
+            &[&HOT_CRATES, &DECODERS, &HOT_IN_3D],
+        ),
+        None => (
+            "",
+            "\"assets\" for sprites, maps, recorded sound and fonts,\n# ",
+            &[&HOT_CRATES],
         ),
     };
-    let decoders = DECODERS.iter().filter(|_| has_assets);
-    let optimised =
-        optimised + &String::from_iter(decoders.map(|name| format!("{name}.opt-level = 1\n")));
+    let optimised = String::from_iter(
+        hot.concat()
+            .iter()
+            .map(|name| format!("{name}.opt-level = 1\n")),
+    );
     format!(
         r#"[package]
 name = "{name}"
@@ -311,16 +325,16 @@ mod tests {
                 .join(format!("{name}-{}", env!("CARGO_PKG_VERSION")))
         });
         let origin = Origin::Folder(kit);
-        assert!(!manifest("a", &origin, false).contains("patch"));
+        assert!(!manifest("a", &origin, None).contains("patch"));
         fs::create_dir(&core).unwrap();
         let patch = format!("[patch.crates-io.instep-core]\npath = {core:?}\n");
-        assert!(manifest("a", &origin, false).contains(&patch));
+        assert!(manifest("a", &origin, None).contains(&patch));
     }
 
     #[test]
     fn an_installed_program_names_its_own_commit() {
         let package = "instep-arcade 0.1.0 (git+https://example.org/instep?branch=main#0a1b)";
-        let manifest = manifest("a", &Origin::of_package(package).unwrap(), false);
+        let manifest = manifest("a", &Origin::of_package(package).unwrap(), None);
         assert!(
             manifest.contains(r#"instep = { git = "https://example.org/instep", rev = "0a1b", "#)
         );
