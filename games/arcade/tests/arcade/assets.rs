@@ -41,8 +41,12 @@ fn other_assets_make_another_match_unless_the_rules_read_the_same() {
     let name = recorded.filter(|it| it.ends_with(".replay")).min().unwrap();
     instep(&format!("replay verify {name} --assets patch")).ends_with(0);
     instep(&format!("replay verify {name}")).ends_with(0);
-    instep("sim fighter --seconds 2 --record plain").ends_with(0);
-    instep(&format!("replay diff {name} plain/{name}")).ends_with(1);
+    let assets = |option| {
+        instep(&format!("sim fighter --seconds 1 --record one {option}")).ends_with(0);
+        open_replay("one/peer-1.replay").identity().assets
+    };
+    assert_ne!(assets(""), assets("--assets patch"));
+    assert_eq!(assets(""), assets("--assets skin"));
     instep("check fighter --seconds 1 --assets patch").ends_with(0);
     let golden = concat!(
         env!("CARGO_MANIFEST_DIR"),

@@ -137,7 +137,11 @@ fn the_recorded_fight_passes_check_and_takes_under_10_kb_a_minute() {
         "sim fighter --peers 2 --seconds 120 --delay 50 {inputs} --record ."
     ))
     .ends_with(0);
-    assert!(open_replay("peer-1.replay").bytes().len() <= 2 * 10_000);
+    let rules = instep::Rules::of::<instep_fighter::Fight>().unwrap();
+    let of_no_ticks =
+        instep::replay::save(&rules, &*rules.start(0, rules.default_settings()).unwrap());
+    let assets = of_no_ticks.len() - instep::replay::Recorder::in_memory(&rules).bytes().len();
+    assert!(assets < 2000 && open_replay("peer-1.replay").bytes().len() - assets <= 2 * 10_000);
 }
 
 #[test]

@@ -7,6 +7,7 @@ pub struct Walk;
 
 impl Game for Walk {
     const NAME: &'static str = "walk";
+    const OLDEST_RULES: u32 = 0;
     type Entities = (Walker,);
     type Input = Pad;
     type Cue = ();

@@ -281,6 +281,22 @@ mod tests {
     }
 
     #[test]
+    fn a_save_from_before_a_patch_goes_on_and_is_kept_once() {
+        let (folder, rules) = (tempfile::tempdir().unwrap(), Rules::of::<Walk>().unwrap());
+        let earlier = rules.as_of(0, None).unwrap();
+        let old = instep_replay::save(&earlier, &*earlier.start(1, &[]).unwrap());
+        fs::write(folder.path().join("m"), &old).unwrap();
+        for tick in [10, 20] {
+            assert_eq!(
+                Host::start(folder.path(), 7).play(10).world.tick().get(),
+                tick
+            );
+        }
+        assert_eq!(fs::read(folder.path().join("m.1")).unwrap(), old);
+        assert_eq!(contents(folder.path()).len(), 2);
+    }
+
+    #[test]
     fn a_recording_that_is_resumed_is_kept() {
         let (folder, rules) = (tempfile::tempdir().unwrap(), Rules::of::<Walk>().unwrap());
         let recording = instep_replay::Trial::new(&rules).with_ticks(90).record();
