@@ -86,8 +86,15 @@ pub struct CommandReader {
     release: Stroke,
     /// For how many more ticks the stick's last push can end a command.
     push_ticks_left: u8,
+    held: u8,
     /// The buttons that have ended a motion, and so do not end it again as they come up.
     spent: u8,
+}
+
+fn buttons_of(pad: &Pad) -> u8 {
+    (BUTTONS.iter().rev()).fold(0, |bits, (_, button)| {
+        bits << 1 | u8::from(pad.down(*button))
+    })
 }
 
 impl CommandReader {
@@ -116,15 +123,15 @@ impl CommandReader {
         if self.trail.push(digit) && digit != REST {
             self.push_ticks_left = ticks_left;
         }
-        let (mut pressed, mut released, mut chord) = (0, 0, 0);
-        for ((bit, (_, button)), grace) in (0..).zip(BUTTONS).zip(&mut self.graces) {
-            *grace = match pad.down(button) {
-                true if pad.pressed(button) => self.leniency.chord.saturating_add(1),
-                true => grace.saturating_sub(1),
-                false => 0,
+        let before = pad.history().get(1).unwrap_or(&pad);
+        let (held, before) = (buttons_of(&pad), buttons_of(before));
+        let (pressed, released, mut chord) = (held & !before, before & !held, 0);
+        for (bit, grace) in self.graces.iter_mut().enumerate() {
+            *grace = match (held >> bit & 1, pressed >> bit & 1) {
+                (_, 1) => self.leniency.chord.saturating_add(1),
+                (1, _) => grace.saturating_sub(1),
+                _ => 0,
             };
-            pressed |= u8::from(pad.pressed(button)) << bit;
-            released |= u8::from(pad.released(button)) << bit;
             chord |= u8::from(*grace > 0) << bit;
         }
         let trail = self.trail;
@@ -146,7 +153,7 @@ impl CommandReader {
                 ticks_left,
             };
         }
-        self.spent &= !released;
+        (self.held, self.spent) = (held, self.spent & held);
     }
 
     /// Whether the player has just done `command`, toward a rival on that side.
@@ -173,6 +180,9 @@ impl CommandReader {
         commands: impl IntoIterator<Item = (T, &'a Command)>,
         rival: Side,
     ) -> Option<T> {
+        if self.push_ticks_left | self.press.ticks_left | self.release.ticks_left == 0 {
+            return None;
+        }
         let asked = commands
             .into_iter()
             .filter(|(_, command)| self.asks_for(command, rival));
@@ -194,7 +204,7 @@ impl CommandReader {
             return;
         }
         if command.directions().len() > 1 {
-            self.spent |= self.press.chord & command.buttons & !self.release.chord;
+            self.spent |= command.buttons & self.held;
         }
         (self.press, self.release) = Default::default();
     }

@@ -179,6 +179,7 @@ fn a_release_ends_a_motion_only_if_the_game_says_so_and_only_once() {
     };
     assert_eq!(edge().free("A 2A 3A 6A 6"), "A 236A");
     assert_eq!(edge().free("2 3 6A 6"), "236A");
+    assert_eq!(edge().free("A 2A 3 6A 6"), "A 236A");
     assert_eq!(edge().free("A 5"), "A");
     assert_fire(&[("A 2A 3A 6A 6", "A"), ("C*50 5", "]C[")]);
 }

@@ -63,7 +63,9 @@ impl Fighter {
         let Action::Attack(handle) = self.action else {
             return;
         };
-        let Some((rival_id, rival)) = cx.others::<Self>().next().filter(|_| !self.spent) else {
+        let attack = &self.data(cx.assets()).moves[handle];
+        let is_active = !self.spent && attack.frames.active().contains(&self.frame);
+        let Some((rival_id, rival)) = cx.others::<Self>().next().filter(|_| is_active) else {
             return;
         };
         let reaches = |kind| rival.struck_at(self.boxes(kind, cx.assets()), cx);
@@ -73,7 +75,6 @@ impl Fighter {
         let Some(at) = reaches(BoxKind::Hit) else {
             return;
         };
-        let attack = &self.data(cx.assets()).moves[handle];
         (self.connected, self.spent, self.hit_stop) = (true, true, attack.hit_stop);
         if attack.rank != Rank::Super {
             self.gain_meter(attack.damage);

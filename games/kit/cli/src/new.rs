@@ -171,7 +171,11 @@ fn manifest(name: &str, origin: &Origin, template: Option<Template>) -> String {
         .map(|(name, folder)| format!("\n[patch.crates-io.{name}]\n{}\n", at(&folder)))
         .collect();
     let (assets, advice, hot): (_, _, &[&[&str]]) = match template {
-        Some(Template::Fighter) => (r#", "assets", "fighting""#, "", &[&HOT_CRATES, &DECODERS]),
+        Some(Template::Fighter) => (
+            r#", "assets", "fighting""#,
+            "",
+            &[&HOT_CRATES, &DECODERS, &["instep-fighting"]],
+        ),
         Some(Template::Racer) => (
             r#", "models", "physics3d""#,
             "",
