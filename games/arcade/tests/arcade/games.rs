@@ -89,6 +89,28 @@ fn rally() {
     page_plays("rally", Page::mash);
 }
 
+/// WebGL takes shaders and uniforms otherwise than OpenGL does, and fails without a word.
+#[test]
+fn a_page_draws_rally_in_3d() {
+    const SHARES: &str = "isDrawn = true, new Promise(requestAnimationFrame).then(() => new Promise((done) =>
+        requestAnimationFrame(() => {
+            const copy = new OffscreenCanvas(64, 36).getContext('2d');
+            copy.drawImage(document.querySelector('canvas'), 0, 0, 64, 36);
+            const pixels = [...new Uint32Array(copy.getImageData(0, 0, 64, 36).data.buffer)];
+            const share = (is) => pixels.filter((it) => is(it & 255, it >> 8 & 255, it >> 16 & 255)).length / pixels.length;
+            isDrawn = false;
+            done([share((r, g, b) => g > r + 20 && g > b + 20), share((r, g, b) => r > g + 60 && r > b + 60)]);
+        })))";
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        let mut page = browser.open(&server.link("rally"));
+        page.wait_until("instep.status().confirmed > 120");
+        page.screenshot("grid");
+        let [grass, car]: [f64; 2] = serde_json::from_value(page.eval(SHARES)).unwrap();
+        assert!(grass > 0.08 && car > 0.015, "{grass} green, {car} red");
+    });
+}
+
 /// The people only hold the gas, and the walls steer for them.
 #[test]
 #[ignore = "a lap takes over a minute"]

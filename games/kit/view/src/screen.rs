@@ -137,3 +137,13 @@ fn viewport(area: Area) -> (i32, i32, i32, i32) {
         pixels(area.h * scale),
     )
 }
+
+#[test]
+fn a_perspective_puts_what_is_ahead_into_its_area_and_nothing_that_is_behind() {
+    let lens = Mat4::perspective_rh_gl(std::f32::consts::FRAC_PI_2, 2.0, 0.1, 100.0);
+    let matrix = lens * Mat4::look_to_rh(Vec3::ZERO, Vec3::X, Vec3::Z);
+    let projection = Projection::Perspective(matrix, Area::new(100.0, 0.0, 400.0, 200.0));
+    let up_left = projection.to_screen(Vec3::new(10.0, 10.0, 5.0)).unwrap();
+    assert!(up_left.abs_diff_eq(point(200.0, 50.0), 1e-3));
+    assert_eq!(projection.to_screen(Vec3::NEG_X), None);
+}

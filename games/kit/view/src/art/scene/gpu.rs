@@ -100,7 +100,7 @@ impl Drop for Texture {
     }
 }
 
-/// The shaders' `matrices` and `values`, which `scene.glsl` names.
+/// The shaders' three matrices and their `values`, which `scene.glsl` names.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct Uniforms {
@@ -168,7 +168,10 @@ impl Kept {
                 format!("#version 100\n#define {stage}\n#define {name}\n#define PIXELS {SHADOW_PIXELS}.0\n{code}")
             });
             let uniforms = vec![
-                UniformDesc::new("matrices", UniformType::Mat4).array(3),
+                // Of an array of matrices, miniquad's script for pages passes on only the first.
+                UniformDesc::new("CAMERA", UniformType::Mat4),
+                UniformDesc::new("SUN_CAMERA", UniformType::Mat4),
+                UniformDesc::new("MODEL", UniformType::Mat4),
                 UniformDesc::new("values", UniformType::Float4).array(9),
             ];
             let meta = ShaderMeta {

@@ -1,7 +1,5 @@
 //! Triangles on the graphics card, in chunks that can be culled.
 
-use std::collections::HashMap;
-
 use instep_import::VertexArt;
 use macroquad::math::{Mat4, Vec4};
 
@@ -19,17 +17,25 @@ pub struct Chunk {
 
 pub fn upload(vertices: &[VertexArt], triangles: &mut [[u32; 3]]) -> Vec<Chunk> {
     let mut chunks = Vec::new();
-    split(vertices, triangles, &mut |bounds, vertices, indices| {
-        let buffers = Buffers::new(vertices, indices);
-        chunks.push(Chunk { bounds, buffers });
-    });
+    let places = &mut vec![0; vertices.len()];
+    split(
+        vertices,
+        triangles,
+        places,
+        &mut |bounds, vertices, indices| {
+            let buffers = Buffers::new(vertices, indices);
+            chunks.push(Chunk { bounds, buffers });
+        },
+    );
     chunks
 }
 
-/// Halves the triangles across their longest side until they are few enough.
+/// Halves the triangles across their longest side until they are few enough. `places` is scratch, for
+/// where each vertex is in the last chunk that took it.
 fn split(
     vertices: &[VertexArt],
     triangles: &mut [[u32; 3]],
+    places: &mut [u16],
     take: &mut impl FnMut([Vec3; 2], &[VertexArt], &[u16]),
 ) {
     let position = |index: u32| Vec3::from(vertices[index as usize].position);
@@ -49,16 +55,19 @@ fn split(
             position(a[0])[axis].total_cmp(&position(b[0])[axis])
         });
         let (first, second) = triangles.split_at_mut(middle);
-        split(vertices, first, take);
-        split(vertices, second, take);
+        split(vertices, first, places, take);
+        split(vertices, second, places, take);
     } else if !triangles.is_empty() {
-        let (mut own, mut places) = (Vec::new(), HashMap::new());
+        let mut taken: Vec<u32> = Vec::new();
         let indices = Vec::from_iter(triangles.as_flattened().iter().map(|&index| {
-            *places.entry(index).or_insert_with(|| {
-                own.push(vertices[index as usize]);
-                own.len() as u16 - 1
-            })
+            let place = &mut places[index as usize];
+            if taken.get(usize::from(*place)) != Some(&index) {
+                *place = taken.len() as u16;
+                taken.push(index);
+            }
+            *place
         }));
+        let own = Vec::from_iter(taken.into_iter().map(|index| vertices[index as usize]));
         take([low, high], &own, &indices);
     }
 }
@@ -111,6 +120,7 @@ fn a_long_road_keeps_every_triangle_and_only_what_is_ahead_is_seen() {
     split(
         &vertices,
         &mut triangles,
+        &mut vec![0; vertices.len()],
         &mut |bounds, vertices, indices| {
             let corners = indices
                 .iter()

@@ -1,11 +1,8 @@
 // Both stages of all the programs of a scene. Colours are sRGB, and light adds up as their squares.
 precision highp float;
 
-uniform mat4 matrices[3];
+uniform mat4 CAMERA, SUN_CAMERA, MODEL;
 uniform vec4 values[9];
-#define CAMERA matrices[0]
-#define SUN_CAMERA matrices[1]
-#define MODEL matrices[2]
 #define EYE values[0]
 #define SUN values[1]
 #define SUNLIGHT values[2].rgb
