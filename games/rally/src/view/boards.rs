@@ -89,12 +89,7 @@ pub fn standings(frame: &Frame<'_, Rally>, order: &[Standing], own: Seat, corner
 pub fn results(frame: &Frame<'_, Rally>, track: &Track, order: &[Standing], wait: Timer) {
     const ROW: f32 = 38.0;
     let size = point(700.0, 165.0 + ROW * order.len() as f32);
-    let board = Area::new(
-        CENTER.x - size.x / 2.0,
-        CENTER.y - size.y / 2.0,
-        size.x,
-        size.y,
-    );
+    let board = Area::new(CENTER.x - size.x / 2.0, 48.0, size.x, size.y);
     rounded(board, 16.0, PANEL.with_alpha(0.82));
     text(title(track), 44.0)
         .color(AMBER)

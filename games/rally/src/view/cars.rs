@@ -59,7 +59,8 @@ impl<'a> Shown<'a> {
             let turn = if wheel.steers { steered * spun } else { spun };
             model = model.pose(node, turn, hub - HUB * hub.signum().with_z(1.0));
         }
-        match self.car.is_ghost() {
+        let is_parading = self.car.times.finished.is_some() && frame.seats.contains(&self.car.seat);
+        match self.car.is_ghost() && !is_parading {
             true => model.color(WHITE.with_alpha(0.55)),
             false => model,
         }

@@ -151,7 +151,7 @@ impl Hud {
                         AMBER,
                         -30.0 * (1.0 + seconds - count).powi(8),
                     ),
-                    _ => shout(&title(track), 64.0, CHALK, 0.0),
+                    _ => shout(&title(track), 64.0, CHALK, -0.15 * area.h),
                 }
             }
             _ if referee.clock < Rally::TICK_RATE => shout("GO!", 130.0, MINT, 0.0),

@@ -141,6 +141,9 @@ Rescue puts you back onto the road";
         for (index, &(own, area)) in followed.iter().enumerate() {
             let (seat, mut scene) = (own.car.seat, scene.clone());
             let screen = self.screens.entry(seat).or_default();
+            if matches!(referee.stage, Stage::Countdown(_)) {
+                (screen.hud, screen.best_lap) = Default::default();
+            }
             if let Some((at, rotation)) = screen.ghost(frame, own, referee) {
                 scene.add(cars::ghost(at, rotation, own.at));
             }
@@ -264,7 +267,6 @@ impl Screen {
         let times = own.car.times;
         let ticks = referee.clock.checked_sub(times.lap_began)? as f32 + frame.blend;
         if matches!(referee.stage, Stage::Countdown(_)) || times.finished.is_some() {
-            self.best_lap = BestLap::default();
             return None;
         }
         self.best_lap.record(
@@ -284,4 +286,13 @@ fn fixed(at: Vec3) -> instep::Vec3 {
         at.to_array()
             .map(|part| Fx::ratio((part * 256.0) as i32, 256)),
     )
+}
+
+#[test]
+fn one_thumb_drifts_on_the_gas_and_calls_for_rescue() {
+    let (race, seat) = (Scenario::<Rally>::new(), Seat::new(0));
+    let input = |pad| RallyView::default().input(pad, seat, &race);
+    let drift = Pad::NEUTRAL.with(Button::D);
+    assert!(input(drift).down(Button::A) && !input(drift.with_triggers(0, 90)).down(Button::A));
+    assert!(input(Pad::NEUTRAL.with(Button::C)).down(Button::Start));
 }

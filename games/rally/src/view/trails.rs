@@ -39,7 +39,7 @@ impl Puff {
             at,
             velocity,
             gravity: -1.0,
-            radii: [0.35, 1.9],
+            radii: [0.5, 2.0],
             color,
             seconds: 0.75,
             age: 0.0,
@@ -140,8 +140,8 @@ impl Trails {
             if strength > 0.1 && happens(36.0) {
                 self.puffs.push(Puff::dust(
                     above,
-                    velocity * 0.55 + scatter(1.5),
-                    dust.with_alpha(0.6 * strength),
+                    velocity * 0.78 + scatter(1.8),
+                    dust.with_alpha(0.75 * strength),
                 ));
             }
             if let Some(&color) = [ICE, FLAME].get(usize::from(car.charge_level()).wrapping_sub(1))
@@ -240,7 +240,7 @@ impl Trails {
         draw_fans(puffs.into_iter().map(|(depth, puff)| -> [Vertex; 9] {
             let life = puff.age / puff.seconds;
             let radius = puff.radii[0] + (puff.radii[1] - puff.radii[0]) * life;
-            let alpha = puff.color.a * (1.0 - life * life) * ramp(2.0, 2.5 + 3.0 * radius, depth);
+            let alpha = puff.color.a * (1.0 - life * life) * ramp(2.0, 3.0 + 1.5 * radius, depth);
             std::array::from_fn(|at| match at.checked_sub(1) {
                 None => vertex(puff.at, puff.color.with_alpha(alpha)),
                 Some(at) => vertex(puff.at + rim[at] * radius, puff.color.with_alpha(0.0)),
