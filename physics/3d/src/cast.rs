@@ -2,12 +2,15 @@
 
 use instep_core::{AnyId, Fx, Quat, Vec3};
 use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
-use rapier3d_f64::parry::query::{self, ShapeCastOptions};
+use rapier3d_f64::parry::query;
 use rapier3d_f64::parry::shape as parry;
 
 use crate::float::{Pose, Vector, fixed, fixed_vector, pose, vector};
-use crate::shape::Solid;
+use crate::shape::{Nearest, Solid, sweep};
 use crate::{Body, Layers, Other, Shape, Terrain};
+
+/// How far a shape stops short of what it meets.
+const SHORT: f64 = 1e-5;
 
 /// A line of sight between two points, or the path of a shape along it.
 ///
@@ -116,22 +119,24 @@ impl Ray {
         other: Other,
         (target, place): (&dyn parry::Shape, Pose),
     ) -> Option<RayHit> {
-        let options = ShapeCastOptions::with_max_time_of_impact(1.0);
-        let (own, motion) = (start * solid.pose, self.motion());
-        let hit = query::cast_shapes(
-            &own,
-            motion,
-            &*solid.shape,
-            &place,
-            Vector::ZERO,
-            target,
-            options,
-        )
-        .ok()??;
-        let met = self.hit(other, hit.time_of_impact, place.rotation * hit.normal2);
+        let own = start * solid.pose;
+        let meeting = sweep(
+            (&*solid.shape, own),
+            (target, place),
+            self.motion(),
+            SHORT,
+            SHORT,
+        )?;
+        let (point, normal) = match meeting.nearest {
+            Some(Nearest { normal, points }) => (points[1], -normal),
+            None => {
+                let overlap = query::contact(&own, &*solid.shape, &place, target, 1.0).ok()??;
+                (overlap.point2, overlap.normal2)
+            }
+        };
         Some(RayHit {
-            point: fixed_vector(place * hit.witness2),
-            ..met
+            point: fixed_vector(point),
+            ..self.hit(other, meeting.share, normal)
         })
     }
 }

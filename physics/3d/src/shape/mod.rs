@@ -2,6 +2,7 @@
 
 mod hull;
 mod mass;
+mod sweep;
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use rapier3d_f64::parry::shape::{
 };
 
 pub(crate) use self::mass::Mass;
+pub(crate) use self::sweep::{Nearest, sweep};
 use crate::float::{Pose, Vector, fixed_rotation, fixed_vector, pose, vector};
 
 /// The range of a radius or half a side.

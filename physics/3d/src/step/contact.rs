@@ -14,14 +14,13 @@ pub(super) const PARALLEL: f64 = 0.9999;
 /// A point starts from the last impulse of one that was this near.
 const SAME_POINT: f64 = 0.05;
 
-/// Two parts, or a part and a mesh, that touch or may do so within the tick.
+/// Two bodies, or a body and a mesh, that touch or may do so within the tick.
 pub(super) struct Contact {
     /// The slot of the first body, which is dynamic if either is.
     pub first: usize,
     pub second: Option<usize>,
     /// The second, as the first body's state names it.
     pub other: Other,
-    parts: [usize; 2],
     pub patch: Patch,
     pub friction: f64,
     pub bounciness: f64,
@@ -37,7 +36,6 @@ impl Contact {
         slots: &[Slot],
         first: usize,
         other: Other,
-        parts: [usize; 2],
         mut patch: Patch,
         material: (Fx, Fx),
     ) -> Self {
@@ -55,7 +53,6 @@ impl Contact {
             first,
             second: None,
             other,
-            parts,
             patch,
             friction: (grip(slot.material.0) * grip(material.0)).sqrt(),
             bounciness: slot
@@ -72,7 +69,8 @@ impl Contact {
     /// Adds this to `all`, unless an earlier pass found it.
     pub fn add_to(self, all: &mut Vec<Self>, slots: &[Slot]) {
         let is_same = |known: &Self| {
-            (known.first, known.other, known.parts) == (self.first, self.other, self.parts)
+            (known.first, known.other) == (self.first, self.other)
+                && known.patch.gap() < self.patch.gap() + SLOP
                 && known.patch.normal.dot(self.patch.normal) > PARALLEL
         };
         if !(self.bodies().any(|slot| slots[slot].solved) && all.iter().any(is_same)) {
@@ -131,28 +129,21 @@ pub(super) fn between_bodies(slots: &[Slot], ties: &[Tie], all: &mut Vec<Contact
             (high, low)
         };
         let (a, b) = (&slots[first], &slots[second]);
-        for (own, solid) in a.shape.solids().iter().enumerate() {
+        let mut patches = Vec::new();
+        for solid in a.shape.solids() {
             let reach = a.reach_of(solid);
-            for (part, other) in b.shape.solids().iter().enumerate() {
+            for other in b.shape.solids() {
                 if reach.intersects(&b.reach_of(other))
                     && let Some(patch) = Patch::find(Side::of(a, solid), Side::of(b, other))
                 {
-                    let contact = Contact::new(
-                        slots,
-                        first,
-                        Other::Entity(b.id),
-                        [own, part],
-                        patch,
-                        b.material,
-                    );
-                    Contact {
-                        second: Some(second),
-                        solid: !a.sensor && !b.sensor,
-                        ..contact
-                    }
-                    .add_to(all, slots);
+                    patch.add_to((), &mut patches);
                 }
             }
+        }
+        for ((), patch) in patches {
+            let mut contact = Contact::new(slots, first, Other::Entity(b.id), patch, b.material);
+            (contact.second, contact.solid) = (Some(second), !a.sensor && !b.sensor);
+            contact.add_to(all, slots);
         }
     }
 }

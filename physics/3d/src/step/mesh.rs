@@ -32,13 +32,16 @@ pub(super) fn contacts(slots: &[Slot], first: usize, terrain: &Terrain, all: &mu
     if !slot.is_searching || slot.motion == Motion::Static || !(slot.is_dynamic() || slot.sensor) {
         return;
     }
-    for (part, solid) in slot.shape.solids().iter().enumerate() {
+    let mut patches = Vec::new();
+    for solid in slot.shape.solids() {
         for (mesh, patch) in without_seams(slot, search(slot, solid, terrain)) {
-            let made_of = &terrain.meshes()[mesh as usize];
-            let material = (made_of.friction, made_of.bounciness);
-            Contact::new(slots, first, Other::Wall(mesh), [part, 0], patch, material)
-                .add_to(all, slots);
+            patch.add_to(mesh, &mut patches);
         }
+    }
+    for (mesh, patch) in patches {
+        let made_of = &terrain.meshes()[mesh as usize];
+        let material = (made_of.friction, made_of.bounciness);
+        Contact::new(slots, first, Other::Wall(mesh), patch, material).add_to(all, slots);
     }
 }
 
@@ -110,13 +113,7 @@ fn without_seams(slot: &Slot, found: Vec<Found<'_>>) -> Vec<(u32, Patch)> {
                 point.gap = (corners[0] - slot.centre - point.arms[0]).dot(inward);
             }
         }
-        let is_alike = |it: &&mut (u32, Patch)| {
-            it.0 == face.mesh && it.1.normal.dot(patch.normal) > 1.0 - 1e-9
-        };
-        match kept.iter_mut().find(is_alike) {
-            Some((_, alike)) => alike.points.extend(patch.points),
-            None => kept.push((face.mesh, patch)),
-        }
+        patch.add_to(face.mesh, &mut kept);
     }
     kept
 }

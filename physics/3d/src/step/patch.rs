@@ -1,15 +1,15 @@
 //! Where two convex parts touch, or will during the tick.
 
 use rapier3d_f64::parry::query::{
-    self, ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher, ShapeCastOptions,
+    ContactManifold, DefaultQueryDispatcher, PersistentQueryDispatcher,
 };
 use rapier3d_f64::parry::shape::Shape;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::slot::Slot;
 use super::{MARGIN, SLOP};
 use crate::float::{Pose, Vector};
-use crate::shape::Solid;
+use crate::shape::{Nearest, Solid, sweep};
 
 /// A place where two surfaces meet.
 #[derive(Clone, Copy, Default)]
@@ -75,27 +75,34 @@ impl Patch {
     /// The patch of two sides that meet within the tick, if they do.
     pub fn find(a: Side<'_>, b: Side<'_>) -> Option<Self> {
         let (approach, swing) = (a.shift - b.shift, a.swing + b.swing);
-        let reach = approach.length() + swing + MARGIN;
-        let now = Self::after(0.0, a, b, reach)?;
-        if now.gap() <= swing + MARGIN {
-            return Some(now);
-        }
         // Stop just short: surfaces that meet exactly have no normal.
-        let target_distance = swing + SLOP / 10.0;
-        if now.gap() - approach.dot(now.normal) > target_distance {
-            return None;
-        }
-        // Sliding past changes the normal, and may turn out to be a miss.
-        let options = ShapeCastOptions {
-            max_time_of_impact: 1.0,
-            target_distance,
-            ..Default::default()
-        };
-        let hit = query::cast_shapes(
-            &a.pose, a.shift, a.shape, &b.pose, b.shift, b.shape, options,
-        )
-        .ok()??;
-        Self::after(hit.time_of_impact, a, b, reach).or(Some(now))
+        let (short, reach) = (
+            swing + SLOP / 10.0,
+            approach.length() + swing + 2.0 * MARGIN,
+        );
+        let meeting = sweep(
+            (a.shape, a.pose),
+            (b.shape, b.pose),
+            approach,
+            short,
+            MARGIN,
+        )?;
+        let share = meeting.share;
+        // Faces that do not yet lie over each other give no points.
+        Self::after(share, a, b, reach).or_else(|| {
+            let Nearest { normal, points } = meeting.nearest?;
+            let on_a = points[0] - approach * share;
+            let point = Point {
+                arms: [on_a - a.centre, points[1] - b.centre],
+                gap: (points[1] - on_a).dot(normal),
+                ..Point::default()
+            };
+            Some(Self {
+                normal,
+                share,
+                points: smallvec![point],
+            })
+        })
     }
 
     /// The patch after a `share` of the tick, with its gaps carried back to now.
@@ -129,6 +136,20 @@ impl Patch {
             share,
             points,
         })
+    }
+
+    /// Adds this to `all`, as part of one that has the same `key` and plane if there is one. The solver
+    /// does far better on one wide patch than on several small ones, as under the legs of a table.
+    pub fn add_to<K: PartialEq>(self, key: K, all: &mut Vec<(K, Self)>) {
+        let is_alike = |(other, it): &&mut (K, Self)| {
+            *other == key
+                && it.normal.dot(self.normal) > 1.0 - 1e-9
+                && (it.gap() - self.gap()).abs() < MARGIN
+        };
+        match all.iter_mut().find(is_alike) {
+            Some((_, alike)) => alike.points.extend(self.points),
+            None => all.push((key, self)),
+        }
     }
 
     /// Keeps up to four points: a deep one, and those that span the most with it.

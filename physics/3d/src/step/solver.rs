@@ -160,6 +160,7 @@ fn world(
             // rapier drops a farther contact unless the bodies already head for it.
             normalized_prediction_distance: gaps.fold(0.0, f64::max) + MARGIN,
             normalized_max_linear_velocity: TOP_SPEED,
+
             max_ccd_substeps: 0,
             contact_recycling: false,
             contact_clustering: false,

@@ -1,13 +1,18 @@
 //! Which contacts the bodies keep, and the touches and separations that follow from that.
 
 use instep_core::AnyId;
+use smallvec::SmallVec;
 
 use super::contact::Contact;
+use super::patch::Point;
 use super::slot::Slot;
 use super::{MARGIN, SLOP};
 use crate::body::KeptImpulse;
 use crate::float::{Vector, fixed, fixed_vector};
 use crate::{Other, Touch};
+
+/// The impulse of meeting faster than this is not kept, as it would be given again.
+const BLOW: f64 = 0.5;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Event {
@@ -26,15 +31,20 @@ pub(super) fn update(slots: &mut [Slot], contacts: &[Contact], rank: &dyn Fn(Any
         note(slot, own, rank);
         slot.impulses.clear();
     }
-    for contact in contacts {
+    for contact in contacts.iter().filter(|contact| contact.solved) {
+        let is_resting = |point: &&Point| {
+            contact.closing(slots, point, |slot, arm| slot.free.at(arm) - slot.gain) < BLOW
+        };
         let pushing = contact
             .patch
             .points
             .iter()
-            .filter(|point| contact.solved && point.push != Vector::ZERO);
+            .filter(|point| point.push != Vector::ZERO)
+            .filter(is_resting);
+        let pushing = SmallVec::<[_; 4]>::from_iter(pushing);
         slots[contact.first]
             .impulses
-            .extend(pushing.map(|point| KeptImpulse {
+            .extend(pushing.iter().map(|point| KeptImpulse {
                 other: contact.other,
                 arm: fixed_vector(point.arms[0]),
                 push: fixed_vector(point.push),

@@ -46,7 +46,7 @@ pub(super) fn lap(ground: &Terrain, start: (Vector, Vector)) -> Option<Vec<Point
         (mesh.triangles().iter())
             .map(|corners| corners.map(|corner| vector(mesh.vertices()[corner as usize])))
     });
-    let flat = triangles.map(|[a, b, c]| ((a + b + c) / 3.0, (b - a).cross(c - a) / 2.0));
+    let flat = triangles.map(|[a, b, c]| ([a, b, c], (b - a).cross(c - a) / 2.0));
     let flat = Vec::from_iter(flat.filter(|(_, area)| area.z.abs() > 0.9 * area.length()));
     let area: f64 = flat.iter().map(|(_, area)| area.length()).sum();
     let mut survey = Survey {
@@ -55,7 +55,11 @@ pub(super) fn lap(ground: &Terrain, start: (Vector, Vector)) -> Option<Vec<Point
         columns: BTreeMap::new(),
     };
     let mut best = (0.0, Vec::new());
-    for (seed, _) in flat {
+    let apart = survey.size.max(CLEARANCE.0) * 2.0;
+    for seed in flat
+        .into_iter()
+        .flat_map(|(corners, _)| scattered(corners, apart))
+    {
         let cells = survey.flood(seed);
         if let Some(line) = longest_loop(&cells, survey.size) {
             let line = survey.smoothed(line);
@@ -85,6 +89,16 @@ pub(super) fn lap(ground: &Terrain, start: (Vector, Vector)) -> Option<Vec<Point
         ..Point::default()
     };
     Some((0..line.len()).map(point).collect())
+}
+
+/// Points all over a triangle, as walls may part one into several stretches of ground.
+fn scattered([a, b, c]: [Vector; 3], apart: f64) -> impl Iterator<Item = Vector> {
+    let longest = a.distance(b).max(a.distance(c)).max(b.distance(c));
+    let parts = (longest / apart).ceil().clamp(1.0, 100.0);
+    let share = move |part: u32| (f64::from(part) + 1.0 / 3.0) / parts;
+    (0..parts as u32).flat_map(move |i| {
+        (0..parts as u32 - i).map(move |j| a + (b - a) * share(i) + (c - a) * share(j))
+    })
 }
 
 impl Survey<'_> {

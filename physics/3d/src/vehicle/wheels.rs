@@ -23,6 +23,8 @@ const BUMP_STOP: (f64, f64) = (0.25, 4.0);
 const MOST_LOAD: f64 = 2.5;
 /// How often each tyre answers the others.
 const ROUNDS: u32 = 6;
+/// Slower than this, a tyre does not give sideways at all.
+const CRAWL: f64 = 0.5;
 /// A tyre that slides sideways this much faster than it grips at skids fully.
 const FULL_SKID: f64 = 4.0;
 
@@ -140,7 +142,7 @@ pub(super) fn grip(
         let brake = slowing(traction.braking).min(limit)
             + slowing(foot.surface.drag.to_f64() * rolling.abs());
         let hold = if vehicle.drift == 0 { limit } else { 0.0 };
-        let softness = slip * rolling.abs() / (grip.to_f64() * load).max(1e-12);
+        let softness = slip * (rolling.abs() - CRAWL).max(0.0) / (grip.to_f64() * load).max(1e-12);
         for (direction, softness, limit) in [(along, 0.0, brake), (across, softness, hold)] {
             let mass = 1.0 / (chassis.inertia.yielding(foot.arm, direction) + softness).max(1e-12);
             all.push(Resistance {
