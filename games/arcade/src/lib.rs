@@ -10,6 +10,8 @@
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/fighting.md")]
 #[doc = include_str!("../../../docs/patches.md")]
+#[doc = include_str!("../../../docs/physics-3d.md")]
+#[doc = include_str!("../../../docs/racing.md")]
 #[doc = include_str!("../../../docs/determinism.md")]
 #[doc = include_str!("../../../docs/simulator.md")]
 #[doc = include_str!("../../../README.md")]

@@ -9,10 +9,15 @@
 //! | `replays` | the size of a recording, a seek in it, and verifying it |
 //! | `worlds` | simulated joins, and how wrong a culled picture is |
 //! | `physics` | a tick of 2D bodies, beside rapier; only in a program that has them |
+//! | `cars` | the same for cars in 3D |
+//! | `frames` | a frame with a deep rollback, in a full match |
 //! | `measure` | timing two sides in turn |
 
 mod baseline;
+#[cfg(feature = "physics3d")]
+mod cars;
 mod duels;
+mod frames;
 mod measure;
 mod pair;
 #[cfg(feature = "physics")]
@@ -174,6 +179,12 @@ fn offered<'a>(games: &'a [Rules], inputs: &'a [Vec<Pad>]) -> Benchmarks<'a> {
     {
         list.rows("physics-heap", || Ok(physics::heap()));
         list.rows("physics-bumping", || Ok(physics::bumping()));
+    }
+    #[cfg(feature = "physics3d")]
+    list.row("physics-cars", cars::row);
+    if let Some(rules) = games.last() {
+        let name = format!("frame-{}", rules.name());
+        list.rows(&name.clone(), move || frames::rows(&name, rules));
     }
     // These are the same on any platform.
     if let Some(rules) = games.iter().find(|rules| worlds::is_large(rules))

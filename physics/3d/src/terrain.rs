@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use instep_core::state::DecodeError;
 use instep_core::{Fx, State, Vec2, Vec3, fx};
 use rapier3d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
 use rapier3d_f64::parry::partitioning::{Bvh, BvhBuildStrategy};
@@ -35,18 +36,23 @@ impl Mesh {
     /// # Errors
     /// If one names a vertex that is not there.
     pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, ShapeError> {
-        match triangles.as_flattened().iter().max() {
-            Some(&last) if last as usize >= vertices.len() => {
-                Err(ShapeError::NoSuchVertex(last, vertices.len()))
+        let mesh = Self {
+            vertices,
+            triangles,
+            surface: String::new(),
+            friction: fx!(0.5),
+            bounciness: Fx::ZERO,
+            layers: Layers::DEFAULT,
+        };
+        mesh.check().map(|()| mesh)
+    }
+
+    fn check(&self) -> Result<(), ShapeError> {
+        match self.triangles.as_flattened().iter().max() {
+            Some(&last) if last as usize >= self.vertices.len() => {
+                Err(ShapeError::NoSuchVertex(last, self.vertices.len()))
             }
-            _ => Ok(Self {
-                vertices,
-                triangles,
-                surface: String::new(),
-                friction: fx!(0.5),
-                bounciness: Fx::ZERO,
-                layers: Layers::DEFAULT,
-            }),
+            _ => Ok(()),
         }
     }
 
@@ -122,7 +128,12 @@ struct Indexed {
     index: OnceLock<(Vec<Face>, Bvh)>,
 }
 
-crate::state_as!(Terrain, meshes: Vec<Mesh>, |meshes| Ok(Terrain::new(meshes)));
+crate::state_as!(Terrain, meshes: Vec<Mesh>, |meshes| {
+    match meshes.iter().all(|mesh| mesh.check().is_ok()) {
+        true => Ok(Terrain::new(meshes)),
+        false => Err(DecodeError::invalid("a triangle with a corner that is not there")),
+    }
+});
 
 pub(crate) struct Face {
     pub triangle: Triangle,

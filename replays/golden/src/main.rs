@@ -3,6 +3,8 @@
 
 #[cfg(test)]
 mod quirks;
+#[path = "../../../games/arcade/examples/workshop/rules.rs"]
+mod workshop;
 
 use std::path::{Path, PathBuf};
 
@@ -15,6 +17,7 @@ struct Golden {
     /// The players and seconds to record. A file that a release recorded has none: it shows that
     /// what users stored still plays, and no later build can stand in for it.
     recipe: Option<(u8, u32)>,
+    folder: &'static str,
 }
 
 fn goldens() -> Result<Vec<Golden>> {
@@ -25,11 +28,12 @@ fn goldens() -> Result<Vec<Golden>> {
         Golden::released::<instep_maze::Maze>()?,
         Golden::released::<instep_racer::Racer>()?,
         Golden::released::<instep_snowballs::Snowballs>()?,
+        Golden::of::<instep_rally::Rally>(12, 30)?,
+        Golden::example::<workshop::Workshop>(1, 15)?,
     ])
 }
 
 impl Golden {
-    #[allow(dead_code, reason = "every golden is of a release")]
     fn of<G: Game>(players: u8, seconds: u32) -> Result<Self> {
         Ok(Self {
             recipe: Some((players, seconds)),
@@ -37,15 +41,26 @@ impl Golden {
         })
     }
 
+    /// Of a game that is an example of the arcade, and not in its program.
+    fn example<G: Game>(players: u8, seconds: u32) -> Result<Self> {
+        Ok(Self {
+            folder: "examples",
+            ..Self::of::<G>(players, seconds)?
+        })
+    }
+
     fn released<G: Game>() -> Result<Self> {
         Ok(Self {
             rules: Rules::of::<G>()?,
             recipe: None,
+            folder: "",
         })
     }
 
     fn path(&self) -> PathBuf {
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("{}.replay", self.rules.name()))
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join(self.folder)
+            .join(format!("{}.replay", self.rules.name()))
     }
 
     fn play(&self) -> Result<()> {

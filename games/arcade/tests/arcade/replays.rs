@@ -15,7 +15,15 @@ fn answer(arguments: &str, status: i32) -> Value {
 
 #[test]
 fn every_game_passes_check() {
-    for game in ["fighter", "racer", "snowballs", "maze", "forts", "goose"] {
+    for game in [
+        "fighter",
+        "racer",
+        "snowballs",
+        "maze",
+        "forts",
+        "goose",
+        "rally",
+    ] {
         assert_eq!(
             answer(&format!("check {game} --seconds 6 --json"), 0)["passed"],
             true

@@ -90,7 +90,7 @@ pub(super) fn sections(plan: &Plan) -> Result<(Vec<Section>, Fx), String> {
     sections
         .iter_mut()
         .for_each(|it| it.walls = it.road.map(|road| road + verge));
-    if plan.meshes.is_empty() {
+    if !plan.is_laid() {
         raise_bridges(&mut sections, spacing)?;
     }
     orient(&mut sections)?;
@@ -99,11 +99,7 @@ pub(super) fn sections(plan: &Plan) -> Result<(Vec<Section>, Fx), String> {
         sections[at].crest = (2.0 * height(0) - height(-1) - height(1)) / (spacing * spacing);
     }
     fit_walls(&mut sections, spacing)?;
-    for (point, at) in points
-        .iter()
-        .zip(at_points)
-        .filter(|_| plan.meshes.is_empty())
-    {
+    for (point, at) in points.iter().zip(at_points).filter(|_| !plan.is_laid()) {
         furnish(&mut sections, spacing, at, point);
     }
     orient(&mut sections)?;

@@ -7,7 +7,7 @@ use super::line::curvature;
 use super::plan::Plan;
 use super::{Track, round};
 use crate::float::{Vector, fixed_vector, lerp};
-use crate::{Layers, Mesh, Terrain};
+use crate::{Layers, Mesh};
 
 const KERB: f64 = 1.0;
 /// Asphalt that bends more than this has kerbs.
@@ -108,10 +108,10 @@ impl Strips {
 
 /// Also tells each section which of them is its road.
 pub(super) fn build(plan: &Plan, sections: &mut [Section]) -> Vec<Mesh> {
-    let (mut strips, laid) = (Strips::default(), Terrain::new(plan.meshes.clone()));
+    let (mut strips, laid) = (Strips::default(), &plan.laid);
     for at in 0..sections.len() {
         let ends = [&sections[at], round(sections, at, 1)];
-        sections[at].mesh = if plan.meshes.is_empty() {
+        sections[at].mesh = if !plan.is_laid() {
             let wall = [
                 (0.0, 0.0),
                 (0.0, WALL_HEIGHT),
@@ -143,5 +143,5 @@ pub(super) fn build(plan: &Plan, sections: &mut [Section]) -> Vec<Mesh> {
             Layers::DEFAULT
         })
     });
-    plan.meshes.iter().cloned().chain(built).collect()
+    laid.meshes().iter().cloned().chain(built).collect()
 }

@@ -96,17 +96,18 @@ pub(super) fn lay(
             )
         }));
     }
-    plan.meshes = heaps
-        .into_iter()
-        .map(|(name, heap)| heap.mesh().with_surface(&name))
-        .collect();
+    plan.laid = Terrain::new(
+        heaps
+            .into_iter()
+            .map(|(name, heap)| heap.mesh().with_surface(&name)),
+    );
     let is_marked = !road.triangles.is_empty();
     if plan.points.is_empty() {
-        let ground = Terrain::new(if is_marked {
-            vec![road.mesh()]
+        let ground = if is_marked {
+            Terrain::new([road.mesh()])
         } else {
-            plan.meshes.clone()
-        });
+            plan.laid.clone()
+        };
         let start = start.unwrap_or((Vector::ZERO, Vector::new(1.0, 0.5, 0.0)));
         plan.points = survey::lap(&ground, start).ok_or_else(|| {
             let cause = "no closed road, 4 m wide or more, was found in this model; give it walls, or a material \

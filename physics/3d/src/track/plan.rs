@@ -2,7 +2,7 @@
 
 use instep_core::{Angle, Fx, State, Vec3, fx};
 
-use crate::Mesh;
+use crate::Terrain;
 
 pub(super) const MOST_POINTS: usize = 50_000;
 pub(super) const MOST_COORDINATE: Fx = fx!(100_000);
@@ -23,11 +23,15 @@ pub(super) struct Plan {
     pub verge: Fx,
     pub verge_surface: String,
     pub pieces: Vec<Piece>,
-    /// Those of the pieces. With any, only the fences are built.
-    pub meshes: Vec<Mesh>,
+    /// The pieces' meshes. With any, only the fences are built.
+    pub laid: Terrain,
 }
 
 impl Plan {
+    pub fn is_laid(&self) -> bool {
+        !self.laid.meshes().is_empty()
+    }
+
     pub fn through(points: Vec<Point>) -> Self {
         Self {
             name: String::new(),
@@ -37,7 +41,7 @@ impl Plan {
             verge: fx!(3),
             verge_surface: "grass".into(),
             pieces: Vec::new(),
-            meshes: Vec::new(),
+            laid: Terrain::new([]),
         }
     }
 }

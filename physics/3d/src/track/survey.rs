@@ -17,6 +17,8 @@ const CELLS: (f64, f64) = (120_000.0, 0.5);
 /// A car rolls over a step this high, and up a slope of this much.
 const STEP: f64 = 0.2;
 const SLOPE: f64 = 0.5;
+/// The least upward share of the ground's normal.
+const STEEPEST: f64 = 0.5;
 /// What stands this high is in the way.
 const BUMPER: f64 = 0.3;
 /// A lap keeps this far from any edge, and a road reaches no farther from it than the second.
@@ -47,7 +49,7 @@ pub(super) fn lap(ground: &Terrain, start: (Vector, Vector)) -> Option<Vec<Point
             .map(|corners| corners.map(|corner| vector(mesh.vertices()[corner as usize])))
     });
     let flat = triangles.map(|[a, b, c]| ([a, b, c], (b - a).cross(c - a) / 2.0));
-    let flat = Vec::from_iter(flat.filter(|(_, area)| area.z.abs() > 0.9 * area.length()));
+    let flat = Vec::from_iter(flat.filter(|(_, area)| area.z.abs() > STEEPEST * area.length()));
     let area: f64 = flat.iter().map(|(_, area)| area.length()).sum();
     let mut survey = Survey {
         ground,
@@ -93,8 +95,7 @@ pub(super) fn lap(ground: &Terrain, start: (Vector, Vector)) -> Option<Vec<Point
 
 /// Points all over a triangle, as walls may part one into several stretches of ground.
 fn scattered([a, b, c]: [Vector; 3], apart: f64) -> impl Iterator<Item = Vector> {
-    let longest = a.distance(b).max(a.distance(c)).max(b.distance(c));
-    let parts = (longest / apart).ceil().clamp(1.0, 100.0);
+    let parts = ((b - a).cross(c - a).length().sqrt() / apart).ceil();
     let share = move |part: u32| (f64::from(part) + 1.0 / 3.0) / parts;
     (0..parts as u32).flat_map(move |i| {
         (0..parts as u32 - i).map(move |j| a + (b - a) * share(i) + (c - a) * share(j))
@@ -108,7 +109,7 @@ impl Survey<'_> {
         let hit = self
             .ground
             .first_crossing(point + rise, -2.0 * rise, Layers::ALL)?;
-        (hit.normal.z > 0.5).then(|| point + rise * (1.0 - 2.0 * hit.share))
+        (hit.normal.z > STEEPEST).then(|| point + rise * (1.0 - 2.0 * hit.share))
     }
 
     fn is_blocked(&self, from: Vector, to: Vector) -> bool {

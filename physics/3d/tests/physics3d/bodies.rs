@@ -339,6 +339,19 @@ fn what_makes_no_shape_is_refused_with_the_reason() {
         Shape::hull(&Vec::from_iter(bowl)),
         Err(ShapeError::CornerCount)
     );
+    let missing_corner = state::to_bytes(&vec![(
+        vec![Vec3::ZERO],
+        vec![[0_u32, 0, 7]],
+        String::new(),
+        [Fx::ZERO; 2],
+        Layers::ALL,
+    )]);
+    assert!(
+        state::from_bytes::<Terrain>(&missing_corner)
+            .unwrap_err()
+            .to_string()
+            .contains("corner")
+    );
     assert_eq!(Shape::compound([]), Err(ShapeError::PartCount(0)));
     assert_eq!(
         Mesh::new(vec![Vec3::ZERO], vec![[0, 0, 7]]),

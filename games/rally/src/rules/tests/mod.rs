@@ -1,4 +1,6 @@
 mod circuits;
+mod online;
+mod races;
 
 use instep::prelude::*;
 
