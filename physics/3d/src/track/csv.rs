@@ -1,5 +1,6 @@
 //! A centre line with widths: a row for each point, as `x, y, right, left` in metres.
 
+use instep_core::num::ParseFxError;
 use instep_core::{AssetError, Fx, Vec3, decode_text, fx};
 
 use super::plan::{MOST_POINTS, Plan, Point};
@@ -40,18 +41,27 @@ pub(super) fn read(path: &str, bytes: &[u8]) -> Result<Plan, AssetError> {
     let (mut header, mut points, mut origin) = (None, Vec::<Point>::new(), None);
     for (line, number) in text.split(['\n', '\r']).zip(1..) {
         let failed = |cause: String| AssetError::new(path, number, cause);
-        let is_comment = line.trim_start_matches([' ', '\t', '"']).starts_with('#');
-        let cells = cells(if is_comment {
-            line
-        } else {
-            line.split('#').next().unwrap_or_default()
-        });
+        let whole = cells(line);
         if points.is_empty()
-            && let Some(named) = Columns::named(&cells)
+            && let Some(named) = Columns::named(&whole)
         {
-            header = Some((named, cells.len()));
+            header = Some((named, whole.len()));
             continue;
-        } else if is_comment || cells.is_empty() || (number == 1 && line.trim().starts_with("sep="))
+        }
+        // A spreadsheet's `#REF!` starts no comment.
+        let is_error = |cell: &&str| {
+            cell.starts_with('#')
+                && !cell.contains(' ')
+                && (cell.ends_with(['!', '?']) || *cell == "#N/A")
+        };
+        let cells = match whole.len() > 1 && whole.iter().any(is_error) {
+            true => whole,
+            false => cells(line.split('#').next().unwrap_or_default()),
+        };
+        // A title, or a row of units. Words over four columns may be a header that is not understood.
+        let is_words = !cells.iter().any(|cell| number_in(cell).is_ok());
+        if cells.is_empty()
+            || (points.is_empty() && is_words && (header.is_some() || cells.len() < 4))
         {
             continue;
         }
@@ -91,11 +101,15 @@ fn cells(line: &str) -> Vec<&str> {
     cells
 }
 
+fn number_in(cell: &str) -> Result<Fx, ParseFxError> {
+    cell.replace(',', ".").replace('−', "-").parse()
+}
+
 fn numbers(cells: &[&str], columns: [Option<usize>; 5], count: usize) -> Result<[Fx; 5], String> {
     let needed = columns.into_iter().flatten().max().unwrap_or_default() + 1;
     if !(needed..=count).contains(&cells.len()) {
         return Err(format!(
-            "this row has {} cells, and should have {count}: x, y and the widths to the right and the left, \
+            "this row should have {count} cells, and has {}: x, y and the widths to the right and the left, \
              or what a header names",
             cells.len()
         ));
@@ -103,9 +117,7 @@ fn numbers(cells: &[&str], columns: [Option<usize>; 5], count: usize) -> Result<
     let mut numbers = [Fx::ZERO; 5];
     for (number, column) in numbers.iter_mut().zip(columns) {
         if let Some(column) = column {
-            let cell = cells[column].replace(',', ".").replace('−', "-");
-            *number = cell
-                .parse()
+            *number = number_in(cells[column])
                 .map_err(|error| format!("in column {}, {error}", column + 1))?;
         }
     }

@@ -95,6 +95,12 @@ fn a_file_as_people_save_it_gives_the_same_track() {
             .replace('\n', "\r\n")
             .into_bytes(),
         plain.replace('\n', "\r").into_bytes(),
+        format!("Ring\n{HEADER}m,m,m,m\n{plain}").into_bytes(),
+        format!("{HEADER}{plain}")
+            .lines()
+            .map(|row| format!(",{row}\n"))
+            .collect::<String>()
+            .into_bytes(),
         utf16(&format!("{HEADER}{plain}").replace(',', "\t")),
         format!(
             "sep=;\nX;Y;Right;Left\n{}",
@@ -152,17 +158,27 @@ fn a_bad_file_is_refused_with_its_line_and_the_cause() {
         (
             "a.csv",
             format!("{HEADER}1,2,3\n"),
-            "line 2: this row has 3 cells, and should have 4",
+            "line 2: this row should have 4 cells, and has 3",
         ),
         (
             "a.csv",
             "1,5,2,5,3,5,4,5".into(),
-            "line 1: this row has 8 cells",
+            "line 1: this row should have 4 cells, and has 8",
         ),
         (
             "a.csv",
             "1,2,3,4\n1,nan,3,4".into(),
             "line 2: in column 2, `nan` is not a decimal number",
+        ),
+        (
+            "a.csv",
+            "1,2,3,4\n#REF!,2,3,4".into(),
+            "line 2: in column 1, `#REF!` is not",
+        ),
+        (
+            "a.csv",
+            "a,b,c,d\n1,2,3,4".into(),
+            "line 1: in column 1, `a` is not",
         ),
         (
             "a.csv",
