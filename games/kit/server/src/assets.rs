@@ -1,5 +1,6 @@
 //! A game's files on a site. Each is named by its content, so no path of a user's is in an address.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -31,10 +32,11 @@ pub struct Published {
 impl Published {
     /// Puts into `site` what is new in `files`, but for what the page has `built_in`.
     pub fn update(&mut self, site: &Path, files: Files, built_in: &Files) -> Result<()> {
+        let known = HashMap::<_, _>::from_iter(self.entries.iter().map(|it| (&*it.path, it)));
         let mut entries = Vec::new();
         for path in files.paths() {
             if files.agree_on(&self.files, path) {
-                entries.extend(self.entries.iter().find(|it| it.path == path).cloned());
+                entries.extend(known.get(path).copied().cloned());
                 continue;
             }
             let bytes = files.get(path)?;
@@ -58,15 +60,13 @@ impl Published {
 
 /// Removes from `site` the files that are none of `kept`.
 pub fn prune(site: &Path, kept: &[Entry]) {
+    let kept = HashSet::<_>::from_iter(kept.iter().map(|it| site.join(&it.url)));
     for folder in fs::read_dir(site.join(IMMUTABLE).join("assets"))
         .into_iter()
         .flatten()
         .flatten()
     {
-        if !kept
-            .iter()
-            .any(|it| site.join(&it.url).starts_with(folder.path()))
-        {
+        if !kept.contains(&folder.path().join("file")) {
             fs::remove_dir_all(folder.path()).ok();
         }
     }
