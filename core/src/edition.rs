@@ -9,7 +9,8 @@ use std::cell::Cell;
 pub enum Edition {
     /// That of 0.1.0. `docs/replay-format.md` lists how it differs.
     First = 1,
-    /// Nothing but ids and luck depends on the order of kinds, and a hook sees its own work.
+    /// Nothing but ids and luck depends on the order of kinds, a hook sees its own work, and 2D
+    /// physics has a solver of its own.
     Second = 2,
 }
 

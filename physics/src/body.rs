@@ -4,7 +4,7 @@ use instep_core::{Angle, Fx, State, Vec2, fx};
 
 use crate::float::{fixed, fixed_vector, vector};
 use crate::touch::KeptContact;
-use crate::{Layers, Motion, Other, Shape};
+use crate::{Joint, Layers, Motion, Other, Shape};
 
 /// A rigid body: a field of an entity that is [`Physical`](crate::Physical).
 ///
@@ -12,12 +12,12 @@ use crate::{Layers, Motion, Other, Shape};
 #[doc(alias = "RigidBody")]
 #[derive(State, Clone, Debug, PartialEq, Eq)]
 pub struct Body {
-    /// Where its centre is.
+    /// Where the origin of its shape is.
     #[state(position)]
     pub position: Vec2,
     /// Where its x axis points.
     pub angle: Angle,
-    /// Held to 1,000 metres a second.
+    /// That of its centre of mass. Held to 1,000 metres a second.
     pub velocity: Vec2,
     /// Radians a second, counter-clockwise. Held to an eighth of a turn a tick.
     #[doc(alias("angular_velocity", "angvel"))]
@@ -67,6 +67,9 @@ pub struct Body {
     pub(crate) load: Option<Load>,
     /// Sorted. Which pairs touch is state, so that callbacks survive a rollback.
     pub(crate) contacts: Vec<KeptContact>,
+    /// What ties it to other bodies or to the world. Only one of two bodies keeps their joint.
+    #[state(default)]
+    pub joints: Vec<Joint>,
 }
 
 /// What acts on a body during the next physics phase.
@@ -117,6 +120,7 @@ impl Body {
             upright: false,
             load: None,
             contacts: Vec::new(),
+            joints: Vec::new(),
         }
     }
 
@@ -144,6 +148,24 @@ impl Body {
         with_layers sets layers: Layers;
         with_collides_with sets collides_with: Layers;
         with_upright sets upright: bool;
+    }
+
+    /// This body with one more of its [`joints`](Self::joints).
+    #[must_use]
+    pub fn with_joint(mut self, joint: Joint) -> Self {
+        self.joints.push(joint);
+        self
+    }
+
+    /// The point of the world about which it turns: its position, unless it is a dynamic compound.
+    #[doc(alias = "center_of_mass")]
+    pub fn centre_of_mass(&self) -> Vec2 {
+        match (&self.shape, self.motion) {
+            (Shape::Compound(_), Motion::Dynamic) => {
+                self.position + fixed_vector(self.shape.geometry().centre()).rotate(self.angle)
+            }
+            _ => self.position,
+        }
     }
 
     /// Its area times its density.
@@ -178,7 +200,7 @@ impl Body {
     #[doc(alias = "apply_force_at_point")]
     pub fn push_at(&mut self, force: Vec2, point: Vec2) {
         self.push(force);
-        self.twist((point - self.position).cross(force));
+        self.twist((point - self.centre_of_mass()).cross(force));
     }
 
     /// Applies a torque, counter-clockwise, all through the next physics phase.
@@ -200,7 +222,7 @@ impl Body {
     /// ```
     #[doc(alias = "apply_impulse")]
     pub fn kick(&mut self, impulse: Vec2) {
-        self.kick_at(impulse, self.position);
+        self.kick_at(impulse, self.centre_of_mass());
     }
 
     /// Applies an impulse at a point of the world, at once.
@@ -212,7 +234,8 @@ impl Body {
         let (mass, inertia) = self.shape.geometry().mass_and_inertia(self.density);
         self.velocity += fixed_vector(vector(impulse) / mass);
         if !self.upright {
-            self.spin += fixed(vector(point - self.position).perp_dot(vector(impulse)) / inertia);
+            self.spin +=
+                fixed(vector(point - self.centre_of_mass()).perp_dot(vector(impulse)) / inertia);
         }
     }
 
@@ -230,7 +253,15 @@ impl Body {
             .map(|pieces| pieces[0].other)
     }
 
-    /// Points of the world around its edge, for drawing.
+    /// Points of the world around each of its convex parts, for drawing.
+    pub fn outlines(&self) -> Vec<Vec<Vec2>> {
+        let mut outlines = self.shape.outlines();
+        let points = outlines.iter_mut().flatten();
+        points.for_each(|point| *point = self.position + point.rotate(self.angle));
+        outlines
+    }
+
+    /// Points of the world around its edge, or around the convex hull of a compound.
     pub fn outline(&self) -> Vec<Vec2> {
         let place = |point: Vec2| self.position + point.rotate(self.angle);
         self.shape.outline().into_iter().map(place).collect()

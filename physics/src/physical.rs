@@ -1,6 +1,8 @@
 //! The traits that tie bodies to a game's entities and phases.
 
-use instep_core::{Cx, Entity, Game, Phases, Vec2, World};
+use std::collections::BTreeMap;
+
+use instep_core::{Angle, Cx, Entity, Game, Phases, Vec2, World};
 
 use crate::bodies::BodyKinds;
 use crate::float::fixed;
@@ -81,7 +83,7 @@ impl<G: Game> PhysicsPhase<G> for Phases<'_, G> {
         let mut step = Step::begin(space, G::TICK_RATE);
         let mut kinds = BodyKinds::of::<B>(self.world());
         kinds.visit(self.world(), &mut |id, body| step.add(id, body));
-        step.run(space);
+        step.run(space, self.world().edition());
         kinds.finish(self, &mut step);
         step.recycle();
     }
@@ -108,7 +110,8 @@ pub trait PhysicsQueries<G: Game> {
     fn cast_ray<B: Bodies<G>>(&self, space: &Space, ray: Ray) -> Option<RayHit>;
 
     /// Calls `line` with the ends of each line of a debug picture, and with the body that it
-    /// belongs to: the walls, and each body's outline and x axis.
+    /// belongs to: the walls, and each body's outlines and x axis, and for a joint the way from the
+    /// body to its anchor and on to the far one.
     #[doc(alias("debug_draw", "debug_render"))]
     fn debug_lines<B: Bodies<G>>(&self, space: &Space, line: impl FnMut(Vec2, Vec2, Option<&Body>));
 }
@@ -138,13 +141,28 @@ impl<G: Game> PhysicsQueries<G> for World<G> {
                 .windows(2)
                 .for_each(|ends| line(ends[0], ends[1], None));
         }
-        BodyKinds::of::<B>(self).visit(self, &mut |_, body| {
-            let outline = body.outline();
-            for (from, to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
-                line(*from, *to, Some(body));
+        let (kinds, mut frames) = (BodyKinds::of::<B>(self), BTreeMap::new());
+        kinds.visit(self, &mut |id, body| {
+            _ = frames.insert(id, (body.position, body.angle))
+        });
+        kinds.visit(self, &mut |_, body| {
+            for outline in body.outlines() {
+                for (from, to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+                    line(*from, *to, Some(body));
+                }
             }
             let axis = body.angle.direction() * fixed(body.shape.geometry().radii().0);
             line(body.position, body.position + axis, Some(body));
+            for joint in &body.joints {
+                let world = (Vec2::ZERO, Angle::ZERO);
+                if let Some(&(origin, angle)) =
+                    joint.to.entity.map_or(Some(&world), |id| frames.get(&id))
+                {
+                    let anchor = body.position + joint.anchor.rotate(body.angle);
+                    line(body.position, anchor, Some(body));
+                    line(anchor, origin + joint.to.point.rotate(angle), Some(body));
+                }
+            }
         });
     }
 }

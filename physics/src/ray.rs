@@ -69,9 +69,10 @@ impl Ray {
         }
         let (geometry, pose) = (body.shape.geometry(), pose(body.position, body.angle));
         let ray = query::Ray::new(vector(self.from), self.motion());
-        let hit = geometry
-            .shape()
-            .cast_ray_and_get_normal(&pose, &ray, 1.0, true)?;
+        let hits = geometry.parts(&pose).filter_map(|(convex, pose)| {
+            (convex.shape()).cast_ray_and_get_normal(&pose, &ray, 1.0, true)
+        });
+        let hit = hits.min_by(|a, b| a.time_of_impact.total_cmp(&b.time_of_impact))?;
         (hit.time_of_impact > 0.0)
             .then(|| self.hit(Other::Entity(id), hit.time_of_impact, hit.normal))
     }

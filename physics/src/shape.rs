@@ -1,18 +1,21 @@
-//! The outlines of bodies, and their counterparts in floats.
+//! The outlines of bodies.
 
 use instep_core::{Angle, Fx, State, Vec2, fx};
 use rapier2d_f64::math::Vector;
-use rapier2d_f64::parry::shape::{self as parry, Ball, Capsule, ConvexPolygon, Cuboid};
+use rapier2d_f64::parry::shape::ConvexPolygon;
 
+use crate::Compound;
+use crate::compound::MOST_PARTS;
 use crate::float::vector;
+use crate::geometry::Geometry;
 
 /// The range of a radius or half a side.
-const SMALLEST: Fx = fx!(0.001);
-const LARGEST: Fx = fx!(1_000_000);
+pub(crate) const SMALLEST: Fx = fx!(0.001);
+pub(crate) const LARGEST: Fx = fx!(1_000_000);
 const MOST_CORNERS: usize = 16;
 const ARC_STEPS: i32 = 12;
 
-/// A convex outline around a body's position, which is also its centre of mass.
+/// An outline around a body's position. That is also its centre of mass, unless it is a compound.
 ///
 /// A radius or half a side acts as 0.001 if it is less, and as a million if it is more.
 #[doc(alias = "collider")]
@@ -38,6 +41,8 @@ pub enum Shape {
     },
     /// A convex polygon, made by [`Shape::polygon`].
     Polygon(Polygon),
+    /// Several convex parts, made by [`Shape::compound`].
+    Compound(Compound),
 }
 
 /// The corners of a convex polygon.
@@ -46,7 +51,7 @@ pub struct Polygon {
     corners: Vec<Vec2>,
 }
 
-/// Why some points make no polygon or wall.
+/// Why some points or parts make no shape or wall.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ShapeError {
@@ -62,6 +67,9 @@ pub enum ShapeError {
     /// Too few distinct points.
     #[error("a wall needs two different points, and a closed one three")]
     ShortWall,
+    /// No part, or too many.
+    #[error("a compound needs from 1 to {MOST_PARTS} parts, and this has {0}")]
+    PartCount(usize),
 }
 
 impl Shape {
@@ -103,7 +111,29 @@ impl Shape {
         polygon.check().map(|()| Self::Polygon(polygon))
     }
 
-    /// Points around the edge, counter-clockwise, for drawing.
+    /// One rigid shape of 1 to 256 parts, each at a place and an angle. They need not touch. A part
+    /// that is a compound counts as its parts, and where parts overlap their masses add up.
+    ///
+    /// ```
+    /// # use instep_core::{Angle, Vec2, fx};
+    /// # use instep_physics::{Body, Shape};
+    /// let handle = (Shape::rectangle(fx!(4), fx!(0.5)), Vec2::ZERO, Angle::ZERO);
+    /// let head = (Shape::rectangle(fx!(2), fx!(1)), Vec2::X * fx!(2.5), Angle::QUARTER);
+    /// let hammer = Body::new(Shape::compound([handle, head])?, Vec2::ZERO);
+    /// assert_eq!((hammer.mass(), hammer.centre_of_mass().x), (fx!(4), fx!(1.25)));
+    /// # Ok::<(), instep_physics::ShapeError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If there are no parts, or too many.
+    pub fn compound(
+        parts: impl IntoIterator<Item = (Shape, Vec2, Angle)>,
+    ) -> Result<Self, ShapeError> {
+        Compound::new(parts).map(Self::Compound)
+    }
+
+    /// Points around the edge, counter-clockwise, for drawing. For a compound they go around its
+    /// convex hull: see [`outlines`](Self::outlines).
     pub fn outline(&self) -> Vec<Vec2> {
         let round = |half_length: Fx, radius: Fx| {
             let arc = (0..=ARC_STEPS).map(|step| Angle::degrees(180 * step / ARC_STEPS - 90));
@@ -114,6 +144,7 @@ impl Shape {
             Self::Circle { radius } => round(Fx::ZERO, *radius),
             Self::Capsule { length, radius } => round(*length / 2, *radius),
             Self::Polygon(polygon) => polygon.corners.clone(),
+            Self::Compound(_) => convex_hull(self.outlines().concat()),
             Self::Rectangle { size } => {
                 let half = *size / 2;
                 vec![half, half.mirrored(), -half, -half.mirrored()]
@@ -121,24 +152,40 @@ impl Shape {
         }
     }
 
-    pub(crate) fn geometry(&self) -> Geometry {
-        let extent = |extent: Fx| extent.clamp(SMALLEST, LARGEST).to_f64();
-        match self {
-            Self::Circle { radius } => Geometry::Ball(Ball::new(extent(*radius))),
-            Self::Rectangle { size } => Geometry::Cuboid(Cuboid::new(Vector::new(
-                extent(size.x / 2),
-                extent(size.y / 2),
-            ))),
-            Self::Capsule { length, radius } => {
-                Geometry::Capsule(Capsule::new_x(extent(*length / 2), extent(*radius)))
-            }
-            // Only a damaged snapshot holds a polygon that fails its check.
-            Self::Polygon(polygon) => polygon.convex().map_or_else(
-                || Geometry::Ball(Ball::new(SMALLEST.to_f64())),
-                |convex| Geometry::Polygon(Box::new(convex)),
-            ),
-        }
+    /// An outline for each convex part.
+    pub fn outlines(&self) -> Vec<Vec<Vec2>> {
+        let Self::Compound(compound) = self else {
+            return vec![self.outline()];
+        };
+        let placed = |(shape, offset, angle): (Shape, Vec2, Angle)| {
+            Vec::from_iter(shape.outline().iter().map(|it| offset + it.rotate(angle)))
+        };
+        compound.parts().map(placed).collect()
     }
+
+    pub(crate) fn geometry(&self) -> Geometry {
+        Geometry::of(self)
+    }
+}
+
+/// Counter-clockwise. parry's panics if the points coincide.
+fn convex_hull(mut points: Vec<Vec2>) -> Vec<Vec2> {
+    points.sort_unstable_by_key(|point| (point.x, point.y));
+    let mut hull = Vec::new();
+    for _ in ["lower", "upper"] {
+        let start = hull.len();
+        for &point in &points {
+            while let [.., a, b] = hull[start..]
+                && (vector(b) - vector(a)).perp_dot(vector(point) - vector(a)) <= 0.0
+            {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        points.reverse();
+    }
+    hull
 }
 
 impl Polygon {
@@ -172,60 +219,9 @@ impl Polygon {
             .ok_or(ShapeError::OffCentre)
     }
 
-    fn convex(&self) -> Option<ConvexPolygon> {
+    /// None if it is from a damaged snapshot.
+    pub(crate) fn convex(&self) -> Option<ConvexPolygon> {
         self.check().ok()?;
         ConvexPolygon::from_convex_polyline_unmodified(self.edges().map(|edge| edge.0).collect())
-    }
-}
-
-/// A shape as parry, rapier's geometry library, takes it.
-pub(crate) enum Geometry {
-    Ball(Ball),
-    Cuboid(Cuboid),
-    Capsule(Capsule),
-    Polygon(Box<ConvexPolygon>),
-}
-
-impl Geometry {
-    pub fn shape(&self) -> &dyn parry::Shape {
-        match self {
-            Self::Ball(ball) => ball,
-            Self::Cuboid(cuboid) => cuboid,
-            Self::Capsule(capsule) => capsule,
-            Self::Polygon(polygon) => &**polygon,
-        }
-    }
-
-    pub fn is_round(&self) -> bool {
-        matches!(self, Self::Ball(_))
-    }
-
-    /// The least and the greatest distance from the centre to the edge.
-    pub fn radii(&self) -> (f64, f64) {
-        match self {
-            Self::Ball(ball) => (ball.radius, ball.radius),
-            Self::Cuboid(Cuboid { half_extents }) => {
-                (half_extents.min_element(), half_extents.length())
-            }
-            Self::Capsule(capsule) => (capsule.radius, capsule.segment.b.x + capsule.radius),
-            Self::Polygon(polygon) => polygon.points().iter().zip(polygon.normals()).fold(
-                (f64::MAX, 0.0),
-                |(inner, outer), (corner, normal)| {
-                    (inner.min(corner.dot(*normal)), corner.length().max(outer))
-                },
-            ),
-        }
-    }
-
-    /// The mass, and the moment of inertia about the centre. A density acts as at least 10⁻⁶.
-    pub fn mass_and_inertia(&self, density: Fx) -> (f64, f64) {
-        let properties = self
-            .shape()
-            .mass_properties(density.max(fx!(0.000_001)).to_f64());
-        let mass = properties.mass();
-        (
-            mass,
-            properties.principal_inertia() + mass * properties.local_com.length_squared(),
-        )
     }
 }

@@ -177,17 +177,19 @@ impl Terrain {
         &self.0.walls
     }
 
-    /// The pieces on `layers` that may reach into `bounds`, each with its number and its wall.
+    /// The pieces on `layers` that may reach into `bounds`, each with its number.
     pub(crate) fn pieces_in<'a>(
         &'a self,
         bounds: &'a Aabb,
         layers: Layers,
-    ) -> impl Iterator<Item = (u32, &'a Piece, &'a Wall)> {
-        let found = self.0.tree.intersect_aabb(bounds).map(|number| {
-            let piece = &self.0.pieces[number as usize];
-            (number, piece, &self.0.walls[piece.wall as usize])
-        });
-        found.filter(move |(_, _, wall)| wall.layers.overlaps(layers))
+    ) -> impl Iterator<Item = (u32, &'a Piece)> {
+        let found = self.0.tree.intersect_aabb(bounds);
+        (found.map(|number| (number, self.piece(number as usize))))
+            .filter(move |(_, piece)| self.0.walls[piece.wall as usize].layers.overlaps(layers))
+    }
+
+    pub(crate) fn piece(&self, number: usize) -> &Piece {
+        &self.0.pieces[number]
     }
 
     /// The first wall on the way from `start` by `motion`: the share of the way, the normal and
@@ -199,7 +201,7 @@ impl Terrain {
         layers: Layers,
     ) -> Option<(f64, Vector, u32)> {
         let bounds = Aabb::new(start.min(start + motion), start.max(start + motion));
-        let crossings = self.pieces_in(&bounds, layers).filter_map(|(_, piece, _)| {
+        let crossings = self.pieces_in(&bounds, layers).filter_map(|(_, piece)| {
             piece
                 .crossing(start, motion)
                 .map(|(share, normal)| (share, normal, piece.wall))

@@ -23,7 +23,7 @@ pub struct Touch {
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct KeptContact {
     pub other: Other,
-    /// Which segment of the terrain; 0 for a body.
+    /// Which parts of the bodies, or which segment of the terrain.
     pub piece: u32,
     /// At each of two points, the last impulse along the normal (x) and across it (y). The solver
     /// starts from these, or stacks would fall. Only one of the two bodies has them.

@@ -4,7 +4,7 @@
 //! | Part | For | Feature |
 //! |---|---|---|
 //! | [`prelude`] | the rules: [`Game`], [`Entity`], [`State`], [`Fx`] | |
-//! | `physics` | bodies, contacts and ray casts | `physics` |
+//! | `physics` | bodies, joints, contacts and ray casts | `physics` |
 //! | `physics3d` | the same in 3D, with vehicles and tracks | `physics3d` |
 //! | `fighting` | commands, frame data, cancels and hit stop | `fighting` |
 //! | `view` | drawing, sound and devices | `window` |

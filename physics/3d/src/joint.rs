@@ -2,6 +2,8 @@
 
 use instep_core::{AnyId, Fx, Quat, State, Vec3};
 
+use crate::Motor;
+
 /// The far end of a [`Joint`].
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -55,15 +57,6 @@ pub enum JointKind {
         /// The force for each metre a second.
         damping: Fx,
     },
-}
-
-/// What drives a hinge or a slider.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Motor {
-    /// In radians or metres a second.
-    pub speed: Fx,
-    /// The most torque or force that it uses.
-    pub max_force: Fx,
 }
 
 /// Ties a point of the body that keeps it to another body, or to the world. It does nothing once

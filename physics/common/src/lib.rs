@@ -19,6 +19,16 @@ pub enum Motion {
     Static,
 }
 
+/// What drives a joint.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Motor {
+    /// The speed that it aims for; for a hinge, in radians a second.
+    pub speed: Fx,
+    /// The most force that it uses; for a hinge, torque.
+    #[doc(alias = "max_torque")]
+    pub max_force: Fx,
+}
+
 /// What a body or a ray has met.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Other {

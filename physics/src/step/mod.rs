@@ -1,15 +1,19 @@
 //! One tick of physics, for any game.
 //!
-//! Bodies are copied into slots. `pairs` finds those that may meet, `contact` and `seam` where
-//! they do. Islands in which something presses go to rapier, in `solver`, and then `bounce`;
-//! all else flies free. `touches` works out what begins and ends.
+//! Bodies are copied into slots. `pairs` finds those that may meet, and `narrow` their contacts: each
+//! is a `patch` between two `hull`s, which `seams` rids of ghosts. `islands` in which something
+//! presses, or that have `joints`, go to the `solver`; all else flies free. `touches` works out what
+//! begins and ends. `first` is how the first edition did it.
 
-mod bounce;
 mod contact;
+mod first;
+mod hull;
 mod islands;
+mod joints;
+mod narrow;
 mod pairs;
-mod proxy;
-mod seam;
+mod patch;
+mod seams;
 mod slot;
 mod solver;
 mod touches;
@@ -18,17 +22,23 @@ use std::cell::Cell;
 use std::f64::consts::FRAC_PI_4;
 use std::ops::Range;
 
-use instep_core::AnyId;
+use instep_core::{AnyId, Edition};
 use rapier2d_f64::math::Vector;
 
 use self::contact::Contact;
 use self::islands::Islands;
+use self::joints::Joints;
 use self::pairs::Pairs;
+use self::seams::Seams;
 use self::slot::Slot;
+use self::solver::Solver;
 pub(crate) use self::touches::Event;
 use self::touches::Touches;
 use crate::float::vector;
-use crate::{Body, Space};
+use crate::{Body, Space, Terrain};
+
+/// How often in a tick a blow can send a body against something that was not on its path.
+const MOST_DETOURS: u32 = 3;
 
 thread_local! {
     /// Allocations only: every list in it is emptied before use.
@@ -54,11 +64,15 @@ impl Scale {
         0.005 * self.metre
     }
 
+    /// A gap this small is none.
+    fn hair(self) -> f64 {
+        0.0005 * self.metre
+    }
+
     fn top_speed(self) -> f64 {
         1000.0 * self.metre
     }
 
-    /// rapier's own limit, so that a body spins alike whether or not it touches anything.
     fn top_spin(self) -> f64 {
         FRAC_PI_4 / self.seconds
     }
@@ -71,7 +85,12 @@ pub struct Step {
     slots: Vec<Slot>,
     pairs: Pairs,
     contacts: Vec<Contact>,
+    /// The bodies and parts of contacts that need not be found again.
+    known: Vec<(usize, Option<usize>, [usize; 2])>,
+    seams: Seams,
+    joints: Joints,
     islands: Islands,
+    solver: Solver,
     touches: Touches,
 }
 
@@ -85,50 +104,73 @@ impl Step {
         };
         step.slots.clear();
         step.contacts.clear();
+        step.joints.clear();
         step.touches.clear();
         step
     }
 
     /// Gives a body the next slot. The bodies of one kind come together, in order of id.
     pub(crate) fn add(&mut self, id: AnyId, body: &Body) {
+        self.joints.add(self.slots.len(), &body.joints);
         self.slots.push(Slot::new(id, body, self.scale));
         self.touches.remember(&body.contacts);
     }
 
-    pub(crate) fn run(&mut self, space: &Space) {
-        let Self {
-            scale,
-            slots,
-            pairs,
-            contacts,
-            islands,
-            touches,
-        } = self;
-        for &(first, second) in pairs.find(slots) {
-            contacts.extend(Contact::between(slots, first, second, *scale));
+    pub(crate) fn run(&mut self, space: &Space, edition: Edition) {
+        let (scale, terrain) = (self.scale, space.terrain.as_ref());
+        match edition {
+            Edition::First => first::run(self, terrain),
+            _ => self.advance(terrain),
         }
-        if let Some(terrain) = &space.terrain {
-            for slot in 0..slots.len() {
-                Contact::with_walls(slots, slot, terrain, *scale, contacts);
-            }
-        }
-        touches.recall_impulses(contacts);
-        islands.mark_pressed(slots, contacts, *scale);
-        let bounces = bounce::expected(slots, contacts);
-        solver::solve(slots, contacts, *scale);
-        bounce::apply(bounces, slots, contacts);
-        if let Some(terrain) = &space.terrain {
-            let at_risk = slots
-                .iter_mut()
-                .filter(|slot| slot.solved || slot.is_fast());
+        if let Some(terrain) = terrain {
+            let at_risk = (self.slots.iter_mut()).filter(|slot| slot.solved || slot.is_fast());
             at_risk.for_each(|slot| slot.stop_short_of(terrain));
         }
-        touches.update(slots, contacts, *scale);
+        let slots = &self.slots;
+        let is_sensed = |contact: &Contact| match edition {
+            Edition::First => contact.least_gap(slots, scale) <= 0.0,
+            _ => (contact.patch.points().iter())
+                .any(|it| it.gap.min(contact.gap_left(slots, it)) <= 0.0),
+        };
+        self.touches.update(slots, &self.contacts, scale, is_sensed);
+    }
+
+    /// Finds the contacts and solves them, and again for bodies that this sends another way.
+    fn advance(&mut self, terrain: Option<&Terrain>) {
+        let scale = self.scale;
+        self.joints.link(&self.slots);
+        for detours in 0..=MOST_DETOURS {
+            let fresh = self.contacts.len();
+            self.find_contacts(terrain);
+            let (slots, contacts, links) = (
+                &mut self.slots[..],
+                &mut self.contacts[..],
+                &mut self.joints.links[..],
+            );
+            self.islands
+                .mark_pressed(slots, contacts, links, |index, contact, slots| {
+                    let closes = |point| contact.gap_left(slots, point) < -scale.slop();
+                    match detours {
+                        0 => contact.presses(slots, scale),
+                        _ => index >= fresh && contact.patch.points().iter().any(closes),
+                    }
+                });
+            let mut islands = self.islands.pressed().peekable();
+            if islands.peek().is_none() {
+                break;
+            }
+            self.solver.solve(islands, slots, contacts, links, scale);
+            if !(slots.iter_mut()).fold(false, |any, slot| slot.check_path(scale) | any) {
+                break;
+            }
+        }
     }
 
     /// Those of `slots` whose bodies have anything to [`write`](Self::write).
     pub(crate) fn changed(&self, slots: Range<usize>) -> impl Iterator<Item = (usize, AnyId)> {
-        let changed = |&slot: &usize| !self.slots[slot].is_idle() || self.touches.differ(slot);
+        let changed = |&slot: &usize| {
+            !self.slots[slot].is_idle() || self.touches.differ(slot) || self.joints.any_of(slot)
+        };
         slots
             .filter(changed)
             .map(|slot| (slot, self.slots[slot].id))
@@ -136,6 +178,7 @@ impl Step {
 
     pub(crate) fn write(&self, slot: usize, body: &mut Body) {
         self.slots[slot].write(body, self.scale);
+        self.joints.write(slot, &mut body.joints);
         body.contacts.clear();
         body.contacts.extend_from_slice(self.touches.of(slot));
     }

@@ -68,5 +68,6 @@ impl Pairs {
 fn interact(a: &Slot, b: &Slot) -> bool {
     let either_moves = a.motion != Motion::Static || b.motion != Motion::Static;
     let matters = a.is_dynamic() || b.is_dynamic() || (either_moves && (a.sensor || b.sensor));
-    matters && a.layers.overlaps(b.collides_with) && b.layers.overlaps(a.collides_with)
+    let is_new = a.has_new_path || b.has_new_path;
+    is_new && matters && a.layers.overlaps(b.collides_with) && b.layers.overlaps(a.collides_with)
 }

@@ -1,12 +1,16 @@
 //! A body during a step.
 
-use instep_core::{Angle, AnyId, Fx};
+use std::f64::consts::FRAC_PI_4;
+
+use instep_core::{Angle, AnyId, Fx, Vec2};
 use rapier2d_f64::math::{Pose, Vector};
-use rapier2d_f64::parry::bounding_volume::Aabb;
+use rapier2d_f64::parry::bounding_volume::{Aabb, BoundingVolume};
 
 use super::Scale;
+use super::hull::Hull;
+use super::patch::Side;
 use crate::float::{fixed, fixed_vector, pose, vector};
-use crate::shape::Geometry;
+use crate::geometry::{Convex, Geometry};
 use crate::{Body, Layers, Motion, Terrain};
 
 /// Damping stops a body that is slower than this, in metres or radians a second.
@@ -15,11 +19,18 @@ const CRAWL: f64 = 0.002;
 pub(super) struct Slot {
     pub id: AnyId,
     pub geometry: Geometry,
+    /// That of a ball is not turned.
     pub pose: Pose,
+    pub angle: Angle,
+    /// The point about which it turns.
+    pub centre: Vector,
     pub inner_radius: f64,
     pub outer_radius: f64,
-    /// All that it could reach in free flight, and half the margin.
+    /// All that it could reach on its path, and half the margin.
     pub bounds: Aabb,
+    /// The shift for which its contacts are found, and whether that has yet to be done.
+    path: Vector,
+    pub has_new_path: bool,
     pub motion: Motion,
     pub sensor: bool,
     pub upright: bool,
@@ -30,7 +41,9 @@ pub(super) struct Slot {
     pub bounciness: Fx,
     /// What gravity and forces add to the velocity during the tick.
     pub gain: Vector,
-    /// The velocity and spin at the end of the tick: of free flight, until the solver has run.
+    /// The velocity and spin at the end of a tick of free flight.
+    pub free: (Vector, f64),
+    /// The same, until the solver has run.
     pub velocity: Vector,
     pub spin: f64,
     /// How far it goes during the tick, likewise.
@@ -60,12 +73,25 @@ impl Slot {
         } else {
             body.angle
         };
+        let pose = pose(body.position, angle);
+        let (centre, outer_radius) = match geometry {
+            Geometry::Compound(_) if body.motion == Motion::Dynamic => {
+                let centre = geometry.centre();
+                (pose * centre, outer_radius + centre.length())
+            }
+            _ => (pose.translation, outer_radius),
+        };
         let mut slot = Self {
             id,
             geometry,
-            pose: pose(body.position, angle),
+            pose,
+            angle: body.angle,
+            centre,
             inner_radius,
             outer_radius,
+            path: velocity * scale.seconds,
+            has_new_path: true,
+            free: (velocity, spin),
             bounds: Aabb::new_invalid(),
             motion: body.motion,
             sensor: body.sensor,
@@ -89,15 +115,83 @@ impl Slot {
 
     #[inline]
     fn swept_bounds(&self, scale: Scale) -> Aabb {
-        let now = match self.geometry {
-            Geometry::Ball(ball) => {
-                Aabb::from_half_extents(self.pose.translation, Vector::splat(ball.radius))
+        let others = 1..self.geometry.part_count();
+        others.fold(self.bounds_of(0, scale), |all, part| {
+            all.merged(&self.bounds_of(part, scale))
+        })
+    }
+
+    #[inline]
+    fn bounds_of(&self, part: usize, scale: Scale) -> Aabb {
+        let now = match self.geometry.part(part, &self.pose) {
+            (Convex::Ball(ball), pose) => {
+                Aabb::from_half_extents(pose.translation, Vector::splat(ball.radius))
             }
-            _ => self.geometry.shape().compute_aabb(&self.pose),
+            (convex, pose) => convex.shape().compute_aabb(&pose),
         };
         let room = Vector::splat(self.swing(scale) + scale.margin() / 2.0);
         let (back, ahead) = (self.shift.min(Vector::ZERO), self.shift.max(Vector::ZERO));
         Aabb::new(now.mins + back - room, now.maxs + ahead + room)
+    }
+
+    /// The parts that may reach into `bounds`, which the whole is known to.
+    #[inline]
+    pub fn parts_in(&self, bounds: &Aabb, scale: Scale) -> impl Iterator<Item = usize> {
+        let count = self.geometry.part_count();
+        (0..count).filter(move |&part| count == 1 || self.bounds_of(part, scale).intersects(bounds))
+    }
+
+    #[inline]
+    pub fn side(&self, part: usize, scale: Scale) -> Side {
+        Side {
+            hull: Hull::of(self.geometry.part(part, &self.pose)),
+            centre: self.centre,
+            shift: self.shift,
+            swing: self.swing(scale),
+        }
+    }
+
+    /// Its shift, and its turn in radians.
+    #[inline]
+    pub fn moved(&self) -> (Vector, f64) {
+        (self.shift, self.turn.to_radians().to_f64())
+    }
+
+    /// Sets those, within the limits of speed.
+    #[inline]
+    pub fn move_by(&mut self, shift: Vector, radians: f64, scale: Scale) {
+        let shift = shift.clamp_length_max(scale.top_speed() * scale.seconds);
+        self.shift = if shift.is_finite() {
+            shift
+        } else {
+            Vector::ZERO
+        };
+        self.turn = Angle::from_radians(fixed(radians.clamp(-FRAC_PI_4, FRAC_PI_4)));
+    }
+
+    /// Sets its velocity and spin. Platforms differ in the sign of a NaN, so none may be sorted later.
+    #[inline]
+    pub fn leave_with(&mut self, velocity: Vector, spin: f64, scale: Scale) {
+        (self.velocity, self.spin) = match velocity.is_finite() && spin.is_finite() {
+            true => (velocity, spin.clamp(-scale.top_spin(), scale.top_spin())),
+            false => (Vector::ZERO, 0.0),
+        };
+    }
+
+    /// Takes its shift for its path if that leads where its contacts were not looked for.
+    #[inline]
+    pub fn check_path(&mut self, scale: Scale) -> bool {
+        self.has_new_path = self.solved && self.is_dynamic() && self.shift != Vector::ZERO && {
+            let share =
+                self.shift.dot(self.path) / self.path.length_squared().max(f64::MIN_POSITIVE);
+            let astray = self.shift - self.path * share.clamp(0.0, 1.0);
+            astray.length_squared() > scale.margin() * scale.margin()
+        };
+        if self.has_new_path {
+            self.path = self.shift;
+            self.bounds = self.swept_bounds(scale);
+        }
+        self.has_new_path
     }
 
     /// How far its spin can move its outline during the tick.
@@ -131,14 +225,17 @@ impl Slot {
         self.undisturbed && !self.solved && self.velocity == Vector::ZERO
     }
 
-    /// Keeps its centre from crossing a wall. Contacts are found before the solver runs, so they
-    /// miss a body that a blow launches, or that a crowd squeezes through.
+    /// Keeps the middle of each part from crossing a wall, whatever the solver has left undone.
     pub fn stop_short_of(&mut self, terrain: &Terrain) {
-        let crossing =
-            terrain.first_crossing(self.pose.translation, self.shift, self.collides_with);
-        if let Some((share, normal, _)) = crossing.filter(|_| self.is_dynamic() && !self.sensor) {
-            let clearance = self.inner_radius / self.shift.dot(normal).abs();
-            self.shift *= (share - clearance).max(0.0);
+        if !self.is_dynamic() || self.sensor || self.shift == Vector::ZERO {
+            return;
+        }
+        for (convex, pose) in self.geometry.parts(&self.pose) {
+            let crossing = terrain.first_crossing(pose.translation, self.shift, self.collides_with);
+            if let Some((share, normal, _)) = crossing {
+                let clearance = convex.radii().0 / self.shift.dot(normal).abs();
+                self.shift *= (share - clearance).max(0.0);
+            }
         }
     }
 
@@ -150,6 +247,10 @@ impl Slot {
         }
         body.position += fixed_vector(self.shift);
         body.angle += self.turn;
+        if self.centre != self.pose.translation && self.turn != Angle::ZERO {
+            let arm = self.centre - self.pose.translation;
+            body.position += fixed_vector(arm - pose(Vec2::ZERO, self.turn).rotation * arm);
+        }
         let kept = |damping: Fx, speed_squared: f64, crawl: f64| {
             if damping <= Fx::ZERO || !self.is_dynamic() {
                 1.0

@@ -54,10 +54,10 @@ impl<T> BySlot<T> {
 }
 
 /// A touching contact as one of its bodies sees it.
+#[derive(Clone, Copy, Default)]
 struct Half {
-    slot: usize,
-    kept: KeptContact,
-    touch: Touch,
+    contact: usize,
+    is_first: bool,
 }
 
 #[derive(Default)]
@@ -65,7 +65,10 @@ pub(super) struct Touches {
     before: BySlot<KeptContact>,
     after: BySlot<KeptContact>,
     events: BySlot<(AnyId, Event)>,
+    /// The contacts that touch, and then their halves by slot, which begin at `starts`.
+    touching: Vec<usize>,
     halves: Vec<Half>,
+    starts: Vec<usize>,
 }
 
 impl Touches {
@@ -73,7 +76,6 @@ impl Touches {
         self.before.clear();
         self.after.clear();
         self.events.clear();
-        self.halves.clear();
     }
 
     /// Notes what the body in the next slot kept from the last tick.
@@ -96,40 +98,65 @@ impl Touches {
         }
     }
 
-    pub fn update(&mut self, slots: &[Slot], contacts: &[Contact], scale: Scale) {
-        for contact in contacts {
-            if self.is_touch(contact, slots, scale) {
-                self.halves.extend(halves(contact, slots));
-            }
+    pub fn update(
+        &mut self,
+        slots: &[Slot],
+        contacts: &[Contact],
+        scale: Scale,
+        is_sensed: impl Fn(&Contact) -> bool,
+    ) {
+        self.touching.clear();
+        for (index, contact) in contacts.iter().enumerate() {
+            let is_touch = match contact.solid {
+                true => self.is_touch(contact, scale),
+                false => is_sensed(contact),
+            };
+            self.touching.extend(is_touch.then_some(index));
         }
-        self.halves
-            .sort_unstable_by_key(|half| (half.slot, key(&half.kept)));
-        let mut rest = &self.halves[..];
+        self.split(slots.len(), contacts);
         for (index, slot) in slots.iter().enumerate() {
-            let own;
-            (own, rest) = rest.split_at(rest.iter().take_while(|half| half.slot == index).count());
-            self.after.items.extend(own.iter().map(|half| half.kept));
+            let own = &mut self.halves[self.starts[index]..self.starts[index + 1]];
+            own.sort_unstable_by_key(|half| half.key(slots, contacts));
+            (self.after.items).extend(own.iter().map(|half| half.kept(slots, contacts)));
             self.after.end_slot();
             let (before, after) = (self.before.of(index), self.after.of(index));
-            if !(before.is_empty() && after.is_empty()) {
-                let events = separations(before, after).chain(beginnings(before, own));
-                self.events
-                    .items
-                    .extend(events.map(|event| (slot.id, event)));
+            if !before.iter().map(key).eq(after.iter().map(key)) {
+                let begun = beginnings(before, own, slots, contacts);
+                let events = separations(before, after).chain(begun);
+                (self.events.items).extend(events.map(|event| (slot.id, event)));
             }
             self.events.end_slot();
         }
     }
 
-    fn is_touch(&self, contact: &Contact, slots: &[Slot], scale: Scale) -> bool {
-        if !contact.solid {
-            return contact.least_gap(slots, scale) <= 0.0;
+    /// Gives each slot its halves of the contacts that touch, by counting.
+    fn split(&mut self, slots: usize, contacts: &[Contact]) {
+        self.starts.clear();
+        self.starts.resize(slots + 1, 0);
+        for &contact in &self.touching {
+            contacts[contact]
+                .bodies()
+                .for_each(|slot| self.starts[slot] += 1);
         }
+        for slot in 0..slots {
+            self.starts[slot + 1] += self.starts[slot];
+        }
+        self.halves.resize(self.starts[slots], Half::default());
+        for &contact in &self.touching {
+            contacts[contact].bodies().for_each(|slot| {
+                let is_first = slot == contacts[contact].first;
+                self.starts[slot] -= 1;
+                self.halves[self.starts[slot]] = Half { contact, is_first };
+            });
+        }
+    }
+
+    fn is_touch(&self, contact: &Contact, scale: Scale) -> bool {
         // A wider gap ends a touch than begins one, so that it does not flicker.
-        let touched = names(self.before.of(contact.first), contact.other);
+        let touched = || names(self.before.of(contact.first), contact.other);
         contact.impulse() > 0.0
             || contact.patch.gap()
-                <= if touched {
+                <= if touched() {
                     scale.margin()
                 } else {
                     scale.slop()
@@ -171,51 +198,50 @@ fn names(kept: &[KeptContact], other: Other) -> bool {
     kept.binary_search_by_key(&other, |kept| kept.other).is_ok()
 }
 
-fn halves(contact: &Contact, slots: &[Slot]) -> impl Iterator<Item = Half> {
-    let (first, patch) = (&slots[contact.first], &contact.patch);
-    let mut impulses = [Vec2::ZERO; 2];
-    impulses
-        .iter_mut()
-        .zip(patch.points())
-        .for_each(|(kept, point)| *kept = fixed_vector(point.impulse));
-    let nearest = patch
-        .points()
-        .iter()
-        .filter(|point| point.gap <= patch.gap() + first.inner_radius / 100.0);
-    let arm = nearest.clone().map(|point| point.arms[0]).sum::<Vector>() / nearest.count() as f64;
-    let touch = Touch {
-        other: contact.other,
-        point: fixed_vector(first.pose.translation + patch.run_up + arm),
-        normal: fixed_vector(-patch.normal),
-        impulse: fixed(contact.impulse()),
-    };
-    let impulses = (contact.solved && impulses != [Vec2::ZERO; 2]).then_some(impulses);
-    let kept = KeptContact {
-        other: contact.other,
-        piece: contact.piece,
-        impulses,
-    };
-    let other = Other::Entity(first.id);
-    let mirror = contact.second.map(|slot| Half {
-        slot,
-        kept: KeptContact {
+impl Half {
+    #[inline]
+    fn key(self, slots: &[Slot], contacts: &[Contact]) -> (Other, u32) {
+        let contact = &contacts[self.contact];
+        match self.is_first {
+            true => (contact.other, contact.piece),
+            false => (Other::Entity(slots[contact.first].id), contact.piece),
+        }
+    }
+
+    #[inline]
+    fn kept(self, slots: &[Slot], contacts: &[Contact]) -> KeptContact {
+        let (contact, (other, piece)) = (&contacts[self.contact], self.key(slots, contacts));
+        let mut impulses = [Vec2::ZERO; 2];
+        if self.is_first && contact.solved {
+            for (kept, point) in impulses.iter_mut().zip(contact.patch.points()) {
+                *kept = fixed_vector(point.impulse);
+            }
+        }
+        let impulses = (impulses != [Vec2::ZERO; 2]).then_some(impulses);
+        KeptContact {
             other,
-            piece: 0,
-            impulses: None,
-        },
-        touch: Touch {
-            other,
-            normal: -touch.normal,
-            ..touch
-        },
-    });
-    [Half {
-        slot: contact.first,
-        kept,
-        touch,
-    }]
-    .into_iter()
-    .chain(mirror)
+            piece,
+            impulses,
+        }
+    }
+
+    fn touch(self, slots: &[Slot], contacts: &[Contact]) -> Touch {
+        let contact = &contacts[self.contact];
+        let (first, patch) = (&slots[contact.first], &contact.patch);
+        let nearest = patch
+            .points()
+            .iter()
+            .filter(|point| point.gap <= patch.gap() + first.inner_radius / 100.0);
+        let arm =
+            nearest.clone().map(|point| point.arms[0]).sum::<Vector>() / nearest.count() as f64;
+        let normal = fixed_vector(-patch.normal);
+        Touch {
+            other: self.key(slots, contacts).0,
+            point: fixed_vector(first.centre + patch.run_up + arm),
+            normal: if self.is_first { normal } else { -normal },
+            impulse: fixed(contact.impulse()),
+        }
+    }
 }
 
 fn separations(before: &[KeptContact], after: &[KeptContact]) -> impl Iterator<Item = Event> {
@@ -227,13 +253,18 @@ fn separations(before: &[KeptContact], after: &[KeptContact]) -> impl Iterator<I
         .map(Event::Separated)
 }
 
-/// A wall met on several pieces is one touch: at the hardest, with the impulse of all.
-fn beginnings(before: &[KeptContact], now: &[Half]) -> impl Iterator<Item = Event> {
-    let by_other = now.chunk_by(|a, b| a.kept.other == b.kept.other);
-    by_other
-        .filter(|pieces| !names(before, pieces[0].kept.other))
+/// A wall or a compound met on several pieces is one touch: at the hardest, with the impulse of all.
+fn beginnings(
+    before: &[KeptContact],
+    now: &[Half],
+    slots: &[Slot],
+    contacts: &[Contact],
+) -> impl Iterator<Item = Event> {
+    let other = |half: &Half| half.key(slots, contacts).0;
+    now.chunk_by(move |a, b| other(a) == other(b))
+        .filter(move |pieces| !names(before, other(&pieces[0])))
         .filter_map(|pieces| {
-            let touches = pieces.iter().map(|half| half.touch);
+            let touches = pieces.iter().map(|half| half.touch(slots, contacts));
             let impulse = touches.clone().map(|touch| touch.impulse).sum();
             let hardest = touches.max_by_key(|touch| touch.impulse)?;
             Some(Event::Touched(Touch { impulse, ..hardest }))

@@ -1,9 +1,9 @@
 //! Whatever the rules put in a body, the result is an error or is defined.
 
 use instep_core::{Chance, Fx, Vec2, fx};
-use instep_physics::{Body, Motion, Shape, ShapeError, Wall};
+use instep_physics::{Body, Joint, Motion, Shape, ShapeError, Wall};
 
-use crate::sandbox::{Scene, assert_near};
+use crate::sandbox::{Scene, assert_near, on};
 use crate::scenes::{at, ball, block, floor, pen, shapes};
 
 #[test]
@@ -116,12 +116,17 @@ fn any_bits_in_any_field_give_the_same_result_twice_and_no_panic() {
 }
 
 fn wild_body(chance: &mut Chance) -> Body {
-    let (kind, motion, angle) = (chance.below(3), chance.below(5), chance.angle());
+    let (kind, motion, angle) = (chance.below(4), chance.below(5), chance.angle());
+    let (joint, far) = (chance.below(4), chance.below(7) as u16);
     let mut wild = || Fx::from_bits(chance.bits() as i64 >> chance.below(64));
     let shape = match kind {
         0 => Shape::circle(wild()),
         1 => Shape::rectangle(wild(), wild()),
-        _ => Shape::capsule(wild(), wild()),
+        2 => Shape::capsule(wild(), wild()),
+        _ => {
+            let parts = [Shape::circle(wild()), Shape::rectangle(wild(), wild())];
+            Shape::compound(parts.map(|part| (part, Vec2::new(wild(), wild()), angle))).unwrap()
+        }
     };
     let mut body = Body::new(shape, Vec2::new(wild(), wild())).with_angle(angle);
     body.motion = *[Motion::Static, Motion::Kinematic]
@@ -131,5 +136,16 @@ fn wild_body(chance: &mut Chance) -> Body {
     (body.spin, body.density, body.friction, body.bounciness) = (wild(), wild(), wild(), wild());
     (body.damping, body.spin_damping, body.gravity_scale) = (wild(), wild(), wild());
     body.push_at(Vec2::new(wild(), wild()), Vec2::ZERO);
-    body
+    assert!(body.outline().len() <= body.outlines().concat().len() + 1);
+    let (anchor, to) = (
+        Vec2::new(wild(), wild()),
+        on(far, Vec2::new(wild(), wild())),
+    );
+    let joint = match joint {
+        0 => Joint::hinge(anchor, to),
+        1 => Joint::slider(anchor, to, Vec2::new(wild(), wild())),
+        2 => Joint::spring(anchor, to, wild(), wild(), wild()),
+        _ => return body,
+    };
+    body.with_joint(joint.with_limits(wild(), wild()).with_motor(wild(), wild()))
 }

@@ -6,7 +6,7 @@ use instep_core::{
     AnyId, Cx, Entity, Fx, Game, Hook, Pad, Phases, State, TickInput, TickOutput, Vec2, World,
     state,
 };
-use instep_physics::{Body, Other, Physical, PhysicsPhase, Touch};
+use instep_physics::{Anchor, Body, Other, Physical, PhysicsPhase, Touch};
 
 pub use crate::scenes::Scene;
 
@@ -105,10 +105,20 @@ impl Game for Sandbox {
     type Player = ();
 
     fn start(cx: &mut Hook<'_, Self>) {
-        for (number, body) in (0..).zip(&cx.assets().bodies) {
-            cx.spawn(Thing {
-                number,
-                body: body.clone(),
+        let bodies = (0..).zip(cx.assets().bodies.clone());
+        let ids = Vec::from_iter(bodies.map(|(number, body)| cx.spawn(Thing { number, body })));
+        let true_id = |stand_in| {
+            (0..)
+                .zip(&ids)
+                .find(|it| on(it.0, Vec2::ZERO).entity == stand_in)
+        };
+        for &id in &ids {
+            cx.edit(id, |thing| {
+                for joint in &mut thing.body.joints {
+                    if let Some((_, id)) = true_id(joint.to.entity) {
+                        joint.to.entity = Some(id.any());
+                    }
+                }
             });
         }
     }
@@ -180,4 +190,10 @@ pub fn assert_near(value: Fx, expected: f64, tolerance: f64) {
         (value.to_f64() - expected).abs() <= tolerance,
         "{value} is not {expected} ± {tolerance}"
     );
+}
+
+/// A point of the scene's body with this number, which gets its id when the scene starts.
+pub fn on(number: u16, point: Vec2) -> Anchor {
+    let entity = state::from_bytes(&u64::from(number + 1).to_le_bytes()).ok();
+    Anchor { entity, point }
 }

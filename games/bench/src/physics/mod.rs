@@ -14,7 +14,10 @@ use rapier2d_f64::prelude::{
 };
 
 use self::scenes::Scene;
-use crate::measure::{Row, interleave, time};
+use crate::measure::{ROUNDS, Row, time};
+
+/// So many ticks are timed together, as one may take little longer than reading the clock.
+const BATCH: usize = 4;
 
 /// The worst of three scenes in which everything presses on something, and then each of them.
 pub fn heap() -> Vec<Row> {
@@ -38,13 +41,20 @@ pub fn bumping() -> Vec<Row> {
     ]
 }
 
-/// The mean of a scene's first `ticks`.
-fn compare(name: &str, scene: Scene, ticks: u32) -> Row {
+/// The mean of a scene's first `ticks`. Both sides are deterministic, so whatever a tick takes beyond
+/// its quickest run is noise.
+fn compare(name: &str, scene: Scene, ticks: usize) -> Row {
     let scene = Arc::new(scene);
-    let mean = |tick: &mut dyn FnMut()| time(|| (0..ticks).for_each(|_| tick())) / f64::from(ticks);
-    let times = interleave([&mut || mean(&mut ours(&scene)), &mut || {
-        mean(&mut theirs(&scene))
-    }]);
+    let mut quickest = [(); 2].map(|()| vec![f64::MAX; ticks / BATCH]);
+    for _ in 0..ROUNDS {
+        let sides: [&mut dyn FnMut(); 2] = [&mut ours(&scene), &mut theirs(&scene)];
+        for (tick, batches) in sides.into_iter().zip(&mut quickest) {
+            for batch in batches {
+                *batch = batch.min(time(|| (0..BATCH).for_each(|_| tick())));
+            }
+        }
+    }
+    let times = quickest.map(|batches| batches.iter().sum::<f64>() / ticks as f64);
     Row::new(name, "µs", times, "rapier2d, kept and cloned")
 }
 

@@ -7,6 +7,7 @@ use instep_physics::{Body, Shape, Space, Terrain, Wall};
 #[state(crate = instep_core)]
 pub struct Scene {
     pub gravity: Vec2,
+    pub metre: Fx,
     pub terrain: Terrain,
     pub bodies: Vec<Body>,
     /// A steady force on each of the first bodies.
@@ -23,6 +24,7 @@ impl Scene {
         let (terrain, bodies) = (Terrain::new(walls), bodies.into_iter().collect());
         Self {
             gravity: Vec2::ZERO,
+            metre: Fx::ONE,
             terrain,
             bodies,
             thrusts: Vec::new(),
@@ -40,6 +42,7 @@ impl Scene {
     pub fn space(&self) -> Space {
         Space::new()
             .with_gravity(self.gravity)
+            .with_metre(self.metre)
             .with_terrain(&self.terrain)
     }
 }

@@ -10,12 +10,12 @@ use rapier2d_f64::prelude::{
     RigidBody, RigidBodyBuilder, RigidBodySet, SharedShape, Vector,
 };
 
-use super::Scale;
-use super::contact::Contact;
 use super::proxy::{Handover, Link, Proxy};
-use super::slot::Slot;
 use crate::Motion;
 use crate::float::fixed;
+use crate::step::Scale;
+use crate::step::contact::Contact;
+use crate::step::slot::Slot;
 
 /// The proxy of all that is static. A moving body's proxy has the number of its slot.
 const GROUND: u32 = u32::MAX;

@@ -5,8 +5,8 @@
 
 use rapier2d_f64::math::Vector;
 
-use super::contact::Contact;
-use super::slot::Slot;
+use crate::step::contact::Contact;
+use crate::step::slot::Slot;
 
 /// Always the same, so that no island's result depends on another's.
 const ROUNDS: u32 = 12;

@@ -6,8 +6,9 @@
 use rapier2d_f64::math::{Pose, Vector};
 use rapier2d_f64::parry::shape::{HalfSpace, Segment};
 
-use super::Scale;
-use super::contact::{Patch, Side};
+use super::patch::{Side, find};
+use crate::step::Scale;
+use crate::step::patch::Patch;
 use crate::terrain::Piece;
 
 /// The sine of an angle so small that a normal counts as square to a segment.
@@ -15,7 +16,7 @@ const SQUARE: f64 = 1e-4;
 
 pub(super) fn patch(body: Side<'_>, piece: &Piece, scale: Scale) -> Option<Patch> {
     let Segment { a: start, b: end } = piece.segment;
-    let patch = Patch::find(body, Side::still(&piece.segment, Pose::IDENTITY), scale)?;
+    let patch = find(body, Side::still(&piece.segment, Pose::IDENTITY), scale)?;
     let (along, outward) = ((end - start).normalize(), -patch.normal);
     let lean = outward.dot(along);
     if lean.abs() <= SQUARE {
@@ -43,7 +44,7 @@ pub(super) fn patch(body: Side<'_>, piece: &Piece, scale: Scale) -> Option<Patch
     }
     // In a flat or hollow joint nothing sticks out, so this piece acts as if it went on.
     let face = HalfSpace::new(inward.perp() * side);
-    let patch = Patch::find(
+    let patch = find(
         body,
         Side::still(&face, Pose::from_translation(joint)),
         scale,

@@ -20,7 +20,7 @@ use rapier2d_f64::parry::query::{
 use rapier2d_f64::parry::shape::{FeatureId, PackedFeatureId, Shape, ShapeType, TypedShape};
 use rapier2d_f64::pipeline::{ContactModificationContext, PhysicsHooks};
 
-use super::contact::Patch;
+use crate::step::patch::Patch;
 
 /// A contact between two proxies, whose arms both reach one pivot.
 pub(super) struct Link {
