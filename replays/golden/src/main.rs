@@ -1,6 +1,8 @@
 //! The golden replays: one match of each game, played by bots, that every build must play to the
 //! same hashes. With no argument this verifies them; `renew` records again those of no release.
 
+#[path = "../../../games/arcade/examples/playground/rules.rs"]
+mod playground;
 #[cfg(test)]
 mod quirks;
 #[path = "../../../games/arcade/examples/workshop/rules.rs"]
@@ -29,6 +31,7 @@ fn goldens() -> Result<Vec<Golden>> {
         Golden::released::<instep_racer::Racer>()?,
         Golden::released::<instep_snowballs::Snowballs>()?,
         Golden::of::<instep_rally::Rally>(12, 30)?,
+        Golden::example::<playground::Playground>(4, 30)?,
         Golden::example::<workshop::Workshop>(1, 15)?,
     ])
 }
