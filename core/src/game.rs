@@ -86,6 +86,14 @@ pub trait Game: Sized + 'static {
         true
     }
 
+    /// Whether the player in `seat` goes to the back of the queue now, if somebody waits for a seat:
+    /// the loser, for winner stays on. It is asked of the confirmed world once a frame, so keep it
+    /// true for a moment.
+    #[doc(alias("rotate", "winner_stays_on"))]
+    fn is_turn_over(world: &World<Self>, seat: Seat) -> bool {
+        false
+    }
+
     /// What a computer player in `seat`, looking at `world`, does on `tick`.
     #[doc(alias = "ai")]
     fn bot(world: &World<Self>, seat: Seat, tick: Tick) -> Self::Input {

@@ -19,7 +19,7 @@ pub enum Outage {
 
 /// How the picture keeps ahead of the inputs that have arrived.
 #[doc(alias("rollback", "lockstep"))]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Pacing {
     /// Guess the missing inputs, and roll back when a guess was wrong.
@@ -118,6 +118,8 @@ pub struct Netplay {
     send_period: u32,
     seat_held_for: Duration,
     late_after: Duration,
+    max_rollback: Option<u32>,
+    has_queue: bool,
 }
 
 impl Default for Netplay {
@@ -139,6 +141,8 @@ impl Netplay {
             send_period: 1,
             seat_held_for: Duration::from_secs(60),
             late_after: Duration::from_secs(1),
+            max_rollback: None,
+            has_queue: false,
         }
     }
 
@@ -205,6 +209,39 @@ impl Netplay {
     #[must_use]
     pub const fn with_late_after(self, late_after: Duration) -> Self {
         Self { late_after, ..self }
+    }
+
+    /// Sets the deepest rollback, at least 1: the picture stalls rather than run more than this many
+    /// ticks past the inputs that have arrived, and [`Lag::Auto`] rises to keep within it. The default
+    /// is a quarter of a second under [`Outage::Pause`], and 8 seconds under [`Outage::PlayOn`].
+    #[doc(alias("max_prediction", "prediction_window"))]
+    #[must_use]
+    pub const fn with_max_rollback(self, ticks: u32) -> Self {
+        Self {
+            max_rollback: Some(if ticks == 0 { 1 } else { ticks }),
+            ..self
+        }
+    }
+
+    /// Has a player who finds the room full watch and wait for a seat, and not be turned away. See
+    /// also [`Game::is_turn_over`](crate::Game::is_turn_over).
+    #[doc(alias("lobby", "winner_stays_on"))]
+    #[must_use]
+    pub const fn with_queue(self) -> Self {
+        Self {
+            has_queue: true,
+            ..self
+        }
+    }
+
+    /// The deepest rollback, if the game has set one.
+    pub const fn max_rollback(&self) -> Option<u32> {
+        self.max_rollback
+    }
+
+    /// Whether a player who finds the room full waits for a seat.
+    pub const fn has_queue(&self) -> bool {
+        self.has_queue
     }
 
     /// How late an input may come.

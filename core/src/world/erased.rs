@@ -69,6 +69,9 @@ pub trait AnyWorld: Any + Send {
     /// See [`Game::lag_may_change`].
     #[doc(hidden)]
     fn lag_may_change(&self) -> bool;
+    /// See [`Game::is_turn_over`].
+    #[doc(hidden)]
+    fn is_turn_over(&self, seat: Seat) -> bool;
     /// The encoded input of [`Game::bot`].
     fn bot(&self, seat: Seat, tick: Tick) -> Encoded;
     #[doc(hidden)]
@@ -182,6 +185,10 @@ impl<G: Game> AnyWorld for World<G> {
 
     fn lag_may_change(&self) -> bool {
         G::lag_may_change(self)
+    }
+
+    fn is_turn_over(&self, seat: Seat) -> bool {
+        G::is_turn_over(self, seat)
     }
 
     fn bot(&self, seat: Seat, tick: Tick) -> Encoded {

@@ -7,6 +7,7 @@
 #[doc = include_str!("../../../docs/views.md")]
 #[doc = include_str!("../../../docs/assets.md")]
 #[doc = include_str!("../../../docs/shipping.md")]
+#[doc = include_str!("../../../docs/rooms.md")]
 #[doc = include_str!("../../../docs/physics.md")]
 #[doc = include_str!("../../../docs/fighting.md")]
 #[doc = include_str!("../../../docs/patches.md")]

@@ -9,8 +9,9 @@ use super::socket::{PackedInput, Socket, Types, screen};
 use super::timeline::Timeline;
 use crate::{Controller, LinkId, PeerReport, Picture, Rhythm};
 
-/// How many ticks ggrs may predict.
-const WINDOW: usize = 12;
+/// How many ticks ggrs may predict unless the game says, and the most that its queues of 128 allow for.
+const WINDOW: u32 = 12;
+const MOST_WINDOW: u32 = 30;
 /// The most ticks that one frame catches up on.
 const MOST_TICKS_DUE: f64 = 4.0;
 /// The duel times out by its caller's clock, so ggrs must not by the wall's.
@@ -47,9 +48,14 @@ impl Bout {
         now: Duration,
     ) -> Self {
         let socket = Socket::default();
+        let window = rules
+            .netplay()
+            .max_rollback()
+            .unwrap_or(WINDOW)
+            .min(MOST_WINDOW) as usize;
         let start_session = || {
             SessionBuilder::<Types>::new()
-                .with_max_prediction_window(WINDOW)
+                .with_max_prediction_window(window)
                 .with_input_delay(lag as usize)
                 .with_disconnect_timeout(NEVER)
                 .with_fps(rules.tick_rate() as usize)?
@@ -62,7 +68,7 @@ impl Bout {
             last_heard: now,
             session: start_session().expect("ggrs takes two players at any tick rate"),
             socket,
-            timeline: Timeline::new(rules.clone(), start, seating, WINDOW),
+            timeline: Timeline::new(rules.clone(), start, seating, window),
             their_hash: None,
             rules,
             seats: [seat],

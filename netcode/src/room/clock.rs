@@ -87,7 +87,7 @@ pub struct Clock {
     held_at: Option<Duration>,
     had_gap: bool,
     /// Whether the match goes on while this peer is frozen.
-    skips_gaps: bool,
+    pub skips_gaps: bool,
 }
 
 impl Clock {
@@ -111,6 +111,11 @@ impl Clock {
     pub fn set(&mut self, reading: Reading, ago: Duration) {
         self.position = reading.ticks() + ticks_of(ago, self.tick_rate);
         self.tick = Tick::new(self.position as u32);
+    }
+
+    /// Makes up a small `offset` at once, which only a clock that no inputs go by can afford.
+    pub fn nudge(&mut self, offset: f64) {
+        self.position = (self.position + offset.clamp(-2.0, 2.0)).max(0.0);
     }
 
     pub fn tick(&self) -> Tick {

@@ -6,7 +6,7 @@ use instep_core::{
 
 use instep_core::state::DecodeError;
 
-use super::roster::{Application, MAX_LOCAL_PLAYERS, MAX_PLAYER_BYTES};
+use super::roster::{Application, MAX_LOCAL_PLAYERS, MAX_NAME_BYTES, MAX_PLAYER_BYTES};
 use crate::keys::{self, SeatToken, Signer, SpentToken};
 use crate::transport::Role;
 
@@ -42,6 +42,7 @@ pub struct RoomConfig {
     pub(crate) spent: Option<SpentToken>,
     pub(crate) role: Role,
     pub(crate) players: Vec<Vec<u8>>,
+    name: String,
     pub(crate) seed: u64,
     pub(crate) settings: Vec<u8>,
     pub(crate) save: Option<Box<dyn AnyWorld>>,
@@ -64,6 +65,7 @@ impl RoomConfig {
             spent: None,
             role: Role::Player,
             players: vec![rules.default_player().to_vec()],
+            name: String::new(),
             seed: entropy,
             settings: rules.default_settings().to_vec(),
             save: None,
@@ -94,7 +96,7 @@ impl RoomConfig {
         }
     }
 
-    /// Makes this peer a player, a spectator or a host.
+    /// Makes this peer a player, a host, or a spectator until it [sits](crate::Session::sit).
     #[must_use]
     pub fn with_role(self, role: Role) -> Self {
         Self { role, ..self }
@@ -110,6 +112,16 @@ impl RoomConfig {
     #[must_use]
     pub fn with_encoded_players(self, players: Vec<Vec<u8>>) -> Self {
         Self { players, ..self }
+    }
+
+    /// Sets what the room's queue calls this peer. It is cut to 24 bytes.
+    #[must_use]
+    pub fn with_name(self, name: &str) -> Self {
+        let name = name.trim();
+        Self {
+            name: name[..name.floor_char_boundary(MAX_NAME_BYTES)].into(),
+            ..self
+        }
     }
 
     /// Sets the seed of the match, if this peer starts it.
@@ -194,6 +206,7 @@ impl RoomConfig {
     pub(super) fn application(&self) -> Application {
         Application {
             saves: self.role == Role::Host && (self.saves || self.save.is_some()),
+            name: self.name.clone(),
             ..Application::new(self.signer.public(), &self.players, self.token, self.spent)
         }
     }
@@ -223,8 +236,10 @@ impl RoomConfig {
         self.rules.check_settings(&self.settings)?;
         let seats = self.rules.netplay().seats();
         let most = MAX_LOCAL_PLAYERS.min(seats.into());
-        if self.role != Role::Player {
+        if self.role == Role::Host {
             self.players.clear();
+        } else if self.role == Role::Spectator && self.players.is_empty() {
+            self.players.push(self.rules.default_player().to_vec());
         } else if !(1..=most).contains(&self.players.len()) {
             return Err(ConfigError::LocalPlayers {
                 asked: self.players.len(),

@@ -21,6 +21,8 @@ const MOST_LISTED: usize = 6;
 /// A log this far behind the others is listed by itself, so that the rest are not sent again.
 const STRAGGLER_TICKS: u32 = 6;
 
+/// A spectator shows only confirmed ticks, so a packet this often will do, and spares a player's uplink.
+const SPECTATORS_PERIOD: Duration = Duration::from_millis(67);
 /// About what a change of input takes in a packet.
 const CHANGE_BYTES: usize = 4;
 
@@ -95,22 +97,30 @@ pub fn send_logs(
     for link in &mut net.links.all {
         link.feeding.ours.clear();
     }
-    let mut awaited_count = 0;
+    let (mut awaited_count, count) = (0, net.links.all.len());
     for track in ledger.tracks.iter_mut().filter(|track| awaited(track)) {
         awaited_count += 1;
         choose_route(track, net, me, policy);
         for link in track.route.links() {
             let want = (track.member.stay, track.log.end());
-            if let Some(link) = net.links.get_mut(link) {
+            // A relay may have turned out to be the owner.
+            if let Some(link) = net.links.get_mut(link)
+                && link.feeding.ours.listed.last() != Some(&want)
+            {
                 link.feeding.ours.listed.push(want);
             }
         }
     }
-    for at in 0..net.links.all.len() {
+    // On a slow uplink, players' packets do not queue behind spectators'.
+    for (to_spectators, at) in [false, true]
+        .into_iter()
+        .flat_map(|it| (0..count).map(move |at| (it, at)))
+    {
         let link = &mut net.links.all[at];
-        if link.relation != Relation::Outsider
+        if (link.role == Role::Spectator) == to_spectators
+            && link.relation != Relation::Outsider
             && link.is_alive
-            && is_due(link, ledger, me, net.now, policy.heartbeat)
+            && is_due(link, ledger, me, net.now, policy)
         {
             condense(&mut link.feeding.ours, awaited_count);
             send(at, net, ledger, header);
@@ -196,7 +206,7 @@ fn is_due(
     ledger: &Ledger,
     me: Option<Stay>,
     now: Duration,
-    heartbeat: Duration,
+    policy: &Policy,
 ) -> bool {
     let (rules, feeding) = (&ledger.rules, &mut link.feeding);
     let own = me.and_then(|me| ledger.track(me));
@@ -222,10 +232,18 @@ fn is_due(
         _ => feeding.ours.listed.is_empty() && feeding.theirs == Wants::default(),
     };
     let urgent = is_unacknowledged || own != feeding.sent_changes.0 || forwards_few && any_changed;
-    let ticks = (rules.netplay().send_period()).max(if urgent { 1 } else { 2 });
+    let ticks = match [link.role, policy.role].contains(&Role::Spectator) {
+        true => rules.ticks_in(SPECTATORS_PERIOD),
+        false => 2 - u32::from(urgent),
+    };
+    let ticks = ticks.max(rules.netplay().send_period());
     // Less than the whole period, as frames do not fall exactly on ticks.
     let busy = Duration::from_secs(1) * (4 * ticks - 2) / (4 * rules.tick_rate());
-    let period = if is_idle && !urgent { heartbeat } else { busy };
+    let period = if is_idle && !urgent {
+        policy.heartbeat
+    } else {
+        busy
+    };
     let due = now.saturating_sub(feeding.sent_at) >= period;
     if due {
         (feeding.sent_at, feeding.sent_changes) = (now, (own, ledger.changes));

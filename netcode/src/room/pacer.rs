@@ -5,7 +5,7 @@ use std::time::Duration;
 use instep_core::{Lag, Pacing, Tick};
 
 use super::clock::{Clock, Movement};
-use super::logs::{Ledger, Writer};
+use super::logs::{Ledger, Writer, suggested_lag};
 use super::net::Net;
 use super::policy::Policy;
 use super::probe::Bug;
@@ -26,6 +26,8 @@ pub struct Pacer {
     pub clock: Clock,
     /// Nothing until this peer is a member.
     pub writer: Option<Writer>,
+    /// The first tick of its stay, if it has come to that with a world.
+    first_tick: Tick,
     /// How many ticks a spectator shows behind the clock.
     trailing: f32,
 }
@@ -35,8 +37,17 @@ impl Pacer {
         Self {
             clock,
             writer: None,
+            first_tick: Tick::ZERO,
             trailing: 0.0,
         }
+    }
+
+    /// Gets ready to play from `first_tick`, having watched so far. It has kept time with those who
+    /// played then, and those whom it plays with may be up to a tick off that.
+    pub fn sit_down(&mut self, first_tick: Tick, net: &Net) {
+        let estimates = net.links.relays().map(|link| &link.clock);
+        self.clock.nudge(self.clock.offset_to(estimates, false));
+        self.first_tick = first_tick;
     }
 
     /// Moves the clock toward the neighbours', but not past `limit`.
@@ -63,18 +74,20 @@ impl Pacer {
         movement
     }
 
-    /// Sets the lag that this peer's log is to have.
+    /// Sets the lag that this peer's log is to have. One with no log keeps the time that it would have
+    /// with one, so that nobody's rollbacks deepen when it sits down.
     pub fn aim_at(&mut self, lag: Lag, ledger: &Ledger, net: &Net, policy: &Policy) {
-        let is_player = policy.role == Role::Player;
+        let is_host = policy.role == Role::Host;
         if let Some(writer) = &mut self.writer {
-            let lag = if is_player { lag } else { Lag::Fixed(HOST_LAG) };
+            let lag = if is_host { Lag::Fixed(HOST_LAG) } else { lag };
             writer.loses_inputs = policy.has(Bug::LagLosesInput);
             writer.aim_at(lag, || net.links.reach(), &ledger.rules);
         }
         self.clock.lag = match (&self.writer, lag) {
-            (Some(writer), _) if is_player => writer.lag,
-            (None, Lag::Fixed(ticks)) if is_player => ticks.min(Lag::MAX_TICKS),
-            _ => 0,
+            _ if is_host => 0,
+            (Some(writer), _) => writer.lag,
+            (None, Lag::Fixed(ticks)) => ticks.min(Lag::MAX_TICKS),
+            (None, _) => suggested_lag(net.links.reach(), &ledger.rules),
         };
     }
 
@@ -102,6 +115,17 @@ impl Pacer {
         }
     }
 
+    /// What this peer is timed as. One who sits down watches until its first tick, by when it gets
+    /// the logs as a player does.
+    pub fn role(&self, policy: &Policy) -> Role {
+        let is_early =
+            self.writer.is_none() || self.clock.tick() + self.clock.lag < self.first_tick;
+        match policy.role {
+            Role::Player if is_early => Role::Spectator,
+            role => role,
+        }
+    }
+
     /// The tick to show.
     pub fn present(
         &mut self,
@@ -112,10 +136,15 @@ impl Pacer {
         policy: &Policy,
     ) -> Tick {
         let clock = self.clock.tick();
-        match (policy.role, pacing) {
+        let role = self.role(policy);
+        if role != Role::Spectator {
+            self.trailing = 0.0;
+        }
+        match (role, pacing) {
             _ if confirmed.is_none() => confirmable.min(clock),
             (Role::Player, Pacing::Rollback) => {
-                clock.min(confirmed.unwrap_or(clock) + policy.ticks(MOST_PREDICTED))
+                let affordable = confirmed.unwrap_or(clock) + policy.ticks(MOST_PREDICTED);
+                clock.min(affordable).min(confirmable + policy.max_rollback)
             }
             // Trailing by the worst recent delay turns bursts of confirmed ticks into steady motion.
             (Role::Spectator, Pacing::Rollback | Pacing::Lockstep) => {

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use instep_core::{Journal, Origin, Pacing, Tick};
+use instep_core::{Journal, Lag, Origin, Pacing, Tick};
 
 use super::audit::{Finding, Witness};
 use super::clock::{Clock, Reading};
@@ -68,7 +68,7 @@ impl Play {
         let base = confirmed.max(roster.since - 1);
         let (mut after, mut clock) = (base, Clock::at(base, rules.tick_rate(), true, now));
         if let Some((reading, ago)) = reading {
-            after = confirmed - local.policy.backlog;
+            after = confirmed - local.policy.backlog();
             clock.set(reading, ago);
         }
         let mut play = Self {
@@ -89,14 +89,23 @@ impl Play {
         play
     }
 
-    /// Begins to write a log, if this peer has just become a member.
+    /// Begins to write a log if this peer has just become a member, and ceases if it has stood.
     fn take_up_stay(&mut self, joined: &Joined, local: &mut Local) {
         local.net.announce();
+        let has_stood = |writer: &mut Writer| Some(writer.stay) != joined.me;
+        if self.pacer.writer.take_if(has_stood).is_some() {
+            local.seats.clear();
+            self.vouched = local.replica.confirmed().unwrap_or_default();
+            self.pacer.clock.skips_gaps = true;
+        }
         let me = joined.me.and_then(|me| joined.roster().member(me));
         let Some(me) = me.filter(|_| self.pacer.writer.is_none()) else {
             return;
         };
         self.pacer.writer = Some(Writer::new(me.stay));
+        if me.is_player() && local.replica.whole().is_some() {
+            self.pacer.sit_down(joined.roster().since, &local.net);
+        }
         local.seats.clone_from(&me.seats);
         local.tally.report.peer = me.stay.number().saturating_add(1);
         if me.is_player() {
@@ -104,7 +113,11 @@ impl Play {
         }
         if me.is_player() && local.policy.holds_clock {
             let (tick, tick_rate) = (joined.roster().since - 1, local.config.rules.tick_rate());
-            self.pacer.clock = Clock::at(tick, tick_rate, false, local.net.now);
+            // One who was watching has the world and the time already.
+            if local.replica.whole().is_none() || self.pacer.clock.tick() > tick {
+                self.pacer.clock = Clock::at(tick, tick_rate, false, local.net.now);
+            }
+            self.pacer.clock.skips_gaps = false;
         }
     }
 
@@ -317,12 +330,20 @@ impl Play {
             // A later newcomer may be the only way to a world, and can use none from before its roster.
             self.recovery.not_before().max(roster.since - 1)
         } else {
-            self.confirmable(joined) + policy.window
+            self.confirmable(joined) + policy.window(self.pacer.role(policy))
         };
         let movement = self.pacer.run_clock(limit, joined.me, &self.ledger, net);
-        if !joined.is_leaving() {
+        if let Some((writer, last)) = self.pacer.writer.as_ref().zip(joined.last_tick) {
+            writer.skip_through(last, &mut self.ledger, net.now);
+        } else if !joined.is_leaving() {
             let (pacer, ledger, timeline) = (&mut self.pacer, &mut self.ledger, replica.running());
-            pacer.aim_at(config.lag, ledger, net, policy);
+            // Between two rivals a player keeps its lag, and so the time that the next one is in step with.
+            let is_between = roster.members.len() == 1 && !roster.queue.0.is_empty();
+            let lag = match config.lag {
+                Lag::Auto if is_between && joined.me.is_some() => Lag::Fixed(pacer.clock.lag),
+                lag => lag,
+            };
+            pacer.aim_at(lag, ledger, net, policy);
             pacer.write_inputs(movement, timeline, controller, ledger, tally, net.now);
         }
 

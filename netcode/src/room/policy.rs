@@ -10,8 +10,11 @@ use crate::transport::Role;
 /// The limits that follow from a game's [`Netplay`] and a peer's role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Policy {
+    /// A player is a spectator for as long as it neither has a seat nor asks for one.
     pub role: Role,
     pub seats: u8,
+    /// Whether this peer waits in the queue of a full room.
+    pub queues: bool,
     tick_rate: u32,
     /// How long the match stands still for a player; nothing if it plays on.
     pub pause: Option<Duration>,
@@ -19,11 +22,9 @@ pub struct Policy {
     pub seat_held: Duration,
     /// Whether the clock stops for a player who cannot move.
     pub holds_clock: bool,
-    /// How many ticks the clock may run past the inputs that are final.
-    pub window: u32,
-    /// How many confirmed ticks of the logs a newcomer fetches, as it may be the only way between
-    /// members who still lack them.
-    pub backlog: u32,
+    pacing: Pacing,
+    /// The most ticks that the picture runs past the inputs that are final.
+    pub max_rollback: u32,
 
     /// How often an idle link carries logs, and how often a status.
     pub heartbeat: Duration,
@@ -35,6 +36,8 @@ pub struct Policy {
     pub quiet: Duration,
     /// Word of a running member gets through any relays within this time.
     pub unheard: Duration,
+    /// One who is not heard of for this long loses its place in the queue.
+    pub place_held: Duration,
     /// How far a log may trail the clock, if the match does not wait for it.
     pub late: Duration,
     /// How long to listen after a gap in one's own clock or hearing, before accusing anybody.
@@ -78,28 +81,19 @@ impl Policy {
         Self {
             role,
             seats: netplay.seats(),
+            queues: netplay.has_queue(),
             tick_rate,
             pause,
             seat_held: pause.unwrap_or(netplay.seat_held_for()),
             holds_clock: pause.is_some() && !turns,
-            window: match (netplay.pacing(), pause) {
-                (Pacing::Turns, _) => u32::MAX,
-                // The picture must run on through a time-out, a change of coordinator and a seal.
-                (_, None) => 8 * tick_rate,
-                (Pacing::Lockstep, _) => 1,
-                _ => tick_rate.div_ceil(4),
-            },
-            backlog: match role {
-                Role::Spectator => 1,
-                _ if turns => u32::MAX,
-                Role::Host => 10 * tick_rate + 2 * Lag::MAX_TICKS,
-                Role::Player => tick_rate.div_ceil(4) + 2 * Lag::MAX_TICKS,
-            },
+            pacing: netplay.pacing(),
+            max_rollback: netplay.max_rollback().unwrap_or(u32::MAX),
             heartbeat: either(millis(200), millis(1500)),
             status: either(millis(400), seconds(3)),
             stale: either(millis(150).max(period * 3), millis(3500)),
             quiet,
             unheard: 2 * quiet + seconds(2),
+            place_held: 4 * quiet + seconds(13),
             late: either(netplay.late_after(), netplay.late_after().max(seconds(10))),
             listen: millis(700),
             deaf: millis(2500),
@@ -114,6 +108,37 @@ impl Policy {
             dispute: millis(1500),
             bug: None,
         }
+    }
+
+    /// How many ticks the clock of one in that `role` may run past the inputs that are final.
+    pub fn window(&self, role: Role) -> u32 {
+        match (self.pacing, self.pause) {
+            (Pacing::Turns, _) => u32::MAX,
+            // The picture must run on through a time-out, a change of coordinator and a seal.
+            (_, None) => 8 * self.tick_rate,
+            // It hears of a tick later than the players, and has to keep their time for its turn.
+            _ if role == Role::Spectator => self.tick_rate.div_ceil(2),
+            (Pacing::Lockstep, _) => 1,
+            _ if role == Role::Player && self.max_rollback < u32::MAX => {
+                self.max_rollback.min(8 * self.tick_rate)
+            }
+            _ => self.tick_rate.div_ceil(4),
+        }
+    }
+
+    /// How many confirmed ticks of the logs a newcomer fetches, as it may be the only way between
+    /// members who still lack them.
+    pub fn backlog(&self) -> u32 {
+        let ahead = match self.role {
+            Role::Spectator => return 1,
+            _ if self.pacing == Pacing::Turns => return u32::MAX,
+            Role::Host => 10 * self.tick_rate,
+            Role::Player if self.pause.is_some() => {
+                self.window(Role::Player).max(self.tick_rate.div_ceil(4))
+            }
+            Role::Player => self.tick_rate.div_ceil(4),
+        };
+        ahead + 2 * Lag::MAX_TICKS
     }
 
     /// The ticks that `time` spans, rounded up.

@@ -65,6 +65,10 @@ marks! {
     Repaired,
     /// This peer took back entries that were not their owner's.
     Retracted,
+    /// A member gave up its stay, and watched on.
+    Stood,
+    /// One who had waited in the queue was given a seat.
+    Called,
     /// This peer found a gap in its own clock.
     ClockGap,
 }

@@ -56,7 +56,9 @@ impl Record {
 
     /// The last tick that stays, if `other` replaces this history and does not have all of it.
     fn parting_from(&self, other: &Ancestry) -> Option<Tick> {
-        Some(self.ancestry.last_shared_with(other)).filter(|&shared| shared < self.last)
+        // A record that began again from an older world has called later ticks final.
+        let last = self.last.max(self.finality.tick);
+        Some(self.ancestry.last_shared_with(other)).filter(|&shared| shared < last)
     }
 }
 

@@ -6,6 +6,7 @@ use instep_core::{AnyWorld, Journal, Lag, Origin, Presence, Seat, SeatKey, Tick}
 
 use super::config::{ConfigError, RoomConfig};
 use super::heads;
+use super::logs::suggested_lag;
 use super::membership::{
     self, Effect, End, Facts, Joined, Membership, Neighbour, Relation, Standing,
 };
@@ -14,7 +15,7 @@ use super::play::{Fault, Local, Play};
 use super::policy::Policy;
 use super::probe::{Activity, Bug, Credulous, Mark};
 use super::replica::Replica;
-use super::roster::{Ancestry, Application, Roster, Start};
+use super::roster::{Ancestry, Application, Roster, Start, Wish};
 use super::snapshot::Arrival;
 use crate::keys::{SeatToken, SpentToken};
 use crate::transport::{Binding, Role, Route};
@@ -347,6 +348,16 @@ impl Room {
                 if is_question && !link.hear_question(net.now) {
                     return Ok(());
                 }
+                // The status that says so may come later, and its seat is timed by this link.
+                if let membership::Message::Knock {
+                    application: Some(application),
+                    ..
+                } = &message
+                    && application.wish == Wish::Sit
+                    && link.role == Role::Spectator
+                {
+                    link.role = Role::Player;
+                }
                 let effects =
                     self.consult(|membership, facts| membership.handle(&from, message, facts));
                 self.apply(effects, &mut ());
@@ -418,7 +429,24 @@ impl Room {
     }
 
     fn update_membership(&mut self, journal: &mut dyn Journal) {
+        let (world, seats) = (self.local.replica.whole(), &self.local.seats);
+        // Until its first tick, a seat is still its last player's.
+        let is_over = |world: &dyn AnyWorld| {
+            let mut own = seats.iter().zip(&self.membership.application().players);
+            own.any(|(&seat, (key, _))| world.seat_key(seat) == *key && world.is_turn_over(seat))
+        };
+        if world.is_some_and(is_over) {
+            self.membership.end_turn();
+        }
         let effects = self.consult(|membership, facts| membership.update(facts));
+        let role = self.membership.policy.role;
+        if std::mem::replace(&mut self.local.net.role, role) != role {
+            self.local.policy.role = role;
+            self.local.net.announce();
+        }
+        if role == Role::Spectator {
+            self.local.seats.clear();
+        }
         self.apply(effects, journal);
     }
 
@@ -632,8 +660,19 @@ impl Session for Room {
             report.lag_ticks = writer.map_or(0, |writer| writer.lag);
             report.snapshot_progress = play.recovery.progress();
         }
-        let pings = net.links.relays().filter_map(|it| it.round_trip.measured());
-        report.ping_ms = pings.max().map(|ping| ping.as_millis() as u32);
+        let trips = net.links.rivals().map(|link| &link.round_trip);
+        let pings = trips.filter_map(|trip| Some((trip.measured()?, trip.jitter())));
+        if let Some((ping, jitter)) = pings.max() {
+            report.ping_ms = Some(ping.as_millis() as u32);
+            report.jitter_ms = Some(jitter.as_millis() as u32);
+            report.suggested_lag = Some(suggested_lag(net.links.reach(), &self.local.config.rules));
+        }
+        if let Some(joined) = self.membership.joined() {
+            let queue = &joined.roster().queue;
+            report.queue = queue.0.iter().map(|it| it.name.clone()).collect();
+            let place = queue.place_of(self.membership.application().key());
+            report.queue_place = place.map(|place| place as u32 + 1);
+        }
         report
     }
 
@@ -643,6 +682,18 @@ impl Session for Room {
 
     fn set_lag(&mut self, lag: Lag) {
         self.local.config.lag = lag;
+    }
+
+    fn sit(&mut self) {
+        self.membership.set_wants_seat(true);
+    }
+
+    fn stand(&mut self) {
+        self.membership.set_wants_seat(false);
+    }
+
+    fn wants_seat(&self) -> bool {
+        self.membership.wants_seat()
     }
 
     fn leave(&mut self) {

@@ -84,6 +84,18 @@ pub trait Session {
     /// Changes the local lag, as soon as the game allows.
     fn set_lag(&mut self, lag: Lag);
 
+    /// Asks for seats for this peer's players. If none are free it goes on watching, from the back of
+    /// the room's [queue](PeerReport::queue). A host and a duel take no notice.
+    fn sit(&mut self) {}
+
+    /// Gives up this peer's seats, or its place in the queue, and watches on.
+    fn stand(&mut self) {}
+
+    /// Whether this peer came to play or has [sat](Self::sit), and has not [stood](Self::stand) since.
+    fn wants_seat(&self) -> bool {
+        true
+    }
+
     /// Gives up this peer's seats for good. Advance for a moment more, until the state is
     /// [`PeerState::Gone`], so that the others hear of it.
     fn leave(&mut self);

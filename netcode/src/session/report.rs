@@ -18,7 +18,7 @@ pub enum PeerState {
     Connecting,
     /// Its inputs move its seats.
     Playing,
-    /// It follows the match with no seat: a spectator or a host.
+    /// It follows the match with no seat: a spectator, one who waits for a seat, or a host.
     Watching,
     /// The room went on without it, and it is trying to return.
     Away,
@@ -56,8 +56,16 @@ pub struct PeerReport {
     pub predicted_ticks: u32,
     /// Its local lag now.
     pub lag_ticks: u32,
-    /// The round trip of its slowest link.
+    /// The round trip of its slowest link to a player or a host.
     pub ping_ms: Option<u32>,
+    /// How far that link's round trips are from their mean, on average.
+    pub jitter_ms: Option<u32>,
+    /// The lag that [`Lag::Auto`](instep_core::Lag::Auto) would choose for these links.
+    pub suggested_lag: Option<u32>,
+    /// The names of those who wait for a seat, the next first. They are any text, or empty.
+    pub queue: Vec<String>,
+    /// This peer's place among them, from 1.
+    pub queue_place: Option<u32>,
     /// Which way its packets go, or last went.
     pub route: Option<Route>,
     /// Payload sent, without transport headers.

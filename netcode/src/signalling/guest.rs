@@ -17,7 +17,7 @@ use super::{
     rooms::{Arrival, Refusal, RoomKey, refuse},
 };
 use crate::transport::messages::{
-    Ice, MemberId, Notice, Relayed, Request, VERSION, host_key_digest, to_json,
+    Ice, MemberId, Notice, Relayed, Request, Terms, VERSION, host_key_digest, to_json,
 };
 
 const HELLO_WITHIN: Duration = Duration::from_secs(20);
@@ -113,7 +113,7 @@ impl Guest {
             terms,
         })
         .await;
-        let outcome = self.stay(you, mail).await;
+        let outcome = self.stay(you, terms, mail).await;
         let has_timed_out = self.heard_at.elapsed() >= DEAD_AFTER;
         self.server.rooms().leave(&self.room, ticket, has_timed_out);
         outcome
@@ -122,6 +122,7 @@ impl Guest {
     async fn stay(
         &mut self,
         you: MemberId,
+        terms: Terms,
         mut mail: Receiver<Box<Notice>>,
     ) -> Result<(), Refusal> {
         self.heard_at = Instant::now();
@@ -145,6 +146,10 @@ impl Guest {
                         }
                         Some(Request::Relay(packet)) => {
                             self.server.rooms().relay(&self.room, you, packet, Instant::now().into_std());
+                            continue;
+                        }
+                        Some(Request::Sit) => {
+                            self.server.rooms().seat(&self.room, you, terms);
                             continue;
                         }
                         Some(Request::Ping) => Some(Notice::Ice(self.ice(you))),

@@ -343,6 +343,20 @@ impl Rooms {
         }
     }
 
+    /// Makes a player of a spectator that was welcomed under `terms`. One that is relayed stays so.
+    pub fn seat(&mut self, key: &RoomKey, id: MemberId, terms: Terms) {
+        if let Some(room) = self.rooms.get_mut(key)
+            && let Some(at) = room.position(id)
+            && let member = &mut room.occupants[at].member
+            && member.role == Role::Spectator
+        {
+            member.role = Role::Player;
+            let member = *member;
+            (room.occupants.iter_mut()).for_each(|it| it.tell(Notice::Joined(member)));
+            room.terms.get_or_insert(terms);
+        }
+    }
+
     /// Whether a member has another that it may be linked to directly.
     pub fn may_call(&self, key: &RoomKey, id: MemberId) -> bool {
         let occupants = self
@@ -504,6 +518,20 @@ mod tests {
         }
         let listed = Vec::from_iter(rooms.listings().into_iter().map(|listing| listing.room));
         assert_eq!(listed, ["quick-1", "open"]);
+    }
+
+    #[test]
+    fn a_spectator_who_sits_down_may_link_to_other_spectators_and_stays_hidden() {
+        let (mut rooms, ids) = (roomy(), [2, 3].map(MemberId));
+        let arrivals = (1..).zip([Role::Player, Role::Spectator, Role::Spectator]);
+        let enter = |(id, role)| arrive(&mut rooms, "a", arrival(id, role, true, None), 9);
+        let (_, mut mail) = Vec::from_iter(arrivals.map(enter)).remove(2).unwrap();
+        assert_eq!(rooms.rooms[&key("a")].pair(ids), None);
+        rooms.seat(&key("a"), ids[0], Terms::default());
+        assert!(rooms.rooms[&key("a")].pair(ids).is_some());
+        let told = *mail.try_recv().unwrap();
+        assert!(matches!(told, Notice::Joined(it) if it.role == Role::Player && it.is_relayed));
+        assert_eq!(rooms.listings()[0].players, 2);
     }
 
     #[test]

@@ -186,7 +186,7 @@ impl Storm {
 
     fn harm(&mut self, victim: PeerId, other: PeerId) {
         let has_space = self.sim.running().count() < CROWD;
-        match self.rng.u32(..28) {
+        match self.rng.u32(..33) {
             0..=3 if has_space => self.apply(Event::Join),
             4 if has_space => self.apply(Event::Watch),
             5 if self.can_spare(victim) => self.apply(Event::Leave(victim)),
@@ -215,6 +215,8 @@ impl Storm {
             }
             23 => self.restart_hosts(),
             24 => self.kill_many(),
+            25..=27 => self.sit(has_space),
+            28 | 29 => self.apply(Event::Stand(victim)),
             _ => self.apply(Event::Heal),
         }
     }
@@ -235,6 +237,21 @@ impl Storm {
             self.apply(Event::Reload(peer));
         }
         self.sim.converge()
+    }
+
+    /// A spectator asks for a seat: one that is there, or else one that has just come.
+    fn sit(&mut self, has_space: bool) {
+        let spectators = |sim: &Sim| {
+            let watching = sim.running().filter(|peer| peer.role == Role::Spectator);
+            Vec::from_iter(watching.map(Peer::id))
+        };
+        if has_space && spectators(&self.sim).is_empty() {
+            self.apply(Event::Watch);
+            self.sim.run(millis(self.rng.u64(..1500)));
+        }
+        if let Some(peer) = self.rng.choice(spectators(&self.sim)) {
+            self.apply(Event::Sit(peer));
+        }
     }
 
     /// A nap, or now and then minutes in which the room goes on, perhaps with other people.

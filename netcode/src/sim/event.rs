@@ -17,6 +17,10 @@ pub enum Event {
     Join,
     /// `watch`: a spectator arrives.
     Watch,
+    /// `sit:P`: a spectator takes a seat, or waits for one.
+    Sit(PeerId),
+    /// `stand:P`: a player gives up its seat, or its place in the queue, and watches.
+    Stand(PeerId),
     /// `leave:P`: a peer says goodbye.
     Leave(PeerId),
     /// `crash:P`: a peer vanishes.
@@ -58,8 +62,8 @@ pub enum Event {
     Offend(PeerId, Offence),
 }
 
-const SPELLINGS: &str = "join, watch, tab:P, leave:P, crash:P, reload:P, resume:P, sleep:P:SECONDS, \
-    freeze:P:SECONDS, slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal, connect:P-Q, \
+const SPELLINGS: &str = "join, watch, sit:P, stand:P, tab:P, leave:P, crash:P, reload:P, resume:P, \
+    sleep:P:SECONDS, freeze:P:SECONDS, slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal, connect:P-Q, \
     disconnect:P-Q, lag:P:TICKS, corrupt:P, garble:P, bloat:P, flood:P, impersonate:P:Q, usurp:P, \
     accuse:P:Q, forge:P:Q and withhold:P:SECONDS";
 
@@ -71,7 +75,9 @@ impl Event {
             Self::Cut(a, b) | Self::Mute(a, b) | Self::Connect(a, b) | Self::Disconnect(a, b) => {
                 [Some(a), Some(b)]
             }
-            Self::Leave(peer)
+            Self::Sit(peer)
+            | Self::Stand(peer)
+            | Self::Leave(peer)
             | Self::Crash(peer)
             | Self::Reload(peer)
             | Self::Resume(peer)
@@ -129,6 +135,8 @@ impl FromStr for Event {
                 ["join"] => Self::Join,
                 ["watch"] => Self::Watch,
                 ["heal"] => Self::Heal,
+                ["sit", peer] => Self::Sit(peer.parse()?),
+                ["stand", peer] => Self::Stand(peer.parse()?),
                 ["leave", peer] => Self::Leave(peer.parse()?),
                 ["crash", peer] => Self::Crash(peer.parse()?),
                 ["reload", peer] => Self::Reload(peer.parse()?),
@@ -169,6 +177,8 @@ impl fmt::Display for Event {
             Self::Join => write!(f, "join"),
             Self::Watch => write!(f, "watch"),
             Self::Heal => write!(f, "heal"),
+            Self::Sit(peer) => write!(f, "sit:{peer}"),
+            Self::Stand(peer) => write!(f, "stand:{peer}"),
             Self::Leave(peer) => write!(f, "leave:{peer}"),
             Self::Crash(peer) => write!(f, "crash:{peer}"),
             Self::Reload(peer) => write!(f, "reload:{peer}"),

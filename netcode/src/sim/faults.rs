@@ -21,6 +21,8 @@ impl Sim {
         match event {
             Event::Join => _ = self.join(),
             Event::Watch => _ = self.watch(),
+            Event::Sit(peer) => self.sit(peer),
+            Event::Stand(peer) => self.stand(peer),
             Event::Leave(peer) => self.leave(peer),
             Event::Crash(peer) => self.crash(peer),
             Event::Reload(peer) => self.reload(peer),

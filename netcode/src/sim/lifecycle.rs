@@ -23,7 +23,7 @@ const GOODBYE: Duration = millis(300);
 impl Sim {
     pub(super) fn start(setup: Setup, players: u8) -> Result<Self, ConfigError> {
         let seats = setup.rules.netplay().seats();
-        if players > seats {
+        if players > seats && !setup.rules.netplay().has_queue() {
             return Err(ConfigError::Gather {
                 asked: players,
                 seats,
@@ -53,10 +53,10 @@ impl Sim {
         let before_hosts = u32::from(players) + sim.setup.expected;
         let hosts = (1..=hosts).map(|host| (before_hosts + host, Role::Host));
         let founders: Vec<_> = hosts
-            .chain((1..=players.into()).map(|player| (player, Role::Player)))
+            .chain((1..=players.min(seats).into()).map(|player| (player, Role::Player)))
             .collect();
         let configs = founders.iter().map(|&(number, role)| {
-            let config = sim.config(role);
+            let config = sim.config(PeerId::new(number), role);
             sim.enrol(PeerId::new(number), &config);
             config
         });
@@ -68,6 +68,9 @@ impl Sim {
             {
                 sim.launch(PeerId::new(number), room, false);
             }
+        }
+        for _ in seats..players {
+            sim.join();
         }
         Ok(sim)
     }
@@ -89,11 +92,11 @@ impl Sim {
     /// If a room cannot be made from them.
     #[track_caller]
     pub fn join_with(&mut self, choose: impl FnOnce(RoomConfig) -> RoomConfig) -> PeerId {
-        let config = choose(self.config(Role::Player));
         let id = (1..)
             .map(PeerId::new)
             .find(|id| !self.peers.contains_key(id))
             .expect("a number is free");
+        let config = choose(self.config(id, Role::Player));
         self.enrol(id, &config);
         self.launch(id, Room::new(config).expect("the peer cannot start"), true);
         id
@@ -119,6 +122,24 @@ impl Sim {
                 let noticed = self.now + length.min(SILENT_DEATH);
                 self.network.disconnect(peer, other, noticed);
             }
+            self.rewire(None, true);
+        }
+    }
+
+    /// A spectator takes a seat, or waits for one. The queue calls it by its number.
+    pub fn sit(&mut self, peer: PeerId) {
+        self.choose_role(peer, Role::Player, Room::sit);
+    }
+
+    /// A player gives up its seat, or its place in the queue, and watches.
+    pub fn stand(&mut self, peer: PeerId) {
+        self.choose_role(peer, Role::Spectator, Room::stand);
+    }
+
+    fn choose_role(&mut self, id: PeerId, role: Role, choose: fn(&mut Room)) {
+        if self.peer(id).role != Role::Host && self.peer(id).running.is_some() {
+            self.peer_mut(id).role = role;
+            self.while_running(id, |running| choose(&mut running.room));
             self.rewire(None, true);
         }
     }
@@ -157,7 +178,7 @@ impl Sim {
             self.network
                 .attach(peer, self.peer(peer).role, self.setup.link);
         }
-        let config = self.config(self.peer(peer).role);
+        let config = self.config(peer, self.peer(peer).role);
         let known = self.peer(peer);
         let mut config = config
             .with_token(known.token)
@@ -188,8 +209,9 @@ impl Sim {
         }
     }
 
-    fn config(&mut self, role: Role) -> RoomConfig {
+    fn config(&mut self, id: PeerId, role: Role) -> RoomConfig {
         let config = self.setup.config(self.rng.u64(..)).with_role(role);
+        let config = config.with_name(&id.to_string());
         match role {
             Role::Host => config.with_saving(),
             _ => config,

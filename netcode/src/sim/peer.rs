@@ -175,7 +175,7 @@ impl Peer {
         self.id
     }
 
-    /// Whether it plays, watches or hosts.
+    /// Whether it plays or waits to, only watches, or hosts.
     pub fn role(&self) -> Role {
         self.role
     }
@@ -282,12 +282,15 @@ impl Peer {
         self.log.match_id
     }
 
-    /// The keys of its players, while it runs.
+    /// The keys of its players, while it runs and has seats or asks for them.
     pub(super) fn keys(&self) -> impl Iterator<Item = SeatKey> {
         let players = self
             .room()
             .into_iter()
-            .flat_map(|room| &room.application().players);
+            .flat_map(|room| match self.seats().is_empty() {
+                true => room.application().seated(),
+                false => &room.application().players,
+            });
         players.map(|&(key, _)| key)
     }
 

@@ -131,10 +131,11 @@ impl Setup {
         }
     }
 
-    /// Starts the room, with this many players seated from the first tick.
+    /// Starts the room, with this many players seated from the first tick. In a game with a queue,
+    /// those past its seats arrive at once and wait.
     ///
     /// # Errors
-    /// If the game has fewer seats, or refuses the settings.
+    /// If the game has fewer seats and no queue, or refuses the settings.
     pub fn start(self, players: u8) -> Result<Sim, ConfigError> {
         Sim::start(self, players)
     }

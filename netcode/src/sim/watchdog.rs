@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use instep_core::{Outage, Pacing, Presence, Seat, Tick};
+use instep_core::{AnyWorld, Outage, Pacing, Presence, Seat, Tick};
 
 use super::checker::Relation;
 use super::{Peer, PeerId, Problem, Sim, seconds};
 use crate::PeerState;
+use crate::room::roster::MAX_QUEUE;
 use crate::transport::Role;
 
 /// How long a room may take to mend itself, besides the game's own wait for a lost player.
@@ -256,9 +257,36 @@ impl Sim {
         let taken: BTreeSet<_> = self.running().flat_map(Peer::seats).collect();
         let is_ghost =
             |seat: &Seat| world.presence(*seat) == Presence::Playing && !taken.contains(seat);
-        self.seats().find(is_ghost).map(|seat| Problem::GhostSeat {
+        let ghost = self.seats().find(is_ghost).map(|seat| Problem::GhostSeat {
             peer: first.id,
             seat,
+        });
+        ghost.or_else(|| self.misplaced(first, world))
+    }
+
+    /// Who is not where it has asked to be: in a seat, in the queue that `first` has, or in neither.
+    fn misplaced(&self, first: &Peer, world: &dyn AnyWorld) -> Option<Problem> {
+        let queue = first.report().queue;
+        let is_free = |&seat: &Seat| world.presence(seat) == Presence::Empty;
+        let free = self.seats().filter(is_free).count();
+        self.peers().filter(|it| !it.rogue).find_map(|peer| {
+            let (id, report) = (peer.id, peer.report());
+            // With two tabs on one token, there is no telling whose the place is.
+            let has_place = queue.contains(&id.to_string()) && !peer.log.has_twin;
+            let is_waiting = free < peer.local_players.len()
+                && (report.queue_place.is_some() || queue.len() == MAX_QUEUE);
+            let (is_running, is_seated) = (peer.running.is_some(), !peer.seats().is_empty());
+            match peer.role {
+                _ if is_running && report.queue != queue => {
+                    Some(Problem::QueuesDiffer { a: first.id, b: id })
+                }
+                Role::Player if is_running => {
+                    (!is_seated && !is_waiting).then_some(Problem::Unseated { peer: id })
+                }
+                // One who has vanished keeps its place for a while.
+                _ if !is_running => None,
+                _ => (is_seated || has_place).then_some(Problem::StillSeated { peer: id }),
+            }
         })
     }
 }

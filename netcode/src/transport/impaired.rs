@@ -109,6 +109,10 @@ impl<T: Transport> Transport for Impaired<T> {
     fn distrust(&mut self, link: LinkId) {
         self.inner.distrust(link);
     }
+
+    fn take_part(&mut self) {
+        self.inner.take_part();
+    }
 }
 
 #[cfg(test)]

@@ -92,6 +92,8 @@ pub enum Request {
         to: MemberId,
         signal: Signal,
     },
+    /// Makes a player of a spectator, which the whole room hears as [`Notice::Joined`].
+    Sit,
     /// Answered with [`Notice::Ice`], so that both ends see that the line is alive and credentials stay fresh.
     Ping,
 }

@@ -71,6 +71,10 @@ pub trait Transport {
 
     /// Says that the other end of `link` is not to be relied on, so that this peer gets other links.
     fn distrust(&mut self, _link: LinkId) {}
+
+    /// Says that this peer wants a seat, so that one that came to watch gets a player's links.
+    /// Repeating this does no harm.
+    fn take_part(&mut self) {}
 }
 
 /// What a transport vouches for about one link.
@@ -108,6 +112,10 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
 
     fn distrust(&mut self, link: LinkId) {
         (**self).distrust(link);
+    }
+
+    fn take_part(&mut self) {
+        (**self).take_part();
     }
 }
 
@@ -201,7 +209,7 @@ pub enum Role {
     /// Takes a seat.
     #[default]
     Player,
-    /// Only watches.
+    /// Watches, until it asks for a seat.
     Spectator,
     /// Has no seat, and forwards for the others.
     Host,

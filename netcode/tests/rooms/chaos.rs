@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use instep_netcode::room::Mark;
 use instep_netcode::sim::{Chaos, Link, Setup, Sim, Topology};
 
-use crate::games::{Counter, Field, Lockstep, Paused, Stones, Turns};
+use crate::games::{Counter, Field, Lockstep, Paused, Rotating, Stones, Turns};
 
 fn seeds(usual: u64) -> Range<u64> {
     let Ok(text) = std::env::var("CHAOS_SEEDS") else {
@@ -56,12 +56,12 @@ fn weather(usual: u64, setup: impl Fn() -> Setup) -> BTreeMap<Mark, u64> {
 
 #[test]
 fn a_mesh_that_plays_on() {
-    let marks = weather(200, || Sim::of::<Counter>(Link::LAN));
+    let marks = weather(260, || Sim::of::<Counter>(Link::LAN));
     // Forwarding nearly always beats a seal, so that path has a test of its own among the outages.
     let is_unreached = |&(mark, count): &(Mark, u64)| count == 0 && mark != Mark::TailFetched;
     let unreached: Vec<_> = marks.into_iter().filter(is_unreached).collect();
     assert!(
-        unreached.is_empty() || seeds(200).count() < 200,
+        unreached.is_empty() || seeds(260).count() < 260,
         "no seed reached {unreached:?}"
     );
 }
@@ -69,6 +69,11 @@ fn a_mesh_that_plays_on() {
 #[test]
 fn a_duel_that_pauses() {
     weather(40, || Sim::of::<Paused>(Link::LAN));
+}
+
+#[test]
+fn a_duel_with_a_queue() {
+    weather(40, || Sim::of::<Rotating>(Link::LAN));
 }
 
 #[test]
@@ -85,6 +90,13 @@ fn turns() {
 fn one_host() {
     weather(20, || {
         Sim::of::<Counter>(Link::LAN).with_topology(Topology::Hosts(1))
+    });
+}
+
+#[test]
+fn a_queue_behind_a_host() {
+    weather(10, || {
+        Sim::of::<Rotating>(Link::LAN).with_topology(Topology::Hosts(1))
     });
 }
 

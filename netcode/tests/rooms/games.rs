@@ -67,6 +67,15 @@ pub const TURNS: u8 = 3;
 const NEXT_VERSION: u8 = 4;
 const LEAKY: u8 = 5;
 const STRICT: u8 = 6;
+const ROTATING: u8 = 7;
+const SHALLOW: u8 = 8;
+const SHALLOW_DUEL: u8 = 9;
+/// How many ticks a turn of [`Rotating`] lasts.
+pub const TURN: u32 = 300;
+
+const DUEL: Netplay = Netplay::new()
+    .with_seats(2)
+    .with_outage(Outage::Pause(Some(Duration::from_secs(5))));
 
 /// Each seat adds up its inputs. `MODE` picks how it meets the network.
 pub struct Counting<const MODE: u8>;
@@ -81,15 +90,20 @@ pub type NextVersion = Counting<NEXT_VERSION>;
 pub type Leaky = Counting<LEAKY>;
 /// Takes no input that is over 300 ms late.
 pub type Strict = Counting<STRICT>;
+/// A duel with a queue, in which the seats lose by turns.
+pub type Rotating = Counting<ROTATING>;
+/// Both roll back 5 ticks at most.
+pub type Shallow = Counting<SHALLOW>;
+pub type ShallowDuel = Counting<SHALLOW_DUEL>;
 
 impl<const MODE: u8> Game for Counting<MODE> {
     const NAME: &'static str = "counter";
     const RULES: u32 = if MODE == NEXT_VERSION { 2 } else { 1 };
     const NETPLAY: Netplay = match MODE {
-        PAUSE => Netplay::new()
-            .with_seats(2)
-            .with_outage(Outage::Pause(Some(Duration::from_secs(5))))
-            .with_lag(Lag::Fixed(2)),
+        PAUSE => DUEL.with_lag(Lag::Fixed(2)),
+        ROTATING => DUEL.with_queue(),
+        SHALLOW => Netplay::new().with_max_rollback(5),
+        SHALLOW_DUEL => DUEL.with_max_rollback(5),
         STRICT => Netplay::new().with_late_after(Duration::from_millis(300)),
         LOCKSTEP => Netplay::new().with_pacing(Pacing::Lockstep),
         TURNS => Netplay::new()
@@ -114,6 +128,11 @@ impl<const MODE: u8> Game for Counting<MODE> {
 
     fn away(seat: Seat, cx: &mut Hook<'_, Self>) {
         cx.edit_seat::<Tally>(seat, |tally| tally.outages += 1);
+    }
+
+    fn is_turn_over(world: &World<Self>, seat: Seat) -> bool {
+        let tick = world.tick().get();
+        MODE == ROTATING && tick % TURN > TURN - 20 && tick / TURN % 2 == u32::from(seat.get())
     }
 
     fn bot(_: &World<Self>, seat: Seat, tick: Tick) -> Move {

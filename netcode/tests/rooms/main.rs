@@ -13,5 +13,6 @@ mod memory;
 mod outages;
 mod pauses;
 mod playing;
+mod queues;
 mod strangers;
 mod topologies;

@@ -55,8 +55,10 @@ fn a_spectator_that_speaks_as_a_member_changes_nothing_and_is_named() {
         room.run(seconds(2));
         let offence = [Offence::Usurp, Offence::Impersonate(bob)][usize::from(seed > 0)];
         room.offend(spectator, offence);
+        room.run(seconds(if seed > 0 { 0 } else { 4 }));
+        let misconduct = [Misconduct::Usurpation, Misconduct::Impersonation][usize::from(seed > 0)];
         assert_played_on(&mut room, &[ann, bob]);
-        assert_eq!(named_by(&room, ann), [(3, Misconduct::Impersonation)]);
+        assert_eq!(named_by(&room, ann), [(3, misconduct)]);
     }
 }
 

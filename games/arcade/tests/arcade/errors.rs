@@ -54,14 +54,14 @@ fn an_unknown_game() {
 fn a_full_duel_and_an_opponent_who_leaves() {
     isolated(Needs::NETWORK, || {
         let server = Server::bare("");
-        for (room, farewell) in [
-            ("fighter/a?netcode=ggrs", "The other player left"),
-            ("fighter/b", "Player 2 left"),
+        for (room, third, farewell) in [
+            ("fighter/a?netcode=ggrs", "", "The other player left"),
+            ("racer/b", " --bots 7", "Player 2 left"),
         ] {
-            let name = &room[8..9];
+            let name = &room.split_once('/').unwrap().1[..1];
             let (first, second) = (server.bot(room, "first"), server.bot(room, name));
             wait_for_ticks(&format!("{name}.replay"), 0);
-            instep(&format!("bot {}", server.link(room)))
+            instep(&format!("bot {}{third}", server.link(room)))
                 .ends_with(1)
                 .says("the room is full");
             assert_eq!(second.stop()["players"], 2);

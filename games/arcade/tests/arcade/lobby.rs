@@ -61,15 +61,44 @@ fn the_lobby_lists_open_rooms_as_text_and_leads_into_them() {
 
         page.go(&server.link(""));
         page.wait_until("replays.children.length");
-        let bytes = json!(std::fs::read("bot.replay").unwrap());
-        let drop_file = format!(
-            "const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([new Uint8Array({bytes})], 'bot.replay'));
-            dispatchEvent(new DragEvent('drop', {{ dataTransfer }}))"
-        );
-        page.leave_by(|page| _ = page.eval(&drop_file));
+        drop_file(&mut page, "bot.replay");
         assert_shows_viewer(&mut page, "dropped");
     });
+}
+
+#[test]
+fn the_viewer_takes_a_recording_over_and_keeps_each_attempt() {
+    isolated(Needs::CHROMIUM, || {
+        instep("sim fighter --seconds 30 --record .").ends_with(0);
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        let mut page = browser.open(&server.link(""));
+        page.wait_until("games.children.length");
+        drop_file(&mut page, "peer-1.replay");
+        assert_shows_viewer(&mut page, "before");
+        page.tap("KeyT");
+        page.wait_until("instep.status().state === 'playing'");
+        page.play_ticks(10);
+        page.tap("F8");
+        wait_for("an attempt to be kept", || {
+            page.save_replay("taken.replay");
+            let branches =
+                instep::replay::Replay::open("taken.replay").map(|it| it.branches().len());
+            matches!(branches, Ok(1)).then_some(()).ok_or("none")
+        });
+        page.tap("Escape");
+        page.wait_until("instep.status().state !== 'playing'");
+        assert_shows_viewer(&mut page, "back");
+    });
+}
+
+fn drop_file(page: &mut Page, name: &str) {
+    let bytes = json!(std::fs::read(name).unwrap());
+    let script = format!(
+        "const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([new Uint8Array({bytes})], '{name}'));
+        dispatchEvent(new DragEvent('drop', {{ dataTransfer }}))"
+    );
+    page.leave_by(|page| _ = page.eval(&script));
 }
 
 fn assert_shows_viewer(page: &mut Page, screenshot: &str) {

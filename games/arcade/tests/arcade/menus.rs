@@ -65,6 +65,12 @@ fn a_page_goes_from_its_title_through_matches_and_rooms_and_keeps_each() {
         frames(&mut page);
         page.screenshot("online");
         choose(&mut page, "ArrowUp KeyJ");
+        page.wait_until(
+            "instep.status().state === 'watching' && instep.status().suggested_lag !== null",
+        );
+        page.screenshot("offer");
+        assert_eq!(page.status()["players"], 1);
+        choose(&mut page, "Enter");
         page.wait_to_play_with(2);
         assert_eq!(page.eval("location.pathname"), "/fighter/open");
         page.play_ticks(130);

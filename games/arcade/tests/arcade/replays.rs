@@ -188,3 +188,19 @@ fn a_folder_of_old_files_is_checked_against_patched_assets() {
     fs::write(old.join("cut.replay"), "instep").unwrap();
     assert_eq!(answer("replay check old --json", 1)["failed"], 1);
 }
+
+#[test]
+fn a_takeover_that_cannot_be_says_why_before_a_window_opens() {
+    instep("sim fighter --seconds 3 --record .").ends_with(0);
+    for (call, cause) in [
+        ("fighter --tick 9999", "cannot take over peer-1.replay"),
+        ("fighter --seat 2", "the seats to choose from are 0, 1"),
+        ("maze", "fighter"),
+        ("fighter --training", "cannot be used with"),
+        ("lan://fighter/a", "--from is for one machine"),
+    ] {
+        instep(&format!("play {call} --from peer-1.replay"))
+            .ends_with(2)
+            .says(cause);
+    }
+}

@@ -121,3 +121,71 @@ fn a_match_outlives_the_server_and_can_be_joined_once_it_is_back() {
         assert_eq!(open_replay("third.replay").seats().unwrap().len(), 3);
     });
 }
+
+/// Who sat in the two seats after each change, by the order in which they first did.
+fn sitters(replay: &str) -> Vec<[Option<usize>; 2]> {
+    let (mut keys, mut seats) = (Vec::new(), [None; 2]);
+    let replay = open_replay(replay);
+    let changes = replay.events().iter().filter_map(|(_, event)| {
+        let Event::Seat(seat, change) = event else {
+            return None;
+        };
+        seats[seat.index()] = match change {
+            SeatChange::Joined { key, .. } => {
+                keys.extend((!keys.contains(key)).then_some(*key));
+                keys.iter().position(|known| known == key)
+            }
+            SeatChange::Left => None,
+            _ => return None,
+        };
+        Some(seats)
+    });
+    changes.collect()
+}
+
+#[test]
+fn the_winner_stays_on_while_bots_and_a_page_take_turns() {
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        let room = "fighter/a?set=wins=1&set=seconds=3";
+        let first = server.bot(&format!("{room}&name=Ann"), "first");
+        let mut page = browser.open(&server.link("fighter/a?watch&name=Cy"));
+        page.wait_until("instep.status().state === 'watching'");
+        // It and the page come as spectators, which have no link to each other until they sit.
+        let call = format!("bot {} --watch --name Bob --at 0:sit", server.link(room));
+        let second = instep(&format!("{call} --json --record second.replay"));
+        page.wait_until("instep.status().players === 2");
+        page.tap("F2");
+        page.wait_until("instep.status().queue_place === 1 || instep.status().state === 'playing'");
+        page.resize(960, 580, false);
+        page.screenshot("waiting");
+        page.resize(400, 260, false);
+
+        // A loser makes way for the page, which loses in turn as it only presses a button to begin.
+        page.wait_to_play_with(2);
+        assert_eq!(page.eval("location.search"), "?name=Cy");
+        let waiting = page.status()["queue"].clone();
+        assert!(waiting == json!(["Ann"]) || waiting == json!(["Bob"]));
+        wait_for("the page to lose", || {
+            page.tap("KeyJ");
+            let status = page.status();
+            (status["queue"] == json!(["Cy"]))
+                .then_some(())
+                .ok_or(status)
+        });
+        page.tap("F2");
+        page.wait_until("instep.status().queue.length === 0 && instep.status().players === 2");
+        page.play_ticks(130);
+        page.save_replay("page.replay");
+        for report in [page.status(), second.stop(), first.stop()] {
+            assert_eq!(report["desyncs"], 0);
+        }
+        assert_same_hashes(&["first.replay", "second.replay", "page.replay"], 10);
+        let duels = sitters("first.replay")
+            .into_iter()
+            .filter_map(|[a, b]| Some(a? + b?));
+        let duels = Vec::from_iter(duels);
+        assert!(matches!(duels[..], [1, 2 | 3, .., 1]), "{duels:?}");
+        assert_eq!(open_replay("page.replay").branches().len(), 0);
+    });
+}

@@ -88,6 +88,34 @@ fn the_last_of_three_plays_on_after_the_games_limit() {
 }
 
 #[test]
+fn eight_rotate_through_the_fighter_beside_a_watcher_on_a_bad_link() {
+    // A packet can pass every 4 ms, but for 3 s in every 10.
+    let trace = (0..7000)
+        .step_by(4)
+        .chain([10_000])
+        .map(|ms| format!("{ms}\n"));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, String::from_iter(trace)).unwrap();
+    let duel = "fighter --seconds 120 --delay 50 --set wins=1 --set seconds=8";
+    let deepest = each(&sim(duel), "deepest_rollback").into_iter().max();
+    let outcome = sim(&format!(
+        "{duel} --peers 8 --at 0:watch --trace {} --trace-peer 9",
+        file.path().display()
+    ));
+    assert!(each(&outcome, "rollbacks")[..8].iter().all(|&it| it > 0));
+    assert!(each(&outcome, "deepest_rollback").into_iter().max() <= deepest);
+    let stalled = each(&outcome, "stalled_frames");
+    assert!(stalled[..8] == [0; 8] && stalled[8] > 0, "{stalled:?}");
+}
+
+#[test]
+fn a_spectator_of_any_game_sits_where_a_player_has_stood() {
+    let outcome = sim("maze --delay 50 --at 1:watch --at 3:stand:1 --at 5:sit:3");
+    let states = [0, 1, 2].map(|at| outcome["peers"][at]["state"].clone());
+    assert_eq!(states, ["watching", "playing", "playing"]);
+}
+
+#[test]
 fn seeds_that_once_failed() {
     for (game, hosts, seed) in [
         // Peers played together on different inputs.

@@ -50,6 +50,7 @@ impl Game for Fight {
     const INPUT_HISTORY: u32 = 15;
     const NETPLAY: Netplay = Netplay::new()
         .with_seats(2)
+        .with_queue()
         .with_outage(Outage::Pause(Some(Duration::from_secs(30))));
     const FOLDER: Folder = asset::folder!(
         "assets",
@@ -98,6 +99,10 @@ impl Game for Fight {
 
     fn lag_may_change(world: &World<Self>) -> bool {
         Stage::of(world) != Stage::Fighting
+    }
+
+    fn is_turn_over(world: &World<Self>, seat: Seat) -> bool {
+        matches!(Stage::of(world), Stage::Result(winner) if winner != seat)
     }
 
     fn bot(world: &World<Self>, seat: Seat, tick: Tick) -> Pad {

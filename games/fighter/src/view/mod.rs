@@ -7,6 +7,7 @@
 //! | `scenery` | the terrace and the mountains |
 //! | `effects`, `sounds` | what cues turn into |
 //! | `bars`, `menus`, `training`, `input_log` | what is drawn over the fight |
+//! | `knockout` | the last blow again, slowed |
 //! | `screens` | the title, options and rooms, around the fights |
 
 mod bars;
@@ -14,6 +15,7 @@ mod effects;
 mod figure;
 mod ink;
 mod input_log;
+mod knockout;
 mod looks;
 mod menus;
 mod pose;
@@ -28,6 +30,7 @@ use instep::view::*;
 use self::bars::Bars;
 use self::effects::Effects;
 use self::figure::Figure;
+use self::knockout::Knockout;
 use self::menus::Announcer;
 use self::training::Coach;
 use crate::rules::{Cue, Fight, Fighter, SEATS, Stage, WALL, home_of};
@@ -43,6 +46,7 @@ pub struct FightView {
     effects: Effects,
     bars: Bars,
     announcer: Announcer,
+    knockout: Knockout,
     coach: Coach,
 }
 
@@ -67,6 +71,7 @@ The same with Special, on a full meter: super";
     ];
     const TRAINING: &'static [&'static str] = &["training=true"];
     const JUMP: f32 = 60.0;
+    const REPLAY_SECONDS: u32 = 4;
 
     fn new(world: &World<Fight>) -> Self {
         let (focus, height) = framing(world);
@@ -79,13 +84,17 @@ The same with Special, on a full meter: super";
             effects: Effects::default(),
             bars: Bars::default(),
             announcer: Announcer::default(),
+            knockout: Knockout::default(),
             coach: Coach::default(),
         }
     }
 
     fn draw(&mut self, frame: &Frame<'_, Fight>) {
-        let camera = self.follow(frame);
-        camera.draw(|| self.draw_world(camera, frame));
+        let replayed = knockout::replayed(frame);
+        let shown = replayed.as_ref().unwrap_or(frame);
+        let camera = self.follow(shown);
+        camera.draw(|| self.draw_world(camera, shown));
+        replayed.inspect(|_| knockout::draw_label());
         match Stage::of(frame.world) {
             Stage::Select => menus::draw_select(frame),
             stage => {
@@ -108,9 +117,14 @@ The same with Special, on a full meter: super";
 
     fn cue_confirmed(&mut self, cue: Cue, _: CueId, frame: &Frame<'_, Fight>) {
         self.announcer.hear(cue, frame.confirmed);
+        self.knockout.hear(cue, frame);
         sounds::of_announcement(cue)
             .iter()
             .for_each(|&sound| frame.play(sound));
+    }
+
+    fn cue_replayed(&mut self, cue: Cue, id: CueId, frame: &Frame<'_, Fight>) {
+        self.cue(cue, id, frame);
     }
 
     fn cue_cancelled(&mut self, id: CueId) {

@@ -84,15 +84,8 @@ fn online(window: &Window, list: &mut List, rooms: &mut Rooms, setup: &mut Optio
     let trouble = listed.err().unwrap_or_default().to_owned();
     let open = Vec::from_iter(listed.unwrap_or_default().iter().take(MOST_LISTED).cloned());
     let describe = |room: &OpenRoom| {
-        format!(
-            "{} {:.24}",
-            if room.players < 2 {
-                "Fight in"
-            } else {
-                "Watch"
-            },
-            room.link.room()
-        )
+        let verb = if room.players < 2 { "Fight" } else { "Queue" };
+        format!("{verb} in {:.24}", room.link.room())
     };
     let names = Vec::from_iter(open.iter().map(describe));
     let own = ["Invite a friend", "Wait for anybody", "Enter a room"].into_iter();
@@ -110,8 +103,7 @@ fn online(window: &Window, list: &mut List, rooms: &mut Rooms, setup: &mut Optio
         Some(Some(0)) => Some(Setup::join(&rooms.create()?)),
         Some(Some(1)) => Some(Setup::join(&rooms.create_listed()?)),
         Some(Some(2)) => return Ok(Some(Screen::Typing(String::new()))),
-        Some(Some(item)) if open[item - 3].players < 2 => Some(Setup::join(&open[item - 3].link)),
-        Some(Some(item)) => Some(Setup::join(&open[item - 3].link).watching()),
+        Some(Some(item)) => Some(Setup::join(&open[item - 3].link).asking()),
         Some(None) => return Ok(Some(Screen::Title)),
         None => None,
     };

@@ -30,6 +30,9 @@ pub struct BotArgs {
     /// Leave this long after the match begins for this peer [default: at Ctrl-C]
     #[arg(long, value_name = "S", value_parser = seconds)]
     seconds: Option<Duration>,
+    /// Sit down or stand up this long after the match begins for this peer; repeatable
+    #[arg(long, value_name = "SECONDS:sit|stand", value_parser = seat_change)]
+    at: Vec<(Duration, bool)>,
     /// Give up if the match has not begun for this peer after this long
     #[arg(long, value_name = "S", value_parser = seconds, default_value = "120")]
     wait: Duration,
@@ -41,6 +44,15 @@ pub struct BotArgs {
     json: bool,
     #[command(flatten)]
     options: OptionFlags,
+}
+
+/// When, and whether to sit.
+fn seat_change(text: &str) -> Result<(Duration, bool), String> {
+    match text.split_once(':').map(|(time, what)| (time, what.trim())) {
+        Some((time, what)) if what.eq_ignore_ascii_case("sit") => Ok((seconds(time)?, true)),
+        Some((time, what)) if what.eq_ignore_ascii_case("stand") => Ok((seconds(time)?, false)),
+        _ => Err("write the time and then sit or stand, such as 5:sit".into()),
+    }
 }
 
 /// Plays a file for the first local player, and the game's bot for any others.
@@ -69,6 +81,10 @@ impl Controller for Script {
 pub fn run(args: BotArgs, app: &App) -> anyhow::Result<Verdict> {
     let target = Target::find(app, Some(&args.link), &args.options)?;
     let (link, rules) = (target.room()?, target.game.load()?);
+    anyhow::ensure!(
+        args.at.is_empty() || target.options.may_change_seats(),
+        "--at needs a room: the seats of netcode=ggrs are fixed at the start"
+    );
     let mut script = Script {
         rules: rules.clone(),
         pads: args
@@ -109,11 +125,17 @@ pub fn run(args: BotArgs, app: &App) -> anyhow::Result<Verdict> {
 
 fn play(bot: &mut Headless, script: &mut Script, args: &BotArgs) {
     let (started, mut began, mut status) = (platform::now(), None, String::new());
+    let mut changes = args.at.clone();
+    changes.sort_by_key(|&(at, _)| at);
     while !bot.is_lost && !is_interrupted() {
         bot.advance(script);
         let now = platform::now();
         if bot.peer.driver.session().picture().is_some() {
             began.get_or_insert(now);
+        }
+        for (_, sits) in changes.extract_if(.., |(at, _)| began.is_some_and(|it| now - it >= *at)) {
+            let session = bot.peer.driver.session_mut();
+            if sits { session.sit() } else { session.stand() }
         }
         let is_done = match (began, args.seconds) {
             (Some(began), Some(seconds)) => now - began >= seconds,

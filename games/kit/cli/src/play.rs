@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::ensure;
-use instep_core::Tick;
+use instep_core::{Seat, Tick};
 use instep_peer::USUAL_SERVER;
 use instep_window::platform::{Launch, Screenshot, play};
 
@@ -24,6 +24,17 @@ pub struct Args {
     /// Race against this replay
     #[arg(long, value_name = "FILE")]
     ghost: Option<PathBuf>,
+    /// Take this replay over, against what the others did in it; F8 tries again
+    #[arg(long, value_name = "FILE", conflicts_with_all = [
+        "watch_files", "netcode", "players", "watch", "local", "bots", "training", "title", "set", "seed", "delay", "jitter", "loss",
+    ])]
+    from: Option<PathBuf>,
+    /// The tick to take over at [default: its first]
+    #[arg(long, value_name = "T", requires = "from")]
+    tick: Option<u32>,
+    /// The seat to play, counted from 0 [default: the first that is playing]
+    #[arg(long, value_name = "N", requires = "from")]
+    seat: Option<u8>,
     /// Let bots play every seat, write a picture to this PNG file, and end
     #[arg(long, value_name = "FILE")]
     screenshot: Option<PathBuf>,
@@ -52,6 +63,10 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
             .is_some_and(|end| end.eq_ignore_ascii_case("png"));
         ensure!(is_png, "a screenshot is a PNG, so its name ends in .png");
     }
+    ensure!(
+        args.from.is_none() || link.is_none(),
+        "--from is for one machine; give the game's name, and no link"
+    );
     let shipped = Shipped::this_program()?.and_then(|it| it.server);
     let server = args
         .server
@@ -61,6 +76,7 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
         link,
         options,
         ghost: args.ghost,
+        from: (args.from).map(|path| (path, args.tick.map(Tick::new), args.seat.map(Seat::new))),
         record: args.record,
         screenshot: args.screenshot.map(|path| Screenshot {
             path,

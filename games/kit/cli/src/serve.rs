@@ -209,6 +209,7 @@ pub fn lobby(app: &App) -> Lobby {
         title: game.title,
         about: game.about,
         max_players: game.seats,
+        has_queue: game.has_queue,
         has_training: !game.training.is_empty(),
         buttons: touched.map(|button| game.button_name(button)),
         has_shell: game.shell.is_some(),

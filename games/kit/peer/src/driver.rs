@@ -58,6 +58,9 @@ impl<J: Journal> Driver<J> {
                 _ => {}
             }
         }
+        if self.session.wants_seat() {
+            self.transport.take_part();
+        }
         let progress = self.transport.progress();
         if let Some(route) = progress.route() {
             self.session.set_route(route);

@@ -22,6 +22,8 @@ pub struct GameInfo {
     pub players: u8,
     /// How many it takes.
     pub seats: u8,
+    /// Whether more than those wait for a seat.
+    pub has_queue: bool,
     /// The names of the buttons that it uses; none if it may use all.
     pub buttons: &'static [(Button, &'static str)],
     /// The names of the triggers.
@@ -54,6 +56,7 @@ impl GameInfo {
             help: "",
             players: 1,
             seats: G::NETPLAY.seats(),
+            has_queue: G::NETPLAY.has_queue(),
             buttons: &[],
             triggers: None,
             opposites: Opposites::Neutral,

@@ -5,6 +5,7 @@
 //! | `games` | [`Games`], a program's list |
 //! | `link`, `options` | what a user types: a [`Link`] and its [`Options`] |
 //! | `driver`, `network`, `peer` | a session, its transport, and the [`Peer`] that a link makes of them |
+//! | `playhead`, `recent` | a [`Playhead`], which shows ticks that were played before; the [`Recent`] ones of a match |
 //! | `local`, `ghost`, `replaying`, `matches` | a [`LocalMatch`], a replay beside it or in its place, and the [`Match`] that is any of those |
 //! | `rooms` | [`Rooms`]: making, finding and listing those of a server |
 //! | `branches` | the numbers of a replay's branches |
@@ -35,6 +36,8 @@ mod peer;
 #[cfg_attr(target_arch = "wasm32", path = "web/mod.rs")]
 #[cfg_attr(not(target_arch = "wasm32"), path = "native/mod.rs")]
 pub mod platform;
+mod playhead;
+mod recent;
 mod replaying;
 mod rooms;
 #[cfg(test)]
@@ -50,5 +53,7 @@ pub use matches::Match;
 pub use network::{IS_PLAY_ONLY, USUAL_SERVER, route_advice};
 pub use options::{Netcode, Options, PERSONAL_OPTIONS, check_host_key, settings};
 pub use peer::{Peer, PeerConfig};
+pub use playhead::{Playhead, Recorded};
+pub use recent::{Clip, Recent};
 pub use replaying::ReplayMatch;
 pub use rooms::{OpenRoom, Rooms};

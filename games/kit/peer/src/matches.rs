@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::ensure;
-use instep_core::{Journal, Lag, MatchId, Rules, Seat};
+use instep_core::{Journal, MatchId, Rules, Seat};
 use instep_netcode::transport::Failure;
 use instep_netcode::{Controller, CueEvent, Notice, PeerReport, Picture};
 
@@ -13,16 +13,17 @@ use crate::link::Link;
 use crate::local::{Dummy, LocalMatch};
 use crate::options::Options;
 use crate::peer::{Peer, PeerConfig};
+use crate::recent::Recent;
 use crate::replaying::ReplayMatch;
 
 /// A match that somebody looks at, and the journal that it is recorded in.
 pub enum Match<J> {
     /// On this machine.
-    Local(Box<LocalMatch>, J),
+    Local(Box<LocalMatch>, Recent<J>),
     /// In a room, with the link to give a friend.
-    Room(Box<Peer<J>>, Link),
+    Room(Box<Peer<Recent<J>>>, Link),
     /// From a file. Nothing is written to its journal.
-    Replay(Box<ReplayMatch>, J),
+    Replay(Box<ReplayMatch>, Recent<J>),
 }
 
 impl<J: Journal> Match<J> {
@@ -61,16 +62,12 @@ impl<J: Journal> Match<J> {
             )?,
         };
         let players = options.local_players(&rules, players)?;
-        let lag = match options.lag {
-            Some(Lag::Fixed(ticks)) => ticks,
-            _ => 0,
-        };
         let id = MatchId::from_bits(getrandom::u64()?);
-        let mut local = LocalMatch::new(rules, id, world, players, lag);
+        let mut local = LocalMatch::new(rules, id, world, players, options.local_lag());
         if options.training && options.people() == 1 {
             local.set_dummy(Dummy::Still);
         }
-        Ok(Self::Local(local.into(), journal))
+        Ok(Self::Local(local.into(), Recent::new(journal)))
     }
 
     /// Begins to enter the room of `link`.
@@ -78,7 +75,10 @@ impl<J: Journal> Match<J> {
         let invitation = options.invitation(&link);
         let mut config = PeerConfig::new(rules, link, options.clone());
         config.draws = true;
-        Ok(Self::Room(config.enter(journal)?.into(), invitation))
+        Ok(Self::Room(
+            config.enter(Recent::new(journal))?.into(),
+            invitation,
+        ))
     }
 
     /// Call it once the window is open: until then, no earlier recording is moved.
@@ -161,15 +161,20 @@ impl<J: Journal> Match<J> {
     /// Its journal.
     pub fn journal(&self) -> &J {
         match self {
-            Self::Local(_, journal) | Self::Replay(_, journal) => journal,
-            Self::Room(peer, _) => peer.driver.journal(),
+            Self::Local(_, recent) | Self::Replay(_, recent) => &recent.journal,
+            Self::Room(peer, _) => &peer.driver.journal().journal,
         }
     }
 
     /// Its journal, to change.
     pub fn journal_mut(&mut self) -> &mut J {
+        &mut self.recent().journal
+    }
+
+    /// Its last seconds. A replay keeps none.
+    pub fn recent(&mut self) -> &mut Recent<J> {
         match self {
-            Self::Local(_, journal) | Self::Replay(_, journal) => journal,
+            Self::Local(_, recent) | Self::Replay(_, recent) => recent,
             Self::Room(peer, _) => peer.driver.journal_mut(),
         }
     }
@@ -177,8 +182,8 @@ impl<J: Journal> Match<J> {
     /// Ends the match, and gives the journal back.
     pub fn into_journal(self) -> J {
         match self {
-            Self::Local(_, journal) | Self::Replay(_, journal) => journal,
-            Self::Room(peer, _) => peer.driver.into_journal(),
+            Self::Local(_, recent) | Self::Replay(_, recent) => recent.journal,
+            Self::Room(peer, _) => peer.driver.into_journal().journal,
         }
     }
 }

@@ -13,8 +13,8 @@ use crate::link::Link;
 
 const MAX_DELAY_MS: u32 = 10_000;
 /// Options that describe one peer, and so do not belong in a link for a friend.
-pub const PERSONAL_OPTIONS: [&str; 10] = [
-    "relay", "host-key", "watch", "name", "local", "bots", "lag", "delay", "jitter", "loss",
+pub const PERSONAL_OPTIONS: [&str; 11] = [
+    "relay", "host-key", "watch", "ask", "name", "local", "bots", "lag", "delay", "jitter", "loss",
 ];
 
 /// How inputs are exchanged.
@@ -33,13 +33,15 @@ pub struct Options {
     pub(crate) netcode: Option<Netcode>,
     /// How many players the match waits for, or is filled to with bots.
     pub players: Option<u8>,
-    /// Whether to take no seat.
+    /// Whether to take no seat, until the player asks for one.
     pub watch: bool,
+    /// The same, but only where others have come first.
+    pub ask: bool,
     /// Whether the lobby shows the room.
     pub listed: bool,
     pub(crate) relay: bool,
     pub(crate) host_key: Option<String>,
-    name: Option<String>,
+    pub(crate) name: Option<String>,
     /// How many people play at this screen.
     pub local: Option<u8>,
     /// How many bots this peer brings.
@@ -84,6 +86,7 @@ impl Options {
             "netcode" => bail!("it is `room` or `ggrs`"),
             "players" => self.players = parse(value)?,
             "watch" => self.watch = switch(value)?,
+            "ask" => self.ask = switch(value)?,
             "listed" => self.listed = switch(value)?,
             "relay" => self.relay = switch(value)?,
             "host-key" => self.host_key = parse(value)?,
@@ -121,6 +124,19 @@ impl Options {
             true => 0,
             false => self.local.unwrap_or(1).into(),
         }
+    }
+
+    /// The lag of a match on this machine.
+    pub fn local_lag(&self) -> u32 {
+        match self.lag {
+            Some(Lag::Fixed(ticks)) => ticks,
+            _ => 0,
+        }
+    }
+
+    /// Whether a player can sit down and stand up in a room with these options.
+    pub fn may_change_seats(&self) -> bool {
+        self.netcode != Some(Netcode::Ggrs)
     }
 
     /// The encoded `Game::Player` of each of `count` local players. The first has the name.

@@ -51,12 +51,24 @@ impl PeerConfig {
         }
     }
 
+    fn asks(&self) -> bool {
+        self.options.ask && self.options.may_change_seats() && self.role() == Role::Player
+    }
+
     fn config(&mut self) -> anyhow::Result<RoomConfig> {
         let (rules, options) = (&self.rules, &self.options);
         let entropy = getrandom::u64()?;
-        let players = options.people() + usize::from(options.bots.unwrap_or(0));
+        // A spectator brings its players for when it sits down.
+        let players =
+            usize::from(options.local.unwrap_or(1)) + usize::from(options.bots.unwrap_or(0));
+        let role = if self.asks() {
+            Role::Spectator
+        } else {
+            self.role()
+        };
         let mut config = RoomConfig::new(rules.clone(), entropy)
-            .with_role(self.role())
+            .with_role(role)
+            .with_name(options.name.as_deref().unwrap_or_default())
             .with_encoded_players(options.local_players(rules, players)?)
             .with_encoded_settings(options.encoded_settings(rules, &[])?)
             .with_seed(options.seed.unwrap_or(entropy))
@@ -102,6 +114,8 @@ impl PeerConfig {
         Ok(Peer {
             driver: Driver::new(session, transport, journal),
             token,
+            asks: self.asks(),
+            unclaimed: (role == Role::Spectator).then_some(self.link),
             leaving_since: None,
         })
     }
@@ -112,6 +126,10 @@ pub struct Peer<J> {
     /// Its session, transport and journal.
     pub driver: Driver<J>,
     token: Option<StoredToken>,
+    /// Whether it waits for its player's word, unless it turns out to be the first in the room.
+    asks: bool,
+    /// The room of a spectator, which needs a token only once it sits down.
+    unclaimed: Option<Link>,
     leaving_since: Option<Duration>,
 }
 
@@ -123,13 +141,27 @@ impl<J: Journal> Peer<J> {
         controller: &mut dyn Controller,
     ) -> Result<(), Failure> {
         self.driver.advance(now, controller)?;
-        if let (Some(kept), Some(token)) = (&mut self.token, self.driver.session().token())
-            && kept.get() != token
-            && let Err(error) = kept.set(token)
-        {
+        let is_first = self.driver.progress().earlier == Some(0);
+        let session = self.driver.session_mut();
+        if self.asks && is_first {
+            session.sit();
+        }
+        self.asks &= !session.wants_seat() && session.picture().is_none();
+        if let Err(error) = self.keep_token() {
             note!("warning: a restart will not find this seat again: {error:#}");
         }
         Ok(())
+    }
+
+    fn keep_token(&mut self) -> anyhow::Result<()> {
+        let session = self.driver.session();
+        if let Some(link) = self.unclaimed.take_if(|_| session.wants_seat()) {
+            self.token = Some(StoredToken::claim(&link)?);
+        }
+        match (&mut self.token, session.token()) {
+            (Some(kept), Some(token)) if kept.get() != token => kept.set(token),
+            _ => Ok(()),
+        }
     }
 
     /// Gives up this peer's seats. Go on advancing and asking until it says that it is done.

@@ -2,19 +2,16 @@
 
 use std::time::Duration;
 
-use instep_core::{AnyWorld, Picture, Rules, Seat};
-use instep_netcode::{CueEvent, CueTracker, PeerReport, PeerState};
+use instep_core::{Picture, Rules};
+use instep_netcode::{CueEvent, PeerReport, PeerState};
 use instep_replay::{Playback, Replay};
 
 use crate::local::MAX_CATCH_UP;
+use crate::playhead::Playhead;
 
 /// A replay in the place of a match.
 pub struct ReplayMatch {
-    playback: Playback,
-    previous: Box<dyn AnyWorld>,
-    cues: CueTracker,
-    /// The share of the next tick that has passed.
-    blend: f64,
+    playhead: Playhead,
     last_frame: Option<Duration>,
     /// Through a pointer, so that a page that shows no replay need not download their code.
     pub(crate) advance: fn(&mut Self, Duration),
@@ -25,12 +22,8 @@ pub struct ReplayMatch {
 impl ReplayMatch {
     /// Starts at its first tick.
     pub fn new(replay: &Replay, rules: &Rules) -> anyhow::Result<Self> {
-        let playback = Playback::new(replay, rules)?;
         Ok(Self {
-            previous: playback.world().duplicate(),
-            playback,
-            cues: CueTracker::default(),
-            blend: 0.0,
+            playhead: Playhead::new(Playback::new(replay, rules)?),
             last_frame: None,
             advance: Self::advance,
             ending: None,
@@ -39,32 +32,26 @@ impl ReplayMatch {
 
     /// What it plays.
     pub fn replay(&self) -> &Replay {
-        self.playback.replay()
+        self.playhead.source().replay()
     }
 
     /// Shows the same tick as other rules make it of the same inputs.
     pub fn restage(&mut self, rules: &Rules) -> anyhow::Result<()> {
         let mut new = Self::new(&self.replay().restaged(rules)?, rules)?;
-        new.playback.seek(self.playback.tick())?;
-        new.previous.copy_from(new.playback.world());
+        new.playhead.go_to(self.playhead.source().tick())?;
         *self = new;
         Ok(())
     }
 
     fn advance(&mut self, now: Duration) {
         let elapsed = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now));
-        self.blend +=
-            elapsed.min(MAX_CATCH_UP).as_secs_f64() * f64::from(self.replay().identity().tick_rate);
-        while self.blend >= 1.0 && self.ending.is_none() {
-            self.blend -= 1.0;
-            self.previous.copy_from(self.playback.world());
-            match self.playback.step() {
-                Ok(true) => self
-                    .cues
-                    .confirm(self.playback.tick(), &self.playback.output().cues),
-                Ok(false) => self.ending = Some("The replay is over".into()),
-                Err(error) => self.ending = Some(format!("The replay cannot go on: {error}")),
-            }
+        let ticks = elapsed.min(MAX_CATCH_UP) * self.replay().identity().tick_rate;
+        if self.ending.is_none() {
+            self.ending = match self.playhead.play(ticks.as_secs_f32()) {
+                Ok(true) => None,
+                Ok(false) => Some("The replay is over".into()),
+                Err(error) => Some(format!("The replay cannot go on: {error}")),
+            };
         }
     }
 
@@ -73,24 +60,18 @@ impl ReplayMatch {
     }
 
     pub(crate) fn picture(&self) -> Picture<'_> {
-        const NOBODY: &[Seat] = &[];
-        let world = self.playback.world();
-        Picture::new(
-            [&*self.previous, world, world],
-            self.blend.min(1.0) as f32,
-            NOBODY,
-        )
+        self.playhead.picture(&[])
     }
 
     pub(crate) fn poll_cue(&mut self) -> Option<CueEvent> {
-        self.cues.poll()
+        self.playhead.poll_cue()
     }
 
     pub(crate) fn report(&self) -> PeerReport {
-        let mut report = PeerReport::default();
+        let (mut report, world) = (PeerReport::default(), self.picture().current);
         report.state = PeerState::Watching;
-        (report.confirmed, report.final_tick) = (self.playback.tick(), self.playback.tick());
-        report.players = self.playback.world().playing_count() as u32;
+        (report.confirmed, report.final_tick) = (world.tick(), world.tick());
+        report.players = world.playing_count() as u32;
         report
     }
 }

@@ -29,7 +29,7 @@ pub struct Rooms {
 pub struct OpenRoom {
     /// The way in. Its [`room`](Link::room) is the name, which a stranger chose.
     pub link: Link,
-    /// How many came to play.
+    /// How many play, or wait for a seat.
     pub players: u32,
     /// How many came to watch.
     pub spectators: u32,

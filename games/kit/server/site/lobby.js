@@ -6,6 +6,8 @@ import { $, gameNamed, onDrop, pageFor, randomHex, server, settings, site } from
 
 const LISTED = ["listed", "true"];
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+// Among strangers, one who can wait for a seat sees the ping first.
+const asking = (game) => (game.has_queue ? [["ask", "true"]] : []);
 const isFull = (room) => room.players >= gameNamed(room.game).max_players;
 
 function fill(template, game, title, about) {
@@ -27,7 +29,7 @@ async function quickMatch(game) {
   const rooms = (await openRooms().catch(() => [])).filter((room) => room.game === game.name && /^quick-\d+$/.test(room.room));
   let number = 1;
   while (rooms.some(({ room }) => room === `quick-${number}`)) number++;
-  location.href = pageFor(game.name, rooms.find((room) => !isFull(room))?.room ?? `quick-${number}`);
+  location.href = pageFor(game.name, rooms.find((room) => !isFull(room))?.room ?? `quick-${number}`, asking(game));
 }
 
 function createRoom(game) {
@@ -59,13 +61,14 @@ function gameCard(game, index) {
 
 function roomRow(room) {
   const game = gameNamed(room.game);
-  const facts = [game.title, `${room.players} of ${plural(game.max_players, "player")}`];
+  const facts = [game.title, `${Math.min(room.players, game.max_players)} of ${plural(game.max_players, "player")}`];
+  if (room.players > game.max_players) facts.push(`${room.players - game.max_players} waiting`);
   if (room.spectators) facts.push(`${room.spectators} watching`);
   if (room.hosts) facts.push("hosted");
   const row = fill("#room", game, room.room, facts.join(" · "));
   $(".watch", row).href = pageFor(room.game, room.room, [LISTED, ["watch", "true"]]);
-  $(".join", row).href = pageFor(room.game, room.room, [LISTED]);
-  $(".join", row).hidden = isFull(room);
+  $(".join", row).href = pageFor(room.game, room.room, [LISTED, ...asking(game)]);
+  $(".join", row).hidden = isFull(room) && !game.has_queue;
   return row;
 }
 

@@ -35,7 +35,9 @@ export function begin(game, room, isWatching) {
   if (room) {
     seat = undefined;
     const number = newest + 1;
-    (isWatching ? Promise.resolve({}) : claim(place)).then((claimed) => newest >= number && (seat = claimed));
+    // A spectator claims a seat only once it has a token to store, having sat down.
+    const later = { fill() {}, store: ([...token]) => claim(place).then(({ store }) => store(token)) };
+    (isWatching ? Promise.resolve(later) : claim(place)).then((claimed) => newest >= number && (seat = claimed));
   }
   for (const [number, { isComplete }] of recordings) if (isComplete) recordings.delete(number);
   recordings.set(++newest, { place, kept: { id: randomHex(8), time: Date.now(), game, bytes: new Uint8Array() } });

@@ -64,7 +64,16 @@ function moveTo(own) {
   history.replaceState(null, "", own ? pageFor(game, own.room, own.options) : pageFor(game, null, [["title", "true"]]));
 }
 
-function enter(link, isWatching) {
+function setWatching(isWatching) {
+  const address = new URL(location);
+  address.searchParams.delete("ask");
+  if (isWatching) address.searchParams.set("watch", "true");
+  else address.searchParams.delete("watch");
+  history.replaceState(null, "", address);
+  $("#touch").hidden = isWatching;
+}
+
+function enter(game, link, isWatching) {
   const own = link && readLink(link);
   if (own && isWatching) own.options.set("watch", "true");
   moveTo(own);
@@ -175,6 +184,7 @@ window.instepPage = {
   request,
   ...matches,
   enter,
+  setWatching,
   recordedAll,
   pageOf,
   copy,

@@ -62,6 +62,30 @@ pub fn prune(site: &Path, newer: &str) {
     }
 }
 
+/// A script without indentation and whole-line comments, but for those that head it. Its lines keep
+/// their numbers. One that may have a string of several lines stays as it is.
+pub fn lean_script(script: &str) -> String {
+    let is_open = |line: &str| line.matches('`').count() % 2 == 1 || line.ends_with('\\');
+    if script.lines().any(is_open) {
+        return script.to_owned();
+    }
+    let is_comment = |line: &&str| line.starts_with("//");
+    let lines = script.lines().map(str::trim_start);
+    let heading = lines.clone().take_while(is_comment).count();
+    let kept = |(at, line)| {
+        if at >= heading && is_comment(&line) {
+            ""
+        } else {
+            line
+        }
+    };
+    lines
+        .enumerate()
+        .map(kept)
+        .flat_map(|line| [line, "\n"])
+        .collect()
+}
+
 /// Writes a file, and beside it the `.gz` that a web server sends in its place.
 pub fn write_compressed(path: &Path, bytes: &[u8], compression: Compression) -> Result<()> {
     let mut gzip = GzEncoder::new(Vec::new(), compression);
@@ -91,4 +115,12 @@ fn a_folder_replaces_the_earlier_ones_of_its_kind_only() {
     assert!(!old.exists() && other.join("a/b.js").exists());
     let gzip = flate2::read::GzDecoder::new(fs::File::open(new.join("a/b.js.gz")).unwrap());
     assert_eq!(std::io::read_to_string(gzip).unwrap(), "text");
+}
+
+#[test]
+fn a_lean_script_keeps_its_heading_its_code_and_its_line_numbers() {
+    let script = "// Credit\nif (a) {\n  // why\n  go('http://b'); // so\n}";
+    let lean = "// Credit\nif (a) {\n\ngo('http://b'); // so\n}\n";
+    assert_eq!(lean_script(script), lean);
+    assert_eq!(lean_script("a(`\n  // b`)"), "a(`\n  // b`)");
 }

@@ -220,6 +220,7 @@ fn bind(wasm: Vec<u8>, loader: &str) -> Result<Files> {
         .remove_producers_section(true);
     let mut output = bindgen.generate_output()?;
 
+    let loader = files::lean_script(loader);
     let mut loader = format!(
         "{loader}\nregister_plugins(plugins);\n\
          export function attach(wasm) {{ wasm_exports = wasm; wasm_memory = wasm.memory; init_plugins(plugins); }}\n"

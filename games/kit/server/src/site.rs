@@ -44,6 +44,9 @@ pub struct Card {
     pub about: &'static str,
     /// Its seats.
     pub max_players: u8,
+    /// Whether more than those wait for a seat.
+    #[serde(default)]
+    pub has_queue: bool,
     /// Whether the lobby offers training.
     pub has_training: bool,
     /// The labels of the four touch buttons; one with none is hidden.
@@ -197,7 +200,7 @@ fn write_html(root: &Path) -> Result<()> {
     let latin = font.subset(&(' '..='ÿ').filter(|&it| font.contains_char(it)).collect())?;
     let mut files: Files = SCRIPTS
         .iter()
-        .map(|&(name, text)| (name.into(), text.into()))
+        .map(|&(name, text)| (name.into(), files::lean_script(text).into()))
         .collect();
     files.push(("latin.ttf".into(), latin.to_opentype()));
     files.push(("whole.ttf".into(), ttf_noto_sans::BOLD.into()));

@@ -16,6 +16,10 @@ pub trait AnyView: std::any::Any {
     fn draw(&mut self, erased: AnyFrame<'_>);
     /// Hands a cue to the method for its stage.
     fn cue(&mut self, event: &CueEvent, erased: AnyFrame<'_>);
+    /// [`View::cue_replayed`].
+    fn cue_replayed(&mut self, event: &CueEvent, erased: AnyFrame<'_>);
+    /// [`View::REPLAY_SECONDS`].
+    fn replay_seconds(&self) -> u32;
     /// [`View::input`], encoded.
     fn input(&mut self, pad: Pad, seat: Seat, world: &dyn AnyWorld) -> Encoded;
     /// [`View::restored`].
@@ -46,6 +50,21 @@ impl<V: View> AnyView for V {
                 self.cue_cancelled(id);
             }
         }
+    }
+
+    fn cue_replayed(&mut self, event: &CueEvent, erased: AnyFrame<'_>) {
+        if event.stage == CueStage::Predicted
+            && let Some(frame) = Frame::new(erased, V::JUMP).replayed()
+            && let Ok(cue) = state::from_bytes(&event.cue.value)
+        {
+            // The match's own cues count up from zero.
+            let (serial, source) = (!event.serial, event.cue.source);
+            View::cue_replayed(self, cue, CueId { serial, source }, &frame);
+        }
+    }
+
+    fn replay_seconds(&self) -> u32 {
+        V::REPLAY_SECONDS
     }
 
     fn input(&mut self, pad: Pad, seat: Seat, world: &dyn AnyWorld) -> Encoded {

@@ -1,8 +1,9 @@
 //! What a frame is made from, and what a view asks for in it, with no type of the game's.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
-use instep_core::{Encoded, Picture, Seat};
+use instep_core::{Encoded, Picture, Seat, Tick};
 
 use crate::sound::{Channel, Sound, SoundRequest};
 
@@ -16,6 +17,8 @@ pub struct AnyFrame<'a> {
     pub picture: Picture<'a>,
     /// The ghost's.
     pub ghost: Option<Picture<'a>>,
+    /// Those of the ticks that are being played again, and the speed of that.
+    pub replayed: Option<(Picture<'a>, f32)>,
     /// The seats to draw for.
     pub seats: &'a [Seat],
     /// Seconds since the last frame.
@@ -37,6 +40,8 @@ pub struct ViewOutput {
     /// The cue that the view is being handed.
     cue: Cell<Option<u64>>,
     acts: RefCell<Vec<(Seat, Encoded)>>,
+    /// The ticks to play again, and how fast.
+    pub again: Cell<Option<(Range<Tick>, f32)>>,
 }
 
 /// What is to be heard of one frame.

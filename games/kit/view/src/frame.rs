@@ -3,6 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 
 use instep_core::encode;
 use instep_core::state::Value;
@@ -176,6 +177,32 @@ impl<'a, G: Game> Frame<'a, G> {
             picture,
             seats: picture.seats,
             ghost: None,
+            replayed: None,
+            playing: false,
+            ..self.erased
+        };
+        Some(Self::new(erased, self.jump))
+    }
+
+    /// Starts to play these confirmed ticks again, at `speed` times their own, in place of any that
+    /// were playing. The match goes on meanwhile. Draw them from [`replayed`](Self::replayed).
+    ///
+    /// Only the last [`View::REPLAY_SECONDS`](crate::View::REPLAY_SECONDS) are at hand, and none where
+    /// the match is itself a replay.
+    #[doc(alias("instant_replay", "kill_cam", "slow_motion"))]
+    pub fn play_again(&self, ticks: Range<Tick>, speed: f32) {
+        self.erased.output.again.set(Some((ticks, speed)));
+    }
+
+    /// This moment of what [`play_again`](Self::play_again) asked for, until that is over. Its
+    /// [`dt`](Self::dt) is slowed as it is.
+    pub fn replayed(&self) -> Option<Self> {
+        let (picture, speed) = self.erased.replayed?;
+        let erased = AnyFrame {
+            picture,
+            ghost: None,
+            replayed: None,
+            dt: self.dt * speed,
             playing: false,
             ..self.erased
         };

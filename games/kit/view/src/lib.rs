@@ -89,6 +89,8 @@ pub trait View: Sized + 'static {
     const TRAINING: &'static [&'static str] = &[];
     /// An entity that moves farther than this at once has jumped: [`Frame::at`] does not glide there.
     const JUMP: f32 = f32::INFINITY;
+    /// How many seconds of a match are kept for [`Frame::play_again`]. Each costs a copy of the world.
+    const REPLAY_SECONDS: u32 = 0;
 
     /// Makes the view, once the window is open and the first world is known.
     fn new(world: &World<Self::Game>) -> Self;
@@ -111,6 +113,11 @@ pub trait View: Sized + 'static {
     /// A cue did not happen after all: take back what still shows of it.
     fn cue_cancelled(&mut self, id: CueId) {
         _ = id;
+    }
+
+    /// A cue of the ticks that are [played again](Frame::play_again), with their frame. It is certain.
+    fn cue_replayed(&mut self, cue: CueOf<Self>, id: CueId, frame: &Frame<'_, Self::Game>) {
+        _ = (cue, id, frame);
     }
 
     /// The input of the local player in `seat`, who holds `pad`. It is asked once a tick. For

@@ -51,7 +51,7 @@ impl Help {
         let size = 20.0 * (600.0 / text(help, 20.0).width()).min(1.0);
         text(help, size).draw(point(60.0, 140.0));
         let keys = format!(
-            "Esc  this screen     Tab  ping and lag     F3  boxes\n{}",
+            "Esc  this screen     Tab  ping and lag     F2  sit or stand     F3  boxes\n{}",
             platform::KEYS
         );
         text(keys, 16.0).color(FAINT).draw(point(60.0, 580.0));
@@ -114,8 +114,9 @@ impl Help {
                     self.asking = Some((player, action));
                     devices.note_rest(player);
                 }
-                let mut names = bindings.of(action).to_vec();
-                names.sort_by_key(|name| is_gamepad(name));
+                let (of_pad, mut names): (Vec<_>, Vec<_>) =
+                    bindings.of(action).iter().partition(|it| is_gamepad(it));
+                names.extend(of_pad);
                 let label = if asking {
                     "Press or move something".to_owned()
                 } else {

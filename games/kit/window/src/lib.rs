@@ -5,7 +5,7 @@
 //! | `window`, `assets` | the [`Window`], which outlives matches, and its files as they change |
 //! | `setup`, `playing`, `running` | a [`Setup`], the [`Match`] that it starts, and what is behind that |
 //! | `devices`, `audio` | from keys and gamepads to one pad a tick; sound |
-//! | [`stock`], `overlay`, `help`, `training` | the stock shell, and what it draws over the game |
+//! | [`stock`], `overlay`, `help`, `seats`, `training` | the stock shell, and what it draws over the game |
 //! | `viewer` | the replay viewer |
 //! | `native`, `web` | the loop of frames, and what only one of the two has |
 
@@ -22,6 +22,7 @@ mod overlay;
 pub mod platform;
 mod playing;
 mod running;
+mod seats;
 mod setup;
 pub mod stock;
 #[cfg(test)]

@@ -74,11 +74,8 @@ impl Match {
     pub fn update(&mut self) {
         let mut running = self.running.borrow_mut();
         running.is_played = true;
-        let has_world = running
-            .game
-            .as_ref()
-            .is_some_and(|it| it.picture().is_some());
-        if has_world && running.setup.options.people() > 0 {
+        let picture = running.game.as_ref().and_then(|it| it.picture());
+        if picture.is_some_and(|it| !it.seats.is_empty()) && running.setup.options.people() > 0 {
             self.window.0.devices.borrow_mut().keep();
         }
         running.advance(&self.window, self.window.0.now.get());
@@ -115,7 +112,7 @@ impl Match {
         }
     }
 
-    /// Its figures: ping, route, lag, rollbacks.
+    /// Its figures: ping, jitter, route, lag, rollbacks; and who waits for a seat.
     pub fn report(&self) -> PeerReport {
         (self.running.borrow().game.as_ref())
             .map_or_else(PeerReport::default, running::Game::report)
@@ -142,6 +139,37 @@ impl Match {
         let running = self.running.borrow();
         let picture = running.game.as_ref().and_then(|it| it.picture());
         picture.map_or_else(Vec::new, |it| it.seats.to_vec())
+    }
+
+    /// In a room, asks for seats. If none are free it watches on, from the back of the queue, which
+    /// the [`report`](Self::report) has.
+    pub fn sit(&mut self) {
+        self.running.borrow_mut().set_wants_seat(&self.window, true);
+    }
+
+    /// In a room, gives up its seats or its place in the queue, and watches on.
+    pub fn stand(&mut self) {
+        self.running
+            .borrow_mut()
+            .set_wants_seat(&self.window, false);
+    }
+
+    /// Whether it has seats that it keeps, or waits for some.
+    pub fn wants_seat(&self) -> bool {
+        let running = self.running.borrow();
+        running.wants_seat().unwrap_or(!running.setup.options.watch)
+    }
+
+    /// Goes back to the tick that was [taken over](Setup::take_over), or to the state that training has
+    /// saved. Tells whether there is one. The attempt stays in the recording, as a branch.
+    pub fn try_again(&mut self) -> bool {
+        let mut running = self.running.borrow_mut();
+        let Some(running::Game::Local(local, journal)) = &mut running.game else {
+            return false;
+        };
+        let is_back = local.load_state(journal);
+        running.restored |= is_back;
+        is_back
     }
 
     /// Its view, once there is a world, to hand it an option such as a skin.
@@ -191,6 +219,7 @@ impl Match {
                 record: Record::Nowhere,
                 ..setup
             },
+            Place::TakenOver(_) => setup,
             Place::Local | Place::Resumed(..) => Setup {
                 place: Place::Local,
                 ..setup

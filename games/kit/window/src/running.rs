@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use instep_core::{AnyWorld, Encoded, Presence, Rules, Seat, SeatChange, Tick};
 use instep_netcode::{Controller, CueEvent, Ending, Notice};
-use instep_peer::{Ghost, IS_PLAY_ONLY};
+use instep_peer::{Clip, Ghost, IS_PLAY_ONLY, Playhead, Recent};
 use instep_replay::Replay;
 use instep_view::backend::{self, AnyFrame, AnyView, MakeView, ViewOutput};
 use instep_view::{KeyCode, is_key_pressed};
@@ -45,6 +45,8 @@ pub struct Running {
     /// For the view's one-shot inputs; its sounds are passed on to the window.
     output: ViewOutput,
     ghost: Option<Ghost>,
+    /// The ticks that the view is playing again, and how fast.
+    again: Option<(Playhead<Clip>, f32)>,
     /// Whom a spectator follows.
     followed: Seat,
 }
@@ -77,7 +79,10 @@ impl Controller for Players<'_> {
 impl Running {
     pub fn new(window: &Window, setup: Setup) -> anyhow::Result<Self> {
         let rules = window.0.assets.borrow().rules.clone();
-        let ghost = setup.ghost.as_ref().map(|it| it.open(&rules));
+        let ghost = setup
+            .ghost
+            .as_ref()
+            .map(|it| it.open(&rules, &setup.options));
         let mut running = Self {
             game: None,
             view: None,
@@ -93,6 +98,7 @@ impl Running {
             make_view: conf::view_of(&window.0.info)?,
             output: ViewOutput::default(),
             ghost: (ghost.transpose()).context("cannot race against this ghost")?,
+            again: None,
             followed: Seat::default(),
             rules,
             setup,
@@ -114,21 +120,23 @@ impl Running {
         let (rules, journal) = (self.rules.clone(), platform::journal(&self.rules, record)?);
         let mut game = match place {
             Place::Room(link) => Game::room(rules, link.clone(), options, journal)?,
-            Place::Replay(replay) => Game::Replay(replay.open(&rules)?.into(), journal),
+            Place::Replay(replay) => {
+                Game::Replay(replay.open(&rules, options)?.into(), Recent::new(journal))
+            }
+            Place::TakenOver(local) => {
+                Game::Local(local.open(&rules, options)?.into(), Recent::new(journal))
+            }
             _ => Game::local(&window.0.info, rules, options, self.ghost.as_ref(), journal)?,
         };
         match (place, &mut game) {
             (Place::Resumed(played, is_paused), Game::Local(local, journal)) if !IS_PLAY_ONLY => {
-                // A trial first, so that a failure leaves nothing in the recording.
-                match played.restaged(&self.rules) {
-                    Ok(restaged) => local.restage(&restaged, &self.rules, journal)?,
-                    Err(error) => {
-                        window.tell(format!(
-                            "The match starts anew: {}",
-                            error.to_string().replace('\n', " ")
-                        ));
-                        local.begin(journal);
-                    }
+                // What rules that panic have played of it stays in the recording, as a branch.
+                if let Err(error) = local.restage(played, &self.rules, journal) {
+                    window.tell(format!(
+                        "The match starts anew: {}",
+                        error.to_string().replace('\n', " ")
+                    ));
+                    local.begin(journal);
                 }
                 local.set_paused(*is_paused);
             }
@@ -168,6 +176,11 @@ impl Running {
         {
             self.ending.get_or_insert(failure.to_string());
         }
+        // One who has been seated is not asked again, after a reload or for a rematch.
+        if self.setup.options.ask && self.wants_seat() == Some(true) {
+            self.setup.options.ask = false;
+            platform::set_watching(false);
+        }
         let Some(game) = &mut self.game else { return };
         let playing = game.picture().map_or(0, |it| it.confirmed.playing_count());
         self.most_players = self.most_players.max(playing as u32);
@@ -206,6 +219,16 @@ impl Running {
     pub fn show(&mut self, window: &Window, dt: f32, draw: bool) {
         let Some(game) = &mut self.game else { return };
         let cues: Vec<CueEvent> = std::iter::from_fn(|| game.poll_cue()).collect();
+        game.recent().seconds = self.view.as_ref().map_or(0, |view| view.replay_seconds());
+        if let Some((ticks, speed)) = self.output.again.take() {
+            let speed = if speed > 0.0 { speed } else { 0.0 };
+            self.again = game.recent().clip(ticks).map(|clip| (clip, speed));
+        }
+        let ticks = dt * self.rules.tick_rate() as f32;
+        (self.again)
+            .take_if(|(clip, speed)| self.restored || clip.play(ticks * *speed) != Ok(true));
+        let cues_again = std::iter::from_fn(|| self.again.as_mut()?.0.poll_cue());
+        let cues_again: Vec<CueEvent> = cues_again.collect();
         let Some(picture) = game.picture().filter(|_| draw || !cues.is_empty()) else {
             return;
         };
@@ -213,16 +236,17 @@ impl Running {
         if std::mem::take(&mut self.restored) {
             view.restored(picture.current);
         }
-        let people = self.setup.options.people();
+        let people = self.setup.options.people().min(picture.seats.len());
         let seats = match people {
             0 => follow(&mut self.followed, picture.current, draw),
-            _ => &picture.seats[..picture.seats.len().min(people)],
+            _ => &picture.seats[..people],
         };
         self.time += dt;
         let ghost = self.ghost.as_mut();
         let frame = AnyFrame {
             picture,
             ghost: ghost.and_then(|ghost| ghost.picture(picture.current.tick(), picture.blend)),
+            replayed: (self.again.as_ref()).map(|(clip, speed)| (clip.picture(seats), *speed)),
             seats,
             dt,
             time: self.time,
@@ -231,6 +255,9 @@ impl Running {
             output: &self.output,
         };
         cues.iter().for_each(|cue| view.cue(cue, frame));
+        cues_again
+            .iter()
+            .for_each(|cue| view.cue_replayed(cue, frame));
         if draw {
             backend::use_axes(window.0.devices.borrow().axes(0));
             view.draw(frame);
@@ -261,9 +288,9 @@ impl Running {
         match &mut self.game {
             Some(Game::Replay(playing, _)) => playing.restage(rules)?,
             Some(Game::Local(local, journal)) => {
-                let mut new = platform::journal(rules, &Record::To(None))?;
+                let mut new = Recent::new(platform::journal(rules, &Record::To(None))?);
                 local.restage(&played, rules, &mut new)?;
-                let old = std::mem::replace(journal, new);
+                let old = std::mem::replace(journal, new).journal;
                 old.map(|old| platform::finish(old, self.number, true))
                     .transpose()?;
             }
@@ -275,6 +302,31 @@ impl Running {
 
     pub fn recording_trouble(&self) -> Option<String> {
         platform::trouble(self.game.as_ref()?.journal().as_ref()?)
+    }
+
+    /// Whether this is a room in which the player can sit and stand, and if so wants a seat.
+    pub fn wants_seat(&self) -> Option<bool> {
+        match &self.game {
+            Some(Game::Room(peer, _)) if self.setup.options.may_change_seats() => {
+                Some(peer.driver.session().wants_seat())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn set_wants_seat(&mut self, window: &Window, wants_seat: bool) {
+        let may_change = self.wants_seat() == Some(!wants_seat);
+        let Some(Game::Room(peer, _)) = self.game.as_mut().filter(|_| may_change) else {
+            return;
+        };
+        self.setup.options.watch = false;
+        platform::set_watching(!wants_seat);
+        if wants_seat {
+            (window.0.devices.borrow_mut()).set_people(self.setup.options.people());
+            peer.driver.session_mut().sit();
+        } else {
+            peer.driver.session_mut().stand();
+        }
     }
 
     /// Gives up its seats. Tells whether that is done.

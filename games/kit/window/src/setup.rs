@@ -1,9 +1,11 @@
 //! What a match is to be, before it starts.
 
+use std::cell::Cell;
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use instep_core::{Rules, State, state};
-use instep_peer::{Ghost, Link, Options, ReplayMatch};
+use instep_core::{Rules, Seat, State, Tick, state};
+use instep_peer::{Ghost, Link, LocalMatch, Options, ReplayMatch};
 use instep_replay::Replay;
 
 use crate::Error;
@@ -27,27 +29,42 @@ pub enum Place {
     Local,
     Room(Link),
     Replay(Opener<ReplayMatch>),
+    TakenOver(Opener<LocalMatch>),
     /// A local match of the program before its rebuild, and whether it was paused.
     Resumed(Replay, bool),
 }
 
-/// A replay, and what opens it. Only a program that makes one has the code for that.
+/// What makes something of a replay. Only a program that has one has the code for that.
 pub struct Opener<T> {
-    replay: Replay,
-    open: fn(&Replay, &Rules) -> anyhow::Result<T>,
+    open: Open<T>,
+    /// What it has made already, to find mistakes early.
+    pub ready: Rc<Cell<Option<T>>>,
 }
 
+type Open<T> = Rc<dyn Fn(&Rules, &Options) -> anyhow::Result<T>>;
+
 impl<T> Opener<T> {
-    pub fn open(&self, rules: &Rules) -> anyhow::Result<T> {
-        (self.open)(&self.replay, rules)
+    fn new(
+        replay: &Replay,
+        open: impl Fn(&Replay, &Rules, &Options) -> anyhow::Result<T> + 'static,
+    ) -> Self {
+        let replay = replay.clone();
+        Self {
+            open: Rc::new(move |rules, options| open(&replay, rules, options)),
+            ready: Rc::default(),
+        }
+    }
+
+    pub fn open(&self, rules: &Rules, options: &Options) -> anyhow::Result<T> {
+        (self.ready.take()).map_or_else(|| (self.open)(rules, options), Ok)
     }
 }
 
 impl<T> Clone for Opener<T> {
     fn clone(&self) -> Self {
         Self {
-            replay: self.replay.clone(),
-            open: self.open,
+            open: self.open.clone(),
+            ready: self.ready.clone(),
         }
     }
 }
@@ -93,17 +110,23 @@ impl Setup {
 
     /// A recording, played in real time.
     pub fn replay(replay: &Replay) -> Self {
-        let setup = Self::new(
-            Place::Replay(Opener {
-                replay: replay.clone(),
-                open: ReplayMatch::new,
-            }),
-            Options::default(),
-        );
+        let opener = Opener::new(replay, |replay, rules, _| ReplayMatch::new(replay, rules));
+        let setup = Self::new(Place::Replay(opener), Options::default());
         Self {
             record: Record::Nowhere,
             ..setup.watching()
         }
+    }
+
+    /// On this machine, from `tick` of a recording: one person plays `seat`, or else the first that is
+    /// playing, and the others do what was recorded. [`Match::try_again`](crate::Match::try_again) goes
+    /// back to that tick.
+    #[doc(alias = "replay_takeover")]
+    pub fn take_over(replay: &Replay, tick: Tick, seat: Option<Seat>) -> Self {
+        let opener = Opener::new(replay, move |replay, rules, options| {
+            LocalMatch::taking_over(replay, rules, tick, seat, options.local_lag())
+        });
+        Self::new(Place::TakenOver(opener), Options::default())
     }
 
     /// So many people play at this screen.
@@ -134,10 +157,9 @@ impl Setup {
     /// Races against a recording.
     pub fn with_ghost(self, replay: &Replay) -> Self {
         Self {
-            ghost: Some(Opener {
-                replay: replay.clone(),
-                open: Ghost::new,
-            }),
+            ghost: Some(Opener::new(replay, |replay, rules, _| {
+                Ghost::new(replay, rules)
+            })),
             ..self
         }
     }
@@ -147,9 +169,15 @@ impl Setup {
         self.with_option("players", &players.to_string())
     }
 
-    /// Takes no seat.
+    /// Takes no seat, until [`Match::sit`](crate::Match::sit).
     pub fn watching(self) -> Self {
         self.with_option("watch", "true")
+    }
+
+    /// Watches a room that others are in, so that the player sees the [`report`](crate::Match::report)
+    /// of ping, jitter and lag before accepting with [`Match::sit`](crate::Match::sit).
+    pub fn asking(self) -> Self {
+        self.with_option("ask", "true")
     }
 
     /// Sets any option that a link takes, such as `lag` or `name`.
@@ -167,10 +195,10 @@ impl Setup {
     }
 
     /// How many people at this screen have still to choose what they bring: none if they only watch, or
-    /// if a rebuild brings their match back.
+    /// go on with a match that was played before.
     pub fn people(&self) -> u8 {
         match self.place {
-            Place::Resumed(..) => 0,
+            Place::Resumed(..) | Place::TakenOver(_) => 0,
             _ => self.options.people() as u8,
         }
     }

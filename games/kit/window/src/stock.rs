@@ -1,6 +1,7 @@
 //! The stock shell, and each of its overlays for a shell of your own. Call an overlay once a frame, after
 //! [`Match::draw`]; it reads its own keys.
 
+use instep_core::SeatChange;
 use instep_netcode::{Notice, PeerReport};
 use instep_view::{
     Area, CENTER, HEIGHT, KeyCode, SCREEN, WHITE, fill, is_key_pressed, point, text,
@@ -10,6 +11,8 @@ use macroquad::window::next_frame;
 pub use crate::help::Help;
 use crate::overlay::{self, FAINT, PANEL, button};
 use crate::running::Game;
+use crate::seats::figures;
+pub use crate::seats::seats;
 pub use crate::training::training;
 use crate::{Error, Match, Setup, Status, Window, platform};
 
@@ -30,6 +33,9 @@ pub async fn play(window: &Window, setup: Setup) -> Result<(), Error> {
         link.show(&game);
         trouble(&game);
         waiting(&game);
+        if help.is_none() && !matches!(status, Status::Over(_)) {
+            seats(&mut game);
+        }
         notices(&mut game);
         if let Status::Over(_) = status {
             if ending(&game) {
@@ -81,9 +87,16 @@ pub fn trouble(game: &Match) {
 /// Tells the player each of the match's notices. Natively, F12 saves a copy of the recording.
 pub fn notices(game: &mut Match) {
     while let Some(notice) = game.poll_notice() {
-        game.window.tell(match notice {
-            Notice::Desync(_) => format!("{notice}. {}", platform::KEEP_EVIDENCE),
-            notice => notice.to_string(),
+        let more = match notice {
+            Notice::Desync(_) => Some(platform::KEEP_EVIDENCE.into()),
+            Notice::Seat(_, SeatChange::Joined { .. }) if game.report().players == 2 => {
+                figures(&game.report())
+            }
+            _ => None,
+        };
+        game.window.tell(match more {
+            Some(more) => format!("{notice}. {more}"),
+            None => notice.to_string(),
         });
     }
     platform::keep_evidence(game);

@@ -7,35 +7,38 @@ use instep_view::{Area, CENTER, HEIGHT, KeyCode, WIDTH, fill, is_key_pressed, po
 
 use crate::overlay::{FAINT, PANEL};
 use crate::running::Game;
+use crate::setup::Place;
 use crate::{Match, Window};
 
 /// F3 for boxes in any match; in training also the keys that pause, step, save, load and direct the
-/// dummy, and the bar that lists them.
+/// dummy, and the bar that lists them. A recording that was taken over has those too, but no dummy.
 pub fn training(game: &mut Match) {
     let (window, mut running) = (&game.window, game.running.borrow_mut());
     let reads_keys = running.is_played;
     running.boxes ^= reads_keys && is_key_pressed(KeyCode::F3);
-    if !running.setup.options.training {
+    if !running.setup.options.training && !matches!(running.setup.place, Place::TakenOver(_)) {
         return;
     }
-    let restored = running.with_players(window, |game, players| {
-        let Game::Local(local, journal) = game else {
-            return false;
-        };
-        let restored = reads_keys && handle_keys(local, players, journal, window);
-        draw(local);
-        restored
+    running.with_players(window, |game, players| {
+        if let Game::Local(local, journal) = game {
+            if reads_keys {
+                handle_keys(local, players, journal, window);
+            }
+            draw(local);
+        }
     });
-    running.restored |= restored == Some(true);
+    drop(running);
+    if reads_keys && is_key_pressed(KeyCode::F8) && !game.try_again() {
+        game.window.tell("No state is saved yet; F7 saves one");
+    }
 }
 
-/// Acts on this frame's keys. Tells whether the world was replaced.
 fn handle_keys(
     local: &mut LocalMatch,
     controller: &mut dyn Controller,
     journal: &mut dyn Journal,
     window: &Window,
-) -> bool {
+) {
     if is_key_pressed(KeyCode::F5) {
         local.set_paused(!local.is_paused());
     }
@@ -60,14 +63,6 @@ fn handle_keys(
             Dummy::Recording | Dummy::Replaying => Dummy::Still,
         });
     }
-    if !is_key_pressed(KeyCode::F8) {
-        return false;
-    }
-    let loaded = local.load_state(journal);
-    if !loaded {
-        window.tell("No state is saved yet; F7 saves one");
-    }
-    loaded
 }
 
 fn draw(local: &LocalMatch) {
@@ -81,9 +76,14 @@ fn draw(local: &LocalMatch) {
         Dummy::Still => ("record", "stands"),
         Dummy::Free => ("record", "plays"),
     };
-    let keys = format!(
-        "F3 boxes      F5 {pause}      F6 step      F7 save      F8 load      F9 {record}      F10 dummy: {dummy}"
-    );
+    let rest = match local.recorded_through() {
+        Some(last) if local.picture().current.tick() > last => {
+            "try again: the recording is over".into()
+        }
+        Some(_) => "try again".into(),
+        None => format!("load      F9 {record}      F10 dummy: {dummy}"),
+    };
+    let keys = format!("F3 boxes      F5 {pause}      F6 step      F7 save      F8 {rest}");
     fill(Area::new(0.0, HEIGHT - 28.0, WIDTH, 28.0), PANEL);
     text(keys, 15.0)
         .centered()

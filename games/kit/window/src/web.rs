@@ -47,7 +47,10 @@ extern "C" {
     /// Lets the page reach the game between frames.
     fn attach(handle: Handle);
     /// A match starts, in the room of this link if it has one. Gives its number.
-    fn enter(link: Option<String>, is_watching: bool) -> u32;
+    fn enter(game: &str, link: Option<String>, is_watching: bool) -> u32;
+    /// The player has sat down or stood up, which a reload is to keep.
+    #[wasm_bindgen(js_name = setWatching)]
+    pub(crate) fn set_watching(is_watching: bool);
     #[wasm_bindgen(js_name = hasSeat)]
     fn has_seat() -> bool;
     /// A recording is complete. If its match goes on, that has another.
@@ -98,7 +101,14 @@ pub fn run_page(mut games: Games) {
             loop {
                 viewer.games().for_each(take_assets);
                 let next = || Some((next_dropped_name()?, take_dropped()));
-                viewer.frame(std::iter::from_fn(next).collect(), now());
+                if let Some((window, mut shell)) =
+                    viewer.frame(std::iter::from_fn(next).collect(), now())
+                {
+                    attach(Handle(window.clone()));
+                    while window.frame(&mut shell).await.is_none() {
+                        next_frame().await;
+                    }
+                }
                 next_frame().await;
             }
         }),
@@ -148,11 +158,12 @@ async fn play(games: &Games, link: &str, in_room: bool, server: String) -> Resul
     }
 }
 
-pub(crate) fn prepare(_: &Window, setup: &Setup) -> u32 {
+pub(crate) fn prepare(window: &Window, setup: &Setup) -> u32 {
+    let game = window.0.info.name;
     match &setup.place {
-        Place::Room(link) => enter(Some(link.to_string()), setup.options.watch),
+        Place::Room(link) => enter(game, Some(link.to_string()), setup.options.watch),
         Place::Replay(_) => 0,
-        _ => enter(None, setup.options.watch),
+        _ => enter(game, None, setup.options.watch),
     }
 }
 

@@ -179,7 +179,9 @@ impl Ledger {
             }
         }
         (self.tracks.iter_mut()).for_each(|track| track.route.is_ending = false);
-        self.begin_roster(roster, Tick::ZERO, now);
+        if !change.is_of_queue_only() {
+            self.begin_roster(roster, Tick::ZERO, now);
+        }
         self.revised_from = self.revised_from.min(change.last_unchanged().next());
         self.changes += 1;
     }

@@ -13,4 +13,4 @@ pub use head::{Head, Mismatch};
 pub use ledger::Ledger;
 pub use route::Feeding;
 pub use track::Track;
-pub use writer::{Reach, Writer};
+pub use writer::{Reach, Writer, suggested_lag};

@@ -21,7 +21,7 @@ pub struct Reach {
 
 #[derive(Default)]
 pub struct Writer {
-    stay: Stay,
+    pub stay: Stay,
     pub lag: u32,
     wanted_lag: u32,
     /// Whether the lag has been used, and so must now change gently.
@@ -111,17 +111,22 @@ impl Writer {
     }
 }
 
+/// The lag that [`Lag::Auto`] starts with.
+pub fn suggested_lag(reach: Reach, rules: &Rules) -> u32 {
+    (ideal_lag(reach, rules).ceil() as u32).min(Lag::MAX_TICKS)
+}
+
 fn ideal_lag(reach: Reach, rules: &Rules) -> f64 {
     let ticks = |time: Duration| time.as_secs_f64() * f64::from(rules.tick_rate());
+    // An input must be there in time even if it waited for a packet, and that one was lost.
+    let latest = ticks(reach.one_way + reach.jitter * 2)
+        + 2.0 * f64::from(rules.netplay().send_period().max(2));
     match rules.netplay().pacing() {
         _ if reach.one_way.is_zero() => 0.0,
         Pacing::Rollback => ticks((reach.one_way / 2).min(MOST_AUTO_ROLLBACK_LAG))
-            .min(ticks(MOST_AUTO_ROLLBACK_LAG).floor()),
-        // An input must be there in time even if it waited for a packet, and that one was lost.
-        Pacing::Lockstep => {
-            ticks(reach.one_way + reach.jitter * 2)
-                + 2.0 * f64::from(rules.netplay().send_period().max(2))
-        }
+            .min(ticks(MOST_AUTO_ROLLBACK_LAG).floor())
+            .max(latest - f64::from(rules.netplay().max_rollback().unwrap_or(u32::MAX))),
+        Pacing::Lockstep => latest,
         _ => 0.0,
     }
 }

@@ -6,6 +6,7 @@ use instep_core::Seat;
 
 use super::context::{Context, Effect};
 use super::message::{Accusation, Denial, Request};
+use super::waitlist::Waitlist;
 use crate::Misconduct;
 use crate::room::roster::{
     Application, Cause, MAX_MEMBERS, MOST_ADMITTED, Member, PeerId, Roster, Stay,
@@ -23,6 +24,7 @@ pub enum Answer {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Admission {
     requests: Vec<(Request, Duration)>,
+    pub waitlist: Waitlist,
     /// When there last was no away seat.
     attended_at: Duration,
     /// When there last was no player: seats do not lapse in a room that nobody is in.
@@ -33,6 +35,7 @@ impl Admission {
     pub fn new(now: Duration) -> Self {
         Self {
             requests: Vec::new(),
+            waitlist: Waitlist::default(),
             attended_at: now,
             empty_at: now,
         }
@@ -40,6 +43,14 @@ impl Admission {
 
     /// Takes up a request, and tells whether it is news.
     pub fn add(&mut self, request: Request, now: Duration) -> bool {
+        match request {
+            Request::Stand(application) => {
+                self.waitlist.add(application, now);
+                return false;
+            }
+            Request::Leave(farewell) => self.waitlist.take_farewell(farewell.peer, now),
+            _ => {}
+        }
         let is_news = !self.has(&request);
         // An application lasts while it is repeated, and an accusation no longer for that.
         if is_news || matches!(request, Request::Join(_)) {
@@ -59,7 +70,10 @@ impl Admission {
     }
 
     pub fn has(&self, request: &Request) -> bool {
-        self.requests().any(|known| known == request)
+        match request {
+            Request::Stand(application) => self.waitlist.has(application),
+            _ => self.requests().any(|known| known == request),
+        }
     }
 
     /// Drops what has been granted, cannot be, or is no longer asked for. While this member
@@ -77,6 +91,7 @@ impl Admission {
                 cx.facts.since(*heard_at) < cx.policy.quiet
                     && self.answer(application, roster, cx) == Answer::Admissible
             }
+            Request::Stand(_) => false,
             Request::Leave(farewell) => {
                 is_voting
                     || roster.member_of_peer(farewell.peer).is_some()
@@ -154,6 +169,9 @@ impl Admission {
         let accusations = self.accusations(member.stay).map(Request::Accuse);
         match cause {
             Cause::Left => Vec::from_iter(self.farewell_of(member.peer).cloned()),
+            Cause::Stood => {
+                Vec::from_iter(self.waitlist.stand_of(member).cloned().map(Request::Stand))
+            }
             Cause::Replaced => Vec::from_iter(self.requests().find(replaces).cloned()),
             Cause::Expelled(_)
                 if self.accusations(member.stay).count() > 1 || roster.members.len() == 2 =>
@@ -193,10 +211,12 @@ impl Admission {
         lapsed.map(|(seat, _)| seat)
     }
 
-    /// The lapsed seats: all if others have been here meanwhile, or else those that applicants need.
+    /// The lapsed seats: all if others have been here meanwhile or wait, or else those that applicants need.
     pub fn seats_to_release(&self, roster: &Roster, cx: &Context<'_>) -> Vec<Seat> {
         let short = |application| roster.seats_short_for(application, cx.policy);
-        let most = match cx.facts.since(self.empty_at) > cx.policy.seat_held {
+        let most = match cx.facts.since(self.empty_at) > cx.policy.seat_held
+            || !roster.queue.0.is_empty()
+        {
             true => usize::MAX,
             false => self.applications().map(short).sum(),
         };

@@ -9,12 +9,15 @@ use super::admission::Admission;
 use super::context::{Context, Effect, MOST_HOPS};
 use super::liveness::{Liveness, pause_for};
 use super::message::{Body, Prepare, Request, RosterMessage, Vote};
-use super::round::Round;
+use super::round::{self, Round};
 use super::summons::Summons;
 use super::voter::{Voter, held_through};
 use crate::room::probe::{Bug, Mark};
-use crate::room::roster::{Application, Ballot, Cause, Change, Member, Roster, Stay};
+use crate::room::roster::{Application, Ballot, Cause, Change, Member, Roster, Stay, Wish};
 use crate::{LinkId, Misconduct};
+
+/// How many stand by one change, whose call has to fit their applications in a packet.
+const MOST_STANDING: usize = 2;
 
 /// What an agreement is about, and what it goes by.
 pub struct Agenda<'a> {
@@ -43,7 +46,7 @@ impl Agenda<'_> {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Agreement {
     pub voter: Voter,
-    pub is_coordinating: bool,
+    pub coordinator: Option<Stay>,
     /// When the coordinator was last told of the requests.
     pub passed_on_at: Option<Duration>,
     round: Option<Round>,
@@ -52,6 +55,8 @@ pub struct Agreement {
     is_unfinished: bool,
     unresponsive: Vec<Stay>,
     summons: Summons,
+    /// When this roster was first worked on.
+    began_at: Option<Duration>,
 }
 
 impl Agreement {
@@ -174,13 +179,15 @@ impl Agreement {
             // Its own round has weighed that already.
             _ if cx.is_me(caller) && cause != Cause::Silent => true,
             _ if cx.policy.has(Bug::BelieveAccusers) => !cx.is_me(member),
-            Cause::Left | Cause::Replaced | Cause::Expelled(_) if grounds.is_empty() => {
+            Cause::Left | Cause::Stood | Cause::Replaced | Cause::Expelled(_)
+                if grounds.is_empty() =>
+            {
                 cx.effects
                     .push(Effect::Name(caller.peer, Misconduct::Accusation));
                 false
             }
             _ if cx.is_me(member) => false,
-            Cause::Left => true,
+            Cause::Left | Cause::Stood => true,
             Cause::Replaced if grounds.iter().any(is_own_wish) => true,
             Cause::Replaced | Cause::Expelled(_) => {
                 cx.facts.unheard_for(member) > cx.policy.quiet / 2
@@ -229,18 +236,43 @@ impl Agreement {
         Some(Vote::Accept(ballot))
     }
 
+    /// Whether this member is in the middle of a ballot of its own.
+    pub fn is_proposing(&self) -> bool {
+        self.round.is_some()
+    }
+
     /// Does a frame's work. Returns a change that every member it keeps has accepted.
     pub fn update(&mut self, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) -> Option<Change> {
         let summoned = self.summons.due(cx);
         self.vote(&summoned, Vote::Summon, agenda, cx);
-        let ending = self.stays_to_end(agenda, cx);
+        let mut ending = self.stays_to_end(agenda, cx);
         let is_fit = |member: &&Member| {
             ending.iter().all(|&(stay, _)| stay != member.stay)
                 && (Some(member.stay) == agenda.me || !agenda.liveness.is_unheard(member, cx))
         };
-        let coordinator = agenda.roster.members.iter().find(is_fit)?.stay;
-        self.is_coordinating = Some(coordinator) == agenda.me;
-        if self.is_coordinating {
+        let (members, waitlist) = (&agenda.roster.members, &agenda.admission.waitlist);
+        let mut fit = members.iter().filter(is_fit);
+        // If all stand, the oldest sees the others off first.
+        let staying = fit.clone().find(|it| waitlist.stand_of(it).is_none());
+        self.coordinator = staying.or(fit.next()).map(|member| member.stay);
+        let coordinator = self.coordinator?;
+        if self.coordinator == agenda.me {
+            // One that stands watches on, so its log is sealed only once all of it is here.
+            let is_done = |member: &&Member| {
+                let stand = waitlist.stand_of(member);
+                let is_whole = |last| !member.is_player() || cx.facts.log_end(member) >= last;
+                match member.stay == coordinator {
+                    true => members.len() == 1 && cx.application.attempt > member.attempt,
+                    false => stand.is_some_and(|it| is_whole(it.last_tick)),
+                }
+            };
+            for member in members.iter().filter(is_done).take(MOST_STANDING) {
+                match ending.binary_search_by_key(&member.stay, |it| it.0) {
+                    Ok(at) if ending[at].1 == Cause::Silent => ending[at].1 = Cause::Stood,
+                    Ok(_) => {}
+                    Err(at) => ending.insert(at, (member.stay, Cause::Stood)),
+                }
+            }
             self.begin_round_if_needed(coordinator, ending, agenda, cx);
             return self.drive_round(agenda, cx);
         }
@@ -302,7 +334,13 @@ impl Agreement {
                     || !agenda.seats_to_release(cx).is_empty()
             }
         };
-        if is_needed {
+        // Anybody can ask for a place and give it up again, so such changes are kept apart.
+        let began_at = *self.began_at.get_or_insert(cx.facts.now);
+        let is_of_queue = !is_needed
+            && (self.round.is_none() && self.voter.promised.is_none())
+            && cx.facts.since(began_at) >= cx.policy.defer
+            && agenda.admission.waitlist.has_news(agenda.roster, cx);
+        if is_needed || is_of_queue {
             self.highest = Ballot {
                 round: self.highest.round.saturating_add(1),
                 proposer: me,
@@ -311,7 +349,21 @@ impl Agreement {
                 Some((agenda.admission).grounds(agenda.roster.member(stay)?, cause, agenda.roster))
             });
             let grounds = grounds.flatten().collect();
-            let round = Round::new(self.highest, (ending, grounds), agenda.roster, cx);
+            let is_awaited = agenda
+                .admission
+                .applications()
+                .any(|it| it.wish == Wish::Sit);
+            let through = match is_of_queue {
+                true => Tick::MAX,
+                false => round::fence(&ending, is_awaited, agenda.roster, cx),
+            };
+            let call = Prepare {
+                ballot: self.highest,
+                through,
+                ending,
+                grounds,
+            };
+            let round = Round::new(call, agenda.roster, cx.facts.now);
             if self.round.replace(round).is_some() {
                 cx.mark(Mark::RoundRestarted);
             }
@@ -329,9 +381,19 @@ impl Agreement {
             if round.change.is_some() {
                 return self.round.take()?.change;
             }
-            let admitted = agenda.admission.applications().cloned();
-            let released = agenda.seats_to_release(cx);
-            round.propose(admitted.collect(), released, agenda.roster, cx);
+            let mut change = Change {
+                unqueued: agenda.admission.waitlist.to_unqueue(agenda.roster, cx),
+                queued: agenda.admission.waitlist.to_queue(agenda.roster, cx),
+                ..Change::default()
+            };
+            if !round.call.keeps(round.call.ballot.proposer) {
+                // The last member stays, if need be with no seat, so that the match lives on.
+                change.admitted = vec![cx.application.clone().signed(cx.facts.keys)];
+            } else if round.call.through < Tick::MAX {
+                change.admitted = agenda.admission.applications().cloned().collect();
+                change.released = agenda.seats_to_release(cx);
+            }
+            round.propose(change, agenda.roster, cx);
         }
     }
 

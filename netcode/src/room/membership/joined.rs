@@ -9,13 +9,13 @@ use super::agreement::{Agenda, Agreement};
 use super::context::{Context, Effect, End, Facts, MOST_HOPS, Neighbour, Standing, Winner};
 use super::joiner::Door;
 use super::leaving::Leaving;
-use super::lineage::{FEW_LINKS, Lineage};
+use super::lineage::{FEW_LINKS, Lineage, Relation};
 use super::liveness::Liveness;
 use super::message::{Accusation, Body, Message, Request, RosterMessage, Vote};
 use super::verdict::Meeting;
 use crate::room::policy::Policy;
 use crate::room::probe::{Activity, Mark};
-use crate::room::roster::{Application, Cause, Change, Member, Roster, Stay};
+use crate::room::roster::{Application, Cause, Change, Member, Roster, Stay, Wish};
 use crate::transport::Role;
 use crate::{LinkId, Misconduct};
 
@@ -33,13 +33,17 @@ pub struct Joined {
     /// When there last was a world, here or in reach.
     hopeful_at: Duration,
     pub(super) leaving: Option<Leaving>,
+    /// The last tick of this member's log, once it has asked to stand.
+    pub last_tick: Option<Tick>,
+    /// When this member last passed on its own wish to stand or to wait.
+    pub(super) asked_at: Option<Duration>,
 }
 
 /// The stay that `application` has been given.
 fn stay_of(application: &Application, roster: &Roster) -> Option<Stay> {
     let member = roster.member_of_peer(application.peer)?;
     let is_same =
-        (member.attempt, member.seats.len()) == (application.attempt, application.players.len());
+        (member.attempt, member.seats.len()) == (application.attempt, application.seated().len());
     is_same.then_some(member.stay)
 }
 
@@ -56,6 +60,8 @@ impl Joined {
             knocking: Vec::new(),
             hopeful_at: now,
             leaving: None,
+            last_tick: None,
+            asked_at: None,
         }
     }
 
@@ -77,10 +83,24 @@ impl Joined {
         self.leaving.is_some()
     }
 
+    fn is_coordinating(&self) -> bool {
+        self.me.is_some() && self.agreement.coordinator == self.me
+    }
+
+    /// Whether this member could stand without leaving a ballot half done, or the others with no world.
+    pub(super) fn may_stand(&self, facts: &Facts<'_>) -> bool {
+        let is_heir = |other: &Neighbour| {
+            matches!(self.lineage.relation(other), Relation::Member(_))
+                && other.standing.is_some_and(|it| it.confirmed.is_some())
+        };
+        !self.agreement.is_proposing()
+            && (self.roster().members.len() == 1 || facts.neighbours.iter().any(is_heir))
+    }
+
     pub fn activity(&self) -> Activity {
         let voter = &self.agreement.voter;
         Activity {
-            coordinating: self.agreement.is_coordinating,
+            coordinating: self.is_coordinating(),
             promised: voter.promised.is_some(),
             accepted: voter.accepted.is_some(),
             sealing: voter.is_sealing,
@@ -119,6 +139,16 @@ impl Joined {
         }
     }
 
+    /// Takes up an application that asks for no stay. It goes to the coordinator once for each time
+    /// that it is heard, so that those who wait cost the players next to nothing.
+    fn take_stand(&mut self, application: Application, cx: &mut Context<'_>) {
+        let request = Request::Stand(application);
+        self.request(request.clone(), cx.facts.now);
+        if let Some(coordinator) = self.agreement.coordinator.filter(|&it| Some(it) != self.me) {
+            (self.agenda().1).post(coordinator, Body::Request(request), cx);
+        }
+    }
+
     pub(super) fn accuse(&mut self, stay: Stay, misconduct: Misconduct, cx: &Context<'_>) {
         if let Some((me, member)) = self.me.zip(self.roster().member(stay)) {
             let accusation = Accusation::new(member, misconduct, me, cx.facts.keys);
@@ -146,14 +176,12 @@ impl Joined {
             } => {
                 self.knocking
                     .extend((is_active && !has_roster).then_some(link));
-                if let Some(application) = application.filter(|_| is_active) {
-                    self.consider(application, has_roster, link, cx);
+                match application.filter(|_| is_active) {
+                    Some(it) if it.wish.is_to_stay() => self.consider(it, has_roster, link, cx),
+                    Some(it) => self.take_stand(it, cx),
+                    None => {}
                 }
             }
-            Message::Recall(_) if from.role == Role::Spectator => {}
-            _ if from.role == Role::Spectator => cx
-                .effects
-                .push(Effect::Ban(link, Misconduct::Impersonation)),
             Message::Farewell(farewell) if is_active => {
                 let request = Request::Leave(farewell);
                 match farewell.peer == from.peer && self.is_authentic(&request, cx) {
@@ -166,6 +194,8 @@ impl Joined {
             {
                 self.door.take_denial(denial, cx)
             }
+            // It may have had a seat a moment ago, or be about to have one.
+            Message::Change(_) if from.role == Role::Spectator => {}
             Message::Change(change) if change.parent == roster.id() => {
                 self.hear_of(change, from, cx)
             }
@@ -185,8 +215,11 @@ impl Joined {
                     self.rejoin(Some(link), Some((why, claim.ancestry)), cx);
                 }
             }
-            Message::Roster(message) if message.roster == roster.id() && is_active && is_relay => {
-                self.take_routed(message, link, cx)
+            Message::Roster(message) if message.roster == roster.id() && is_active => {
+                match self.lineage.relation(from) {
+                    Relation::Outsider => {}
+                    _ => self.take_routed(message, link, is_relay, cx),
+                }
             }
             _ => {}
         }
@@ -218,7 +251,13 @@ impl Joined {
         self.admission.has(request) || request.is_authentic(self.roster(), cx.facts.keys)
     }
 
-    fn take_routed(&mut self, message: RosterMessage, link: LinkId, cx: &mut Context<'_>) {
+    fn take_routed(
+        &mut self,
+        message: RosterMessage,
+        link: LinkId,
+        is_relay: bool,
+        cx: &mut Context<'_>,
+    ) {
         let (roster, keys) = (self.roster(), cx.facts.keys);
         // Each peer checks what it passes on, so a false message is the fault of its last sender.
         let is_authentic = match &message.body {
@@ -233,7 +272,9 @@ impl Joined {
                 .push(Effect::Ban(link, Misconduct::Impersonation));
         }
         // An echo would revive an accusation that has been answered.
-        if matches!(&message.body, Body::Request(Request::Accuse(it)) if Some(it.by) == self.me) {
+        if !is_relay
+            || matches!(&message.body, Body::Request(Request::Accuse(it)) if Some(it.by) == self.me)
+        {
             return;
         }
         if Some(message.to) != self.me {
@@ -284,6 +325,8 @@ impl Joined {
             self.rejoin(Some(from.link), None, cx);
         } else if own_end.is_some() && self.is_leaving() {
             cx.effects.push(Effect::End(End::Left));
+        } else if own_end == Some(Cause::Stood) && self.last_tick.is_some() {
+            self.enact(change, next, false, cx);
         } else if is_kept && (self.me.is_some() || !self.leaves_most_behind(&change, &next, cx)) {
             self.enact(change, next, false, cx);
         } else if is_kept || cx.facts.is_whole {
@@ -319,7 +362,7 @@ impl Joined {
             // Followers would otherwise keep alive, among themselves, a history that no world is on.
             None if self.roster().member_of_peer(from.peer).is_none() && !from.is_door() => false,
             // One who says that it has dropped others must at least have left them itself.
-            _ if !change.seals.is_empty() && !has_moved_on => false,
+            _ if change.seals.iter().any(|it| it.cause != Cause::Stood) && !has_moved_on => false,
             _ => is_signed(),
         }
     }
@@ -351,11 +394,23 @@ impl Joined {
     }
 
     fn enact(&mut self, change: Change, next: Roster, is_own: bool, cx: &mut Context<'_>) {
-        change.seals.iter().for_each(|_| cx.mark(Mark::Sealed));
+        for seal in &change.seals {
+            cx.mark(if seal.cause == Cause::Stood {
+                Mark::Stood
+            } else {
+                Mark::Sealed
+            });
+        }
+        if (self.roster().queue.0.iter()).any(|waiter| next.seat_of(waiter.key).is_some()) {
+            cx.mark(Mark::Called);
+        }
         cx.effects.push(Effect::Changed(change.clone()));
+        if self.me.take_if(|me| next.member(*me).is_none()).is_some() {
+            self.last_tick = None;
+        }
         self.me = self.me.or(stay_of(cx.application, &next));
         self.lineage.push(change, next, is_own);
-        self.agreement = Agreement::default();
+        (self.agreement, self.asked_at) = (Agreement::default(), None);
         self.meeting.departed.clear();
     }
 
@@ -374,10 +429,7 @@ impl Joined {
         if is_active {
             self.agree(cx);
         }
-        if is_active && self.me.is_none() {
-            self.door
-                .knock(|door| self.lineage.is_relay(door), true, cx);
-        }
+        self.ask(cx);
         cx.effects
             .extend(self.knocking.drain(..).map(Effect::Welcome));
         let (meeting, defer) = (&mut self.meeting, cx.policy.defer);
@@ -390,9 +442,32 @@ impl Joined {
         self.meeting.update(&self.lineage.roster, cx);
     }
 
+    /// Repeats this peer's application for as long as the roster is not as it wishes.
+    fn ask(&mut self, cx: &mut Context<'_>) {
+        let (own, roster) = (cx.application, self.roster());
+        let has_place = roster.queue.place_of(own.key()).is_some();
+        let stay = roster.member_of_peer(own.peer);
+        let is_granted = stay
+            .is_none_or(|it| Some(it.stay) == self.me && it.attempt == own.attempt)
+            && has_place == (own.wish == Wish::Wait)
+            && !own.wish.is_to_stay();
+        if is_granted && !has_place {
+            return;
+        }
+        if self.me.is_none() {
+            let is_open = |door: &Neighbour| self.lineage.is_relay(door);
+            self.door.knock(is_open, [true, is_granted], cx);
+        } else if !own.wish.is_to_stay() && cx.is_due(&mut self.asked_at, cx.policy.repeat) {
+            self.take_stand(own.clone().signed(cx.facts.keys), cx);
+        }
+    }
+
     fn agree(&mut self, cx: &mut Context<'_>) {
         let is_voting = self.agreement.voter.promised.is_some();
         self.admission.update(&self.lineage.roster, is_voting, cx);
+        // A new roster has no coordinator until it has been worked on.
+        let is_coordinating = self.is_coordinating() || self.agreement.coordinator.is_none();
+        (self.admission.waitlist).update(&self.lineage.roster, is_coordinating, cx);
         // A neighbour that has the roster which an accepted change makes shows that it took effect.
         let standings = cx.facts.neighbours.iter().filter_map(|it| it.standing);
         let has = |id| standings.clone().any(|theirs| theirs.roster == id);

@@ -29,11 +29,17 @@ impl Door {
         }
     }
 
+    /// Has the next knock go out at once.
+    pub fn hasten(&mut self) {
+        self.knocked_at = None;
+    }
+
     /// Knocks at one of the neighbours that are `open`, each in turn, and tells whether there is any.
+    /// One that `has_place` in the queue only shows that it is still there, once at each door.
     pub fn knock(
         &mut self,
         open: impl Fn(&Neighbour) -> bool,
-        has_roster: bool,
+        [has_roster, has_place]: [bool; 2],
         cx: &mut Context<'_>,
     ) -> bool {
         let facts = cx.facts;
@@ -45,7 +51,9 @@ impl Door {
             (self.link, self.since, self.knocked_at) = (next.or(doors.min()), facts.now, None);
         }
         let Policy { quiet, repeat, .. } = *cx.policy;
-        let period = if has_roster && self.has_knocked_with_roster {
+        let period = if has_place {
+            Duration::MAX
+        } else if has_roster && self.has_knocked_with_roster {
             quiet / 4
         } else {
             repeat
@@ -54,8 +62,8 @@ impl Door {
             && cx.is_due(&mut self.knocked_at, period)
         {
             self.has_knocked_with_roster = has_roster;
-            let application =
-                (!cx.is_spectator()).then(|| cx.application.clone().signed(facts.keys));
+            let application = (has_roster || !cx.is_spectator())
+                .then(|| cx.application.clone().signed(facts.keys));
             cx.send(
                 link,
                 Message::Knock {
@@ -69,7 +77,7 @@ impl Door {
 
     pub fn take_denial(&mut self, denial: Denial, cx: &mut Context<'_>) {
         if denial == Denial::Full {
-            return cx.effects.push(Effect::End(End::Full));
+            return (cx.effects).extend((!cx.policy.queues).then_some(Effect::End(End::Full)));
         }
         let (facts, policy) = (cx.facts, cx.policy);
         // A run outlasts some loss. But a door that has just come takes every member for heard.
@@ -130,7 +138,7 @@ impl Joiner {
         };
         let is_alone = me.attempt == 0 && facts.neighbours.is_empty() && !self.may_found;
         self.has_met |= !is_alone;
-        if !self.must_found && self.door.knock(open, false, cx) || !self.has_met {
+        if !self.must_found && self.door.knock(open, [false; 2], cx) || !self.has_met {
             return self.hopeful_at = facts.now;
         } else if is_alone {
             return;

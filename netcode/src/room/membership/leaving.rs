@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::context::{Context, Effect, End};
 use super::message::{Farewell, Message};
+use crate::room::roster::Wish;
 use crate::transport::Role;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +23,7 @@ impl Leaving {
     pub fn update(&mut self, cx: &mut Context<'_>) {
         let facts = cx.facts;
         let hearers = (facts.neighbours.iter()).filter(|it| it.role != Role::Spectator);
-        if cx.is_spectator()
+        if cx.is_spectator() && cx.application.wish != Wish::Wait
             || hearers.clone().next().is_none()
             || facts.since(self.since) > cx.policy.farewell
         {

@@ -13,7 +13,7 @@ use crate::room::roster::{
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Message {
-    /// Asks for the roster, and with an application for a place in it.
+    /// Asks for the roster, and for what an application wishes.
     Knock {
         application: Option<Application>,
         has_roster: bool,
@@ -63,19 +63,23 @@ pub enum Body {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Request {
     Join(Application),
+    /// An application that asks for no stay.
+    Stand(Application),
     Leave(Farewell),
     Accuse(Accusation),
 }
 
 impl Request {
     fn is_well_formed(&self) -> bool {
-        !matches!(self, Self::Join(application) if !application.is_well_formed())
+        !matches!(self, Self::Join(application) | Self::Stand(application) if !application.is_well_formed())
     }
 
     /// Whether it is by the peer that it names, and nothing in it is for another to ask.
     pub fn is_authentic(&self, roster: &Roster, keys: &dyn Keys) -> bool {
         match *self {
-            Self::Join(ref application) => application.is_authentic(keys),
+            Self::Join(ref it) | Self::Stand(ref it) => {
+                it.wish.is_to_stay() == matches!(self, Self::Join(_)) && it.is_authentic(keys)
+            }
             Self::Leave(it) => keys.verify(it.peer, &Farewell::statement(), it.signature),
             Self::Accuse(it) => {
                 let parties = roster.member(it.stay).zip(roster.member(it.by));
@@ -160,7 +164,7 @@ impl Vote {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Prepare {
     pub ballot: Ballot,
-    /// Members may go on confirming through this tick.
+    /// Members may go on confirming through this tick: the last of all, if only the queue changes.
     pub through: Tick,
     pub ending: Vec<(Stay, Cause)>,
     /// The requests that are the grounds for those.

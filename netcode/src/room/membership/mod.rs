@@ -8,11 +8,12 @@
 //! |---|---|
 //! | `message`, `context` | what goes in and out |
 //! | `liveness` | who has fallen silent |
-//! | `admission` | who may come in, and which seats are freed |
+//! | `waitlist`, `admission` | who is in the queue; who may come in, and which seats are freed |
 //! | `voter`, `summons`, `round`, `agreement` | the next roster |
 //! | `lineage` | what each neighbour is, and which changes it lacks |
 //! | `verdict` | which of two histories goes on |
 //! | `joiner`, `leaving`, `joined` | the states of a peer |
+//! | `seating` | whether to ask for a seat, a place in the queue, or neither |
 
 mod admission;
 mod agreement;
@@ -24,9 +25,11 @@ mod lineage;
 mod liveness;
 mod message;
 mod round;
+mod seating;
 mod summons;
 mod verdict;
 mod voter;
+mod waitlist;
 
 use std::time::Duration;
 
@@ -41,9 +44,10 @@ pub use self::message::Promise;
 pub use self::message::{
     Accusation, Body, Farewell, Message, Prepare, Request, RosterMessage, Vote,
 };
+use self::seating::Seating;
 pub use self::verdict::{Claim, Strength};
 use super::policy::Policy;
-use super::roster::{Application, Roster, Start, Stay};
+use super::roster::{Application, Roster, Start, Stay, Waiter, Wish};
 use crate::Misconduct;
 use crate::transport::Role;
 
@@ -61,6 +65,7 @@ pub struct Membership {
     pub policy: Policy,
     application: Application,
     state: State,
+    seating: Seating,
 }
 
 impl Membership {
@@ -74,6 +79,10 @@ impl Membership {
             ..Joiner::default()
         };
         Self {
+            seating: Seating {
+                wants_seat: policy.role == Role::Player,
+                gives_up: false,
+            },
             policy,
             application,
             state: State::Joining(joiner),
@@ -90,6 +99,68 @@ impl Membership {
         self.application = Application {
             attempt,
             ..application
+        };
+    }
+
+    /// Whether the player has a seat and keeps it, or wants one.
+    pub fn wants_seat(&self) -> bool {
+        self.seating.wants_seat
+    }
+
+    /// Asks for a seat, and waits in the queue if there is none; or else gives either up.
+    pub fn set_wants_seat(&mut self, wants_seat: bool) {
+        if self.policy.role != Role::Host && self.seating.wants_seat != wants_seat {
+            (self.seating.wants_seat, self.seating.gives_up) = (wants_seat, !wants_seat);
+            self.policy.queues = true;
+        }
+    }
+
+    /// Goes to the back of the queue, if that lets in somebody who waits.
+    pub fn end_turn(&mut self) {
+        let Some(joined) = self.joined().filter(|it| it.last_tick.is_none()) else {
+            return;
+        };
+        let (queue, free) = (
+            &joined.roster().queue,
+            joined.roster().free_seats(&self.policy),
+        );
+        // One who has a seat free for it already needs none.
+        let left = queue.seats_left_for(self.application.key(), free);
+        let with_own = left + self.application.players.len();
+        let needs_more =
+            |waiter: &&Waiter| queue.seats_left_for(waiter.key, free) < usize::from(waiter.seats);
+        if (queue.0.iter().filter(needs_more)).any(|it| usize::from(it.seats) <= with_own) {
+            (self.seating.gives_up, self.policy.queues) = (true, true);
+        }
+    }
+
+    /// Brings the application and the role in line with what the player wants.
+    fn reconsider(&mut self, facts: &Facts<'_>) {
+        let own = &mut self.application;
+        let is_member = match &mut self.state {
+            _ if self.policy.role == Role::Host => return,
+            State::Joined(joined) if !joined.is_leaving() => {
+                if let Some(wish) = self.seating.revise(own, joined, &self.policy, facts) {
+                    (own.wish, own.attempt) = (wish, own.attempt.saturating_add(1));
+                    own.last_tick = joined.last_tick.unwrap_or_default();
+                    joined.door.hasten();
+                    joined.asked_at = None;
+                }
+                joined.me.is_some()
+            }
+            State::Joining(_) => {
+                own.wish = if self.seating.wants_seat {
+                    Wish::Join
+                } else {
+                    Wish::Watch
+                };
+                false
+            }
+            _ => return,
+        };
+        self.policy.role = match is_member || own.wish.is_to_stay() {
+            true => Role::Player,
+            false => Role::Spectator,
         };
     }
 
@@ -137,8 +208,15 @@ impl Membership {
                 .map(|(other, _)| other)
                 .filter(is_known)
                 .cloned();
-            let founders = Vec::from_iter([self.application.clone()].into_iter().chain(gathered));
-            self.enter(Roster::found(start, &founders, &self.policy), now);
+            let mut founders =
+                Vec::from_iter([self.application.clone()].into_iter().chain(gathered));
+            let mut roster = Roster::found(start, &founders, &self.policy);
+            // With every seat held for another, it keeps the match alive and waits for one.
+            if self.policy.queues && roster.member_of_peer(self.application.peer).is_none() {
+                (self.application.wish, founders[0].wish) = (Wish::Wait, Wish::Wait);
+                roster = Roster::found(start, &founders, &self.policy);
+            }
+            self.enter(roster, now);
         }
     }
 
@@ -147,6 +225,7 @@ impl Membership {
         let State::Joining(joiner) = &mut self.state else {
             return false;
         };
+        self.policy.queues |= roster.queue.place_of(self.application.key()).is_some();
         let door = std::mem::take(&mut joiner.door);
         self.state = State::Joined(Box::new(Joined::new(roster, &self.application, door, now)));
         true
@@ -199,7 +278,7 @@ impl Membership {
                     application: Some(application),
                     ..
                 },
-            ) => joiner.take_application(application, facts.now),
+            ) if application.wish.is_to_stay() => joiner.take_application(application, facts.now),
             (State::Joining(joiner), Message::Farewell(_)) => joiner.forget(from.peer),
             _ => {}
         })
@@ -207,6 +286,7 @@ impl Membership {
 
     /// Does what is due.
     pub fn update(&mut self, facts: Facts<'_>) -> Vec<Effect> {
+        self.reconsider(&facts);
         self.act(facts, |state, cx| match state {
             State::Joining(joiner) => joiner.update(cx),
             State::Joined(joined) => joined.update(cx),
@@ -240,12 +320,14 @@ impl Membership {
             // Other orphans would only let it in again, to follow nobody.
             let is_heir = winner.is_none() && facts.is_whole && self.policy.role == Role::Host;
             let must_found = is_heir && joined.is_orphaned(&cx);
+            // One who only watched is likelier to have lost its own link than all the players theirs.
+            let patience = 2 * self.policy.unheard * cx.is_spectator().into();
             self.reapply(self.application.clone());
             self.state = State::Joining(Joiner {
                 may_found: must_found,
                 must_found,
                 door: joined.door,
-                hopeful_at: facts.now,
+                hopeful_at: facts.now + patience,
                 ..Joiner::default()
             });
         }

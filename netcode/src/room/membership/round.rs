@@ -3,12 +3,12 @@
 
 use std::time::Duration;
 
-use instep_core::{Seat, Tick};
+use instep_core::Tick;
 
 use super::context::Context;
-use super::message::{Prepare, Promise, Request, Vote};
+use super::message::{Prepare, Promise, Vote};
 use crate::room::probe::Bug;
-use crate::room::roster::{Application, Ballot, Cause, Change, Roster, Seal, Stay};
+use crate::room::roster::{Ballot, Cause, Change, Roster, Seal, Stay};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Round {
@@ -24,40 +24,36 @@ pub struct Round {
     ends: Vec<Option<Tick>>,
 }
 
+/// The last tick before a change that ends these stays, and may seat one who `has_world`.
+pub fn fence(ending: &[(Stay, Cause)], has_world: bool, roster: &Roster, cx: &Context<'_>) -> Tick {
+    let (facts, policy) = (&cx.facts, cx.policy);
+    let is_missed = |&(stay, cause): &_| cause != Cause::Stood && roster.player(stay).is_some();
+    // A change set for when it will be known stalls nobody and rolls nobody back. But under
+    // `Pause` no tick may pass without the player who is being waited for.
+    let through = if policy.pause.is_some() && ending.iter().any(is_missed) {
+        Tick::ZERO
+    } else if roster.members.len() <= ending.len() + 1 && !has_world {
+        facts.clock
+    } else {
+        facts.clock + policy.ticks(2 * (facts.round_trip)())
+    };
+    through.max(roster.since)
+}
+
 impl Round {
-    pub fn new(
-        ballot: Ballot,
-        (ending, grounds): (Vec<(Stay, Cause)>, Vec<Request>),
-        roster: &Roster,
-        cx: &Context<'_>,
-    ) -> Self {
-        let (facts, policy) = (&cx.facts, cx.policy);
-        let is_player = |&(stay, _): &(Stay, _)| roster.player(stay).is_some();
-        // A change set for when it will be known stalls nobody and rolls nobody back. But under
-        // `Pause` no tick may pass without the player who is being waited for.
-        let through = if policy.pause.is_some() && ending.iter().any(is_player) {
-            Tick::ZERO
-        } else if roster.members.len() == ending.len() + 1 {
-            facts.clock
-        } else {
-            facts.clock + policy.ticks(2 * (facts.round_trip)())
-        };
+    pub fn new(call: Prepare, roster: &Roster, now: Duration) -> Self {
         let mut round = Self {
-            ends: vec![None; ending.len()],
-            call: Prepare {
-                ballot,
-                through: through.max(roster.since),
-                ending,
-                grounds,
-            },
+            ends: vec![None; call.ending.len()],
+            call,
             ..Self::default()
         };
-        round.begin_step(roster, facts.now);
+        round.begin_step(roster, now);
         round
     }
 
     fn begin_step(&mut self, roster: &Roster, now: Duration) {
-        self.awaited = roster.stays().filter(|&it| self.call.keeps(it)).collect();
+        let votes = |&stay: &Stay| self.call.keeps(stay) || stay == self.call.ballot.proposer;
+        self.awaited = roster.stays().filter(votes).collect();
         (self.step_began, self.called_at) = (now, None);
     }
 
@@ -88,20 +84,22 @@ impl Round {
         }
     }
 
-    /// Draws up the change from the promises, and starts to collect acceptances.
-    pub fn propose(
-        &mut self,
-        admitted: Vec<Application>,
-        released: Vec<Seat>,
-        roster: &Roster,
-        cx: &Context<'_>,
-    ) {
+    /// Completes `change` from the promises, and starts to collect acceptances.
+    pub fn propose(&mut self, change: Change, roster: &Roster, cx: &Context<'_>) {
         let ends = self.ends.iter().map(|end| end.unwrap_or_default());
-        // Under `Pause` the change comes right after what was written, and no input is dropped.
-        let written = ends
-            .clone()
-            .filter(|&end| cx.policy.pause.is_some() && end < Tick::MAX);
-        let through = written.fold(self.call.through.max(self.confirmed), Tick::max);
+        // Under `Pause` the change comes right after what was written, and no input is dropped. One
+        // who stands may have confirmed all that it wrote.
+        let soon = cx.facts.clock + cx.policy.ticks(cx.policy.deadlock);
+        let is_kept = |&(&(_, cause), end): &(&_, Tick)| match cx.policy.pause {
+            Some(_) => end < Tick::MAX,
+            None => cause == Cause::Stood && end < soon,
+        };
+        let written = self.call.ending.iter().zip(ends.clone()).filter(is_kept);
+        let through = match self.call.through {
+            Tick::MAX => cx.facts.clock.max(roster.since),
+            through => through.max(self.confirmed),
+        };
+        let through = written.map(|(_, end)| end).fold(through, Tick::max);
         let seal = |(&(stay, cause), end): (_, Tick)| Seal {
             stay,
             cause,
@@ -112,9 +110,7 @@ impl Round {
             ballot: self.call.ballot,
             at: through.next(),
             seals: self.call.ending.iter().zip(ends).map(seal).collect(),
-            released,
-            admitted,
-            ..Change::default()
+            ..change
         };
         change.signature = cx.facts.keys.sign(&change.statement());
         self.change = Some(change);

@@ -144,8 +144,9 @@ impl Meeting {
             .filter(|it| it.plays_in == Some(theirs.ancestry.roster));
         let mut shown = theirs.clone();
         shown.sure.players = backers.count().min(theirs.sure.players.into()) as u8;
-        let is_believed =
-            (is_alone || from.role == Role::Host) && is_there || cx.policy.has(Bug::BelieveClaims);
+        let is_believed = (is_alone && from.role == Role::Player || from.role == Role::Host)
+            && is_there
+            || cx.policy.has(Bug::BelieveClaims);
         let doubted_since = &mut self.rivals[at].doubted_since;
         if verdict.is_none() || is_believed || own.gives_way_to(&shown, cx.policy).is_some() {
             *doubted_since = None;
@@ -215,6 +216,12 @@ impl Meeting {
                 }
             }
         }
+        // A winner who awaits the next challenger is not alone.
+        let is_awaited = roster
+            .queue
+            .next_for(roster.free_seats(cx.policy))
+            .is_some();
+        possible.players = possible.players.saturating_add(is_awaited.into());
         [sure, possible]
     }
 }

@@ -43,8 +43,10 @@ impl Voter {
         }
         let end = |&(stay, _): &(Stay, _)| held_through(stay, roster, &cx.facts);
         let ends: Vec<Tick> = call.ending.iter().map(end).collect();
-        // The fence never rises: an earlier ballot may yet turn out to have won.
-        let fence = ends.iter().copied().chain(self.fence);
+        // The fence never rises: an earlier ballot may yet turn out to have won. The log of one who
+        // stands is sealed whole, however little of it is here.
+        let cut = (call.ending.iter().zip(&ends)).filter(|(it, _)| it.1 != Cause::Stood);
+        let fence = cut.map(|(_, &end)| end).chain(self.fence);
         self.fence =
             Some(fence.fold(call.through, Tick::min)).filter(|_| !cx.policy.has(Bug::NoFence));
         (self.promised, self.promised_at) = (Some(call.ballot), cx.facts.now);

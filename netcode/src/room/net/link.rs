@@ -173,6 +173,11 @@ impl Link {
             (Some(_), None) => {}
             (None, _) => self.clock.clear(),
         }
+        self.role = match self.role {
+            Role::Host => Role::Host,
+            _ if status.is_watching => Role::Spectator,
+            _ => Role::Player,
+        };
         self.status = status;
         true
     }
@@ -223,14 +228,26 @@ impl Links {
         self.all.iter().filter(|link| link.is_live_relay())
     }
 
+    /// The links to those whom this peer plays with, or would.
+    pub fn rivals(&self) -> impl Iterator<Item = &Link> {
+        let has_match = self.relays().next().is_some();
+        self.all.iter().filter(move |link| {
+            link.is_alive && link.role != Role::Spectator && (link.is_relay() || !has_match)
+        })
+    }
+
     /// How far away the other members are, through relays too. In a crowd the farthest quarter is
     /// left out, so that one bad link does not set everybody's lag.
     pub fn reach(&self) -> Reach {
         let reach = |link: &Link| {
-            let onward = link.status.reach_ms * u16::from(link.feeding.is_relay());
+            // A spectator takes all logs from one member, but would not as a player.
+            let is_near = |stay: &Stay| self.relays().any(|it| it.member() == Some(*stay));
+            let beyond = &link.status.few_neighbours;
+            let is_needless = !beyond.is_empty() && beyond.iter().all(is_near);
+            let onward = link.status.reach_ms * u16::from(link.feeding.is_relay() && !is_needless);
             link.round_trip.reach(Duration::from_millis(onward.into()))
         };
-        let mut reaches: smallvec::SmallVec<[Reach; 32]> = self.relays().map(reach).collect();
+        let mut reaches: smallvec::SmallVec<[Reach; 32]> = self.rivals().map(reach).collect();
         reaches.sort_unstable();
         reaches
             .get(reaches.len() * 3 / 4)

@@ -31,7 +31,7 @@ pub struct Net {
     /// The links that the transport has yet to be warned of.
     pub distrusted: Vec<LinkId>,
     identity: Identity,
-    role: Role,
+    pub role: Role,
 }
 
 impl Net {
@@ -78,11 +78,16 @@ impl Net {
             (Ok(hello), Greeting::Awaited | Greeting::Heard | Greeting::Done) => {
                 let is_news = link.nonce.replace(hello.nonce).is_none();
                 link.owes_hello |= !hello.heard_yours && (is_news || link.is_greeted());
+                let is_host = |role| role == Role::Host;
                 let shown = match link.peer {
                     Some(proved) if proved == hello.peer => Shown::Key,
                     Some(_) => Shown::Impostor,
                     None if hello.peer == self.signer.public() => Shown::Impostor,
-                    None if link.binding.is_some_and(|it| it.role != hello.role) => Shown::Impostor,
+                    None if (link.binding)
+                        .is_some_and(|it| is_host(it.role) != is_host(hello.role)) =>
+                    {
+                        Shown::Impostor
+                    }
                     None => hello.check(
                         link.binding.map(|it| it.digest),
                         self.signer.nonce(id),
@@ -175,6 +180,7 @@ impl Net {
                 let status = Status {
                     reports: reports(&self.links.all[at]),
                     has_other_links: self.links.all.len() > 1,
+                    is_watching: self.role == Role::Spectator,
                     ..own.get_or_insert_with(|| common(&self.links)).clone()
                 };
                 let link = &mut self.links.all[at];

@@ -33,6 +33,11 @@ impl RoundTrip {
         self.smoothed
     }
 
+    /// How far a round trip is from the usual one, on average.
+    pub fn jitter(&self) -> Duration {
+        self.deviation
+    }
+
     pub fn smoothed(&self) -> Duration {
         self.smoothed.unwrap_or(ASSUMED)
     }

@@ -17,7 +17,7 @@ use crate::session::limits::MAX_MESSAGE_BYTES;
 use crate::{Misconduct, Refusal};
 
 /// The version of everything in this file and in the packet of logs.
-const VERSION: u16 = 5;
+const VERSION: u16 = 6;
 /// Ordinary packets stay under this, so that the network need not split them.
 pub const PACKET_BUDGET: usize = 1100;
 /// How many heads fit in that.
@@ -53,6 +53,8 @@ pub struct Status {
     /// Nothing if its clock has been held up.
     pub clock: Option<Reading>,
     pub is_gathering: bool,
+    /// Whether it is a spectator now, which a peer that is no host may be and cease to be.
+    pub is_watching: bool,
     pub standing: Option<Standing>,
     pub testimony: Option<Testimony>,
     pub reach_ms: u16,
@@ -194,7 +196,7 @@ mod tests {
         };
         assert_eq!(
             hello.unwrap_err().to_string(),
-            "it speaks protocol version 7, and this build speaks 5"
+            "it speaks protocol version 7, and this build speaks 6"
         );
     }
 
@@ -299,7 +301,7 @@ mod tests {
     fn every_other_list_has_its_limit() {
         let status = |neighbours, reports| {
             (
-                [0_u8; 8],
+                [0_u8; 9],
                 vec![0_u8; neighbours],
                 vec![[0_u8; 3]; reports],
                 [0_u8; 3],

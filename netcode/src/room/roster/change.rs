@@ -1,9 +1,9 @@
 //! One step from a roster to the next.
 
-use instep_core::{Seat, Tick};
+use instep_core::{Seat, SeatKey, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::{Application, MAX_MEMBERS, RosterId, Stay};
+use super::{Application, MAX_MEMBERS, MAX_QUEUE, Queue, RosterId, Stay};
 use crate::Misconduct;
 use crate::keys::{Signature, Statement};
 
@@ -29,6 +29,8 @@ pub enum Cause {
     /// Its players have asked to come in anew.
     Replaced,
     Left,
+    /// It gives up its seats, and goes on watching.
+    Stood,
     Expelled(Misconduct),
 }
 
@@ -52,6 +54,9 @@ pub struct Change {
     /// Seats whose players have been away too long.
     pub released: Vec<Seat>,
     pub admitted: Vec<Application>,
+    /// Who leaves the queue without a seat, and who goes to its back.
+    pub unqueued: Vec<SeatKey>,
+    pub queued: Queue,
     /// By its proposer.
     pub signature: Signature,
 }
@@ -64,7 +69,11 @@ impl Change {
 
     pub fn statement(&self) -> Statement {
         let members = (&self.seals, &self.released, &self.admitted);
-        Statement::new("change", &(self.parent, self.ballot, self.at, members))
+        let queue = (&self.unqueued, &self.queued);
+        Statement::new(
+            "change",
+            &(self.parent, self.ballot, self.at, members, queue),
+        )
     }
 
     pub fn is_well_formed(&self) -> bool {
@@ -72,10 +81,20 @@ impl Change {
             && self.released.len() <= usize::from(u8::MAX)
             && self.admitted.len() <= MOST_ADMITTED
             && self.admitted.iter().all(Application::is_well_formed)
+            && self.unqueued.len() <= MAX_QUEUE
+            && self.queued.is_well_formed()
+    }
+
+    /// Whether it leaves members and seats alone, and so alters no tick.
+    pub fn is_of_queue_only(&self) -> bool {
+        self.seals.is_empty() && self.released.is_empty() && self.admitted.is_empty()
     }
 
     /// The last tick whose inputs are the same with and without this change.
     pub fn last_unchanged(&self) -> Tick {
+        if self.is_of_queue_only() {
+            return Tick::MAX;
+        }
         self.seals
             .iter()
             .map(|seal| seal.written_through)

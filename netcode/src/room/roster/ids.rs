@@ -12,6 +12,10 @@ pub const MAX_MEMBERS: usize = 288;
 pub const MAX_LOCAL_PLAYERS: usize = 8;
 /// The most bytes that a game's `Player` value may encode to.
 pub const MAX_PLAYER_BYTES: usize = 128;
+/// The most peers in a room's queue. Others wait for a place in it.
+pub const MAX_QUEUE: usize = 32;
+/// The most bytes of the name that the queue shows.
+pub const MAX_NAME_BYTES: usize = 24;
 
 /// One run of a program, whatever links it comes in by: its public key.
 pub type PeerId = keys::PublicKey;

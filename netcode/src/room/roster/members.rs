@@ -4,8 +4,8 @@ use instep_core::{Presence, Seat, SeatChange, SeatKey, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Ancestry, Application, Cause, Change, MAX_LOCAL_PLAYERS, MAX_MEMBERS, PeerId, RosterId, Seal,
-    Seats, Stay,
+    Ancestry, Application, Cause, Change, MAX_LOCAL_PLAYERS, MAX_MEMBERS, PeerId, Queue, RosterId,
+    Seal, Seats, Stay,
 };
 use crate::room::policy::Policy;
 
@@ -38,13 +38,14 @@ struct Place {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Roster {
     pub ancestry: Ancestry,
-    /// Its first tick.
+    /// The first tick with these members.
     pub since: Tick,
     /// What happens to the seats on tick `since`.
     pub seat_changes: Vec<(Seat, SeatChange)>,
     /// Oldest first.
     pub members: Vec<Member>,
     places: Vec<Place>,
+    pub queue: Queue,
     next_stay: Stay,
     /// Whether the match has ever had a player.
     pub is_played: bool,
@@ -124,7 +125,7 @@ impl Roster {
                 .into_iter()
                 .find_map(|key| self.seat_of(key?))
         };
-        (0..application.players.len()).map(seat)
+        (0..application.seated().len()).map(seat)
     }
 
     pub fn seat_of(&self, key: SeatKey) -> Option<Seat> {
@@ -142,15 +143,21 @@ impl Roster {
         self.members.iter().map(|member| member.seats.len()).sum()
     }
 
-    /// How many seats would have to be freed for `application`.
+    pub fn free_seats(&self, policy: &Policy) -> usize {
+        usize::from(policy.seats).saturating_sub(self.places.len())
+    }
+
+    /// How many seats would have to be freed for `application`, after those who wait ahead of it.
     pub fn seats_short_for(&self, application: &Application, policy: &Policy) -> usize {
         let newcomers = self.seats_of(application).filter(Option::is_none).count();
-        (self.places.len() + newcomers).saturating_sub(policy.seats.into())
+        let left = (self.queue).seats_left_for(application.key(), self.free_seats(policy));
+        newcomers.saturating_sub(left)
     }
 
     /// Whether a roster from another peer keeps within what this code assumes of one.
     pub fn is_well_formed(&self) -> bool {
         self.ancestry.is_well_formed()
+            && self.queue.is_well_formed()
             && self.members.len() <= MAX_MEMBERS
             && self.places.len() <= usize::from(u8::MAX)
             && self.members.is_sorted_by(|a, b| a.stay < b.stay)
@@ -171,15 +178,17 @@ impl Roster {
         let ancestry = self.ancestry.child(change.id(), change.last_unchanged());
         let mut next = Self {
             ancestry,
-            since: change.at,
-            seat_changes: Vec::new(),
             ..self.clone()
         };
+        if !change.is_of_queue_only() {
+            (next.since, next.seat_changes) = (change.at, Vec::new());
+        }
+        (next.queue.0).retain(|waiter| !change.unqueued.contains(&waiter.key));
         for seal in &change.seals {
             let may_return = match seal.cause {
                 Cause::Replaced => true,
                 Cause::Silent | Cause::Unresponsive => policy.pause.is_none(),
-                Cause::Left | Cause::Expelled(_) => false,
+                Cause::Left | Cause::Stood | Cause::Expelled(_) => false,
             };
             let at = next.stays().position(|stay| stay == seal.stay)?;
             for seat in next.members.remove(at).seats {
@@ -193,6 +202,11 @@ impl Roster {
         }
         for application in &change.admitted {
             next.admit(application, policy);
+        }
+        for waiter in &change.queued.0 {
+            if next.queue.has_room_for(waiter.key) && next.seat_of(waiter.key).is_none() {
+                next.queue.0.push(waiter.clone());
+            }
         }
         Some(next)
     }
@@ -220,7 +234,7 @@ impl Roster {
         }
         // A newcomer's first tick is neutral, so that its entity is in the snapshot that it waits for.
         let log_from = self.since + u32::from(self.seats_of(application).any(|own| own.is_none()));
-        let players = (application.players.iter()).zip(Vec::from_iter(self.seats_of(application)));
+        let players = (application.seated().iter()).zip(Vec::from_iter(self.seats_of(application)));
         let seats = players
             .map(|((key, it), own)| self.occupy(own, *key, it))
             .collect();
@@ -234,7 +248,10 @@ impl Roster {
             log_from,
         });
         self.next_stay = Stay::new(self.next_stay.number() + 1);
-        self.is_played |= !application.players.is_empty();
+        if !application.seated().is_empty() {
+            self.is_played = true;
+            self.queue.0.retain(|it| it.key != application.key());
+        }
     }
 
     fn occupy(&mut self, own: Option<Seat>, key: SeatKey, player: &[u8]) -> Seat {

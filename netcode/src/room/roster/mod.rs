@@ -5,11 +5,14 @@ mod application;
 mod change;
 mod ids;
 mod members;
+mod queue;
 
 pub use ancestry::Ancestry;
-pub use application::Application;
+pub use application::{Application, Wish};
 pub use change::{Ballot, Cause, Change, MOST_ADMITTED, Seal};
 pub use ids::{
-    MAX_LOCAL_PLAYERS, MAX_MEMBERS, MAX_PLAYER_BYTES, PeerId, RosterId, RosterTag, Seats, Stay,
+    MAX_LOCAL_PLAYERS, MAX_MEMBERS, MAX_NAME_BYTES, MAX_PLAYER_BYTES, MAX_QUEUE, PeerId, RosterId,
+    RosterTag, Seats, Stay,
 };
 pub use members::{Member, Roster, Start};
+pub use queue::{Queue, Waiter};

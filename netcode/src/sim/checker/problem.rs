@@ -115,6 +115,12 @@ pub enum Problem {
     Halted { peer: PeerId, tick: Tick },
     #[error("peers {a} and {b} stay in different matches, though the links are whole")]
     Split { a: PeerId, b: PeerId },
+    #[error("peers {a} and {b} have different queues, though the links are whole")]
+    QueuesDiffer { a: PeerId, b: PeerId },
+    #[error("peer {peer} wants a seat, and has neither that nor a place behind others")]
+    Unseated { peer: PeerId },
+    #[error("peer {peer} has stood, and still has a seat or a place in the queue")]
+    StillSeated { peer: PeerId },
     #[error("seat {seat} is still playing for peer {peer}, and nobody sits in it")]
     GhostSeat { peer: PeerId, seat: Seat },
 }

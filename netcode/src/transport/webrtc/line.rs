@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::platform::Socket;
+use crate::transport::Role;
 use crate::transport::messages::{Ice, MemberId, Notice, Relayed, Request, Terms, to_json};
 
 const REDIAL_AFTER: Duration = Duration::from_secs(1);
@@ -64,6 +65,17 @@ impl Line {
         if let Request::Hello { terms, .. } = &mut self.hello {
             *terms = kept;
         }
+    }
+
+    /// Has this peer come as a player from now on, and tells the server. It stays hidden if it is.
+    pub fn sit(&mut self, is_hidden: bool) {
+        if let Request::Hello {
+            role, is_relayed, ..
+        } = &mut self.hello
+        {
+            (*role, *is_relayed) = (Role::Player, is_hidden);
+        }
+        self.send(&Request::Sit);
     }
 
     pub fn send(&mut self, request: &Request) {

@@ -201,7 +201,10 @@ impl WebRtc {
                 self.handle(Notice::Ice(ice));
                 self.misses.clear();
             }
-            Notice::Joined(member) => self.members.push(member),
+            Notice::Joined(member) => match self.members.iter_mut().find(|it| it.id == member.id) {
+                Some(known) => *known = member,
+                None => self.members.push(member),
+            },
             Notice::Left(id) | Notice::TimedOut(id) => {
                 if let Some(link) = self.links.get_mut(&id) {
                     link.has_timed_out = link.is_open && matches!(notice, Notice::TimedOut(_));
@@ -401,6 +404,15 @@ impl Transport for WebRtc {
     fn distrust(&mut self, id: LinkId) {
         self.distrusts_hosts |=
             (self.links.values()).any(|link| link.id == id && link.other.role == Role::Host);
+    }
+
+    fn take_part(&mut self) {
+        if let Some((me, line)) = self.me.as_mut().zip(self.line.as_mut())
+            && me.role == Role::Spectator
+        {
+            me.role = Role::Player;
+            line.sit(me.is_relayed);
+        }
     }
 
     fn progress(&self) -> Progress {

@@ -30,8 +30,8 @@ const MOST_TRACE_MIB: u64 = 64;
 pub struct SimArgs {
     /// The game, if this program has several
     game: Option<String>,
-    /// Players seated from the start, numbered from 1; later arrivals, then hosts, take the next
-    /// numbers [default: 2]
+    /// Players there from the start, numbered from 1, of whom those past the seats wait in the game's
+    /// queue; later arrivals, then hosts, take the next numbers [default: 2]
     #[arg(long, value_name = "N")]
     peers: Option<u8>,
     /// Simulated length; with --chaos, that of the faults
@@ -42,9 +42,12 @@ pub struct SimArgs {
     seed: u64,
     #[command(flatten)]
     link: LinkArgs,
-    /// A recorded trace for peer 1's link: a line for each millisecond at which 1,500 bytes can pass
+    /// A recorded trace for one peer's link: a line for each millisecond at which 1,500 bytes can pass
     #[arg(long, value_name = "FILE", conflicts_with = "chaos")]
     trace: Option<PathBuf>,
+    /// The peer whose link follows the trace, from when it arrives
+    #[arg(long, value_name = "P", default_value = "1", requires = "trace")]
+    trace_peer: PeerId,
     /// An inputs file; repeatable, one for each peer in turn [default: the game's bot]
     #[arg(long, value_name = "CSV")]
     inputs: Vec<PathBuf>,
@@ -62,8 +65,8 @@ pub struct SimArgs {
     /// With --topology host, how many hosts there are [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=16))]
     hosts: Option<u32>,
-    /// Something that happens; repeatable: join, watch, tab:P, leave:P, crash:P, reload:P, resume:P,
-    /// sleep:P:SECONDS, freeze:P:SECONDS, slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal,
+    /// Something that happens; repeatable: join, watch, sit:P, stand:P, tab:P, leave:P, crash:P,
+    /// reload:P, resume:P, sleep:P:SECONDS, freeze:P:SECONDS, slow:P:PCT, drift:P:PCT, cut:P-Q, mute:P-Q, isolate:P, heal,
     /// connect:P-Q, disconnect:P-Q, lag:P:TICKS, corrupt:P, garble:P, bloat:P, flood:P
     #[arg(long, value_name = "SECONDS:EVENT", value_parser = timed_event, conflicts_with = "chaos")]
     at: Vec<(Duration, Event)>,
@@ -187,7 +190,7 @@ impl SimArgs {
         );
         let (peers, seats) = (self.peers.unwrap_or(0), rules.netplay().seats());
         ensure!(
-            peers <= seats,
+            peers <= seats || rules.netplay().has_queue(),
             "--peers is {peers}, and {} has {seats} seats",
             rules.name()
         );
@@ -258,15 +261,16 @@ impl SimArgs {
         let mut events = self.at.clone();
         events.sort_by_key(|&(at, _)| at);
         let mut sim = setup.start(self.peers.unwrap_or(rules.netplay().seats().min(2)))?;
-        if let Some(path) = &self.trace {
-            let trace = read_trace(path)
-                .with_context(|| format!("cannot use the trace {}", path.display()))?;
-            ensure!(
-                sim.peers().any(|peer| peer.id() == PeerId::new(1)),
-                "--trace needs a peer 1 from the start"
-            );
-            sim.follow_trace(PeerId::new(1), &trace);
-        }
+        let read = |path: &PathBuf| {
+            read_trace(path).with_context(|| format!("cannot use the trace {}", path.display()))
+        };
+        let (mut trace, traced) = (self.trace.as_ref().map(read).transpose()?, self.trace_peer);
+        let mut follow_trace = |sim: &mut Sim| {
+            if let Some(trace) = trace.take_if(|_| sim.peers().any(|peer| peer.id() == traced)) {
+                sim.follow_trace(traced, &trace);
+            }
+        };
+        follow_trace(&mut sim);
         let mut run_to = |sim: &mut Sim, time: Duration| {
             while sim.now() < time {
                 sim.run((time - sim.now()).min(Duration::from_secs(1)));
@@ -276,7 +280,12 @@ impl SimArgs {
         for (at, event) in events {
             run_to(&mut sim, at);
             apply(&mut sim, event).with_context(|| format!("--at {}:{event}", at.as_secs_f64()))?;
+            follow_trace(&mut sim);
         }
+        ensure!(
+            trace.is_none(),
+            "--trace is for peer {traced}, and there is no such peer"
+        );
         run_to(&mut sim, self.seconds);
         Ok(sim)
     }

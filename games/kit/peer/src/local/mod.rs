@@ -1,14 +1,18 @@
 //! A match on one machine, with no session: alone, against bots, on one keyboard, or in training.
 
+mod takeover;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use instep_core::{
-    AnyWorld, Encoded, Journal, MatchId, Origin, Rules, Seat, SeatChange, SeatKey, TickInput,
-    TickOutput,
+    AnyWorld, Encoded, Journal, MatchId, Origin, Rules, Seat, SeatChange, SeatKey, Tick, TickInput,
+    TickOutput, WorldHash,
 };
 use instep_netcode::{Controller, CueEvent, CueTracker, PeerReport, PeerState, Picture, Rhythm};
-use instep_replay::{Playback, Replay};
+use instep_replay::Replay;
+
+use self::takeover::Takeover;
 
 /// After a longer hitch the match does not try to catch up.
 pub const MAX_CATCH_UP: Duration = Duration::from_millis(250);
@@ -46,6 +50,7 @@ pub struct LocalMatch {
     dummy: Dummy,
     dummy_inputs: Vec<Encoded>,
     dummy_position: usize,
+    takeover: Option<Takeover>,
 }
 
 impl LocalMatch {
@@ -58,19 +63,29 @@ impl LocalMatch {
         lag_ticks: u32,
     ) -> Self {
         world.set_edition(instep_core::Edition::LATEST);
-        let seats: Vec<_> = (0..=u8::MAX).take(players.len()).map(Seat::new).collect();
-        let mut inputs = VecDeque::from(vec![TickInput::default(); lag_ticks as usize + 1]);
-        for (&seat, player) in seats.iter().zip(players) {
+        let seats = (0..=u8::MAX).take(players.len()).map(Seat::new).collect();
+        let mut local = Self::with_seats(rules, id, world, seats, lag_ticks);
+        for (&seat, player) in local.seats.iter().zip(players) {
             let key = SeatKey::new(u64::from(seat.get()) + 1);
-            inputs[0].push_change(seat, SeatChange::Joined { key, player });
+            local.inputs[0].push_change(seat, SeatChange::Joined { key, player });
         }
+        local
+    }
+
+    fn with_seats(
+        rules: Rules,
+        id: MatchId,
+        world: Box<dyn AnyWorld>,
+        seats: Vec<Seat>,
+        lag_ticks: u32,
+    ) -> Self {
         Self {
             rules,
             id,
             previous: world.duplicate(),
             world,
             seats,
-            inputs,
+            inputs: vec![TickInput::default(); lag_ticks as usize + 1].into(),
             output: TickOutput::default(),
             cues: CueTracker::default(),
             blend: 0.0,
@@ -81,14 +96,17 @@ impl LocalMatch {
             dummy: Dummy::Free,
             dummy_inputs: Vec::new(),
             dummy_position: 0,
+            takeover: None,
         }
     }
 
-    /// Starts the journal and plays the first tick. Call it once, before all else.
+    /// Starts the journal and seats the players. Call it once, before all else.
     pub fn begin(&mut self, journal: &mut dyn Journal) {
         journal.identify(self.id);
         journal.begin(&*self.world, Origin::Founded);
-        self.compute_tick(journal);
+        if self.takeover.is_none() {
+            self.compute_tick(journal);
+        }
     }
 
     /// Goes on from where `rules` bring the inputs of `played`, a recording of this match. `journal` is
@@ -99,11 +117,13 @@ impl LocalMatch {
         rules: &Rules,
         journal: &mut dyn Journal,
     ) -> anyhow::Result<()> {
-        let restaged = played.restaged(rules)?;
-        let saved = (self.saved.as_ref())
-            .and_then(|it| Playback::starting_at(&restaged, rules, it.tick()).ok());
-        self.saved = saved.map(|it| it.world().duplicate());
-        self.world = played.restage(rules, journal)?;
+        let mut keeping = Keeping {
+            journal,
+            tick: self.saved.as_ref().map(|it| it.tick()),
+            world: None,
+        };
+        self.world = played.restage(rules, &mut keeping)?;
+        self.saved = keeping.world;
         (self.rules, self.id) = (rules.clone(), played.match_id());
         self.previous = self.world.duplicate();
         self.inputs.iter_mut().for_each(TickInput::clear);
@@ -120,7 +140,7 @@ impl LocalMatch {
         journal: &mut dyn Journal,
     ) {
         let elapsed = now.saturating_sub(self.last_frame.replace(now).unwrap_or(now));
-        if self.paused {
+        if self.paused || self.takeover.as_mut().is_some_and(|it| it.waits(elapsed)) {
             return;
         }
         let frame = elapsed.min(MAX_CATCH_UP).as_secs_f64() * f64::from(self.rules.tick_rate());
@@ -168,6 +188,9 @@ impl LocalMatch {
     }
 
     fn compute_tick(&mut self, journal: &mut dyn Journal) {
+        if let Some(takeover) = &self.takeover {
+            (takeover.fill)(self.world.tick().next(), &mut self.inputs[0]);
+        }
         self.previous.copy_from(&*self.world);
         self.world.step(&self.inputs[0], &mut self.output);
         let tick = self.world.tick();
@@ -207,7 +230,7 @@ impl LocalMatch {
         report.peer = 1;
         report.state = PeerState::Playing;
         (report.confirmed, report.final_tick) = (self.world.tick(), self.world.tick());
-        report.players = self.seats.len() as u32;
+        report.players = self.world.playing_count() as u32;
         report.lag_ticks = self.inputs.len() as u32 - 1;
         report
     }
@@ -253,7 +276,39 @@ impl LocalMatch {
         journal.identify(self.id);
         journal.begin(&**saved, Origin::Founded);
         self.set_dummy(self.dummy);
+        self.takeover.iter_mut().for_each(Takeover::start_again);
         true
+    }
+}
+
+/// Passes a match on to a journal, and keeps its world of one tick.
+struct Keeping<'a> {
+    journal: &'a mut dyn Journal,
+    tick: Option<Tick>,
+    world: Option<Box<dyn AnyWorld>>,
+}
+
+impl Keeping<'_> {
+    fn see(&mut self, world: &dyn AnyWorld) {
+        if self.tick == Some(world.tick()) {
+            self.world = Some(world.duplicate());
+        }
+    }
+}
+
+impl Journal for Keeping<'_> {
+    fn identify(&mut self, id: MatchId) {
+        self.journal.identify(id);
+    }
+
+    fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
+        self.see(world);
+        self.journal.begin(world, origin);
+    }
+
+    fn tick(&mut self, input: &TickInput, world: &dyn AnyWorld, hash: Option<WorldHash>) {
+        self.see(world);
+        self.journal.tick(input, world, hash);
     }
 }
 

@@ -2,6 +2,7 @@ use instep_core::{Pad, Tick, encode};
 use instep_replay::{Recorder, Replay};
 
 use super::*;
+use crate::Recent;
 use crate::test_game::{Walk, place};
 
 fn two_walkers(lag: u32, journal: &mut dyn Journal) -> LocalMatch {
@@ -132,4 +133,80 @@ fn a_restaged_match_goes_on_from_its_tick_with_its_saved_state() {
     );
     local.load_state(&mut new);
     assert_eq!(places(&local), [1, 100]);
+}
+
+/// Seat 0 walks by 1 a tick, and seat 1 by the tick's number, through tick 100.
+fn recorded_walk() -> Replay {
+    let mut recorder = Recorder::in_memory(&Rules::of::<Walk>().unwrap());
+    let mut local = two_walkers(0, &mut recorder);
+    let mut walk = |player: usize, _, tick: Tick, _: &dyn AnyWorld| {
+        encode(&Pad::NEUTRAL.with_stick([1, tick.get() as i8][player], 0))
+    };
+    (1..100).for_each(|_| local.step(&mut walk, &mut recorder));
+    Replay::from_bytes(recorder.bytes()).unwrap()
+}
+
+fn take_over(tick: u32, seat: u8, lag: u32) -> anyhow::Result<LocalMatch> {
+    let (rules, seat) = (Rules::of::<Walk>().unwrap(), Some(Seat::new(seat)));
+    LocalMatch::taking_over(&recorded_walk(), &rules, Tick::new(tick), seat, lag)
+}
+
+#[test]
+fn a_recording_is_taken_over_against_its_inputs_and_each_attempt_is_kept() {
+    let mut recorder = Recorder::in_memory(&Rules::of::<Walk>().unwrap());
+    let (mut local, walked) = (take_over(10, 0, 0).unwrap(), |last| (2..=last).sum::<i32>());
+    local.begin(&mut recorder);
+    assert_eq!(places(&local), [9, walked(10)]);
+    (0..120).for_each(|_| local.step(&mut pushing(5), &mut recorder));
+    assert_eq!(places(&local), [609, walked(100)]);
+    assert!(local.load_state(&mut recorder));
+    (0..60).for_each(|_| local.step(&mut pushing(-1), &mut recorder));
+    assert_eq!(places(&local), [-51, walked(70)]);
+
+    instep_replay::assert_verifies::<Walk>(&recorder.bytes());
+    let replay = Replay::from_bytes(recorder.bytes()).unwrap();
+    let lines = replay.branches().chain([replay.clone()]);
+    assert_eq!(
+        Vec::from_iter(lines.map(|it| it.last_tick().get())),
+        [130, 70]
+    );
+}
+
+#[test]
+fn a_takeover_has_a_run_up_and_plays_the_recording_until_its_lag_has_passed() {
+    let mut local = take_over(10, 1, 2).unwrap();
+    let before = places(&local);
+    for ms in [0, 200, 400, 600] {
+        local.advance(Duration::from_millis(ms), &mut pushing(50), &mut ());
+    }
+    assert_eq!(places(&local), before);
+    (0..3).for_each(|_| local.step(&mut pushing(50), &mut ()));
+    assert_eq!(places(&local), [before[0] + 3, before[1] + 11 + 12 + 50]);
+}
+
+#[test]
+fn a_takeover_says_which_seats_and_ticks_there_are() {
+    assert_eq!(places(&take_over(0, 1, 0).unwrap()), [0, 0]);
+    let error = |tick, seat| take_over(tick, seat, 0).err().unwrap().to_string();
+    assert!(error(10, 2).ends_with("to choose from are 0, 1"));
+    assert!(error(101, 0).contains("100"), "{}", error(101, 0));
+}
+
+#[test]
+fn the_last_seconds_play_again_slowed_while_the_match_goes_on() {
+    let mut recent = Recent::new(());
+    recent.seconds = 2;
+    let mut local = two_walkers(0, &mut recent);
+    (1..400).for_each(|_| local.step(&mut pushing(1), &mut recent));
+    let clip = |recent: &Recent<()>, from, to| recent.clip(Tick::new(from)..Tick::new(to));
+    let mut again = clip(&recent, 290, 310).unwrap();
+    let mut shown = Vec::new();
+    while again.play(0.25) == Ok(true) {
+        local.step(&mut pushing(9), &mut recent);
+        shown.push(place(again.picture(&[]).current, Seat::new(0)).unwrap());
+    }
+    assert_eq!((shown.len(), shown[0], shown[82]), (83, 289, 309));
+    let oldest = clip(&recent, 0, 9999).unwrap().picture(&[]).current.tick();
+    assert_eq!(local.picture().current.tick().since(oldest), 123);
+    assert!(clip(&recent, 100, 200).is_none() && clip(&recent, 400, 400).is_none());
 }

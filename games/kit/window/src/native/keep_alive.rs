@@ -11,7 +11,7 @@ use instep_peer::platform::{self, Recording};
 use crate::Window;
 use crate::running::Game;
 
-type RecordedPeer = Box<instep_peer::Peer<Option<Recording>>>;
+type RecordedPeer = Box<instep_peer::Peer<instep_peer::Recent<Option<Recording>>>>;
 
 /// A frame that is this late is not waited for. The room takes 250 ms for a freeze.
 const LATE_AFTER: Duration = Duration::from_millis(100);

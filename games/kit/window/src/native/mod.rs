@@ -10,11 +10,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use instep_core::{Rules, Tick};
+use instep_core::{Rules, Seat, Tick};
 use instep_netcode::{Notice, PeerReport};
 pub(crate) use instep_peer::platform::Recording as Journal;
 use instep_peer::platform::{is_interrupted, now};
-use instep_peer::{GameInfo, Games, Ghost, Link, Options, note, route_advice};
+use instep_peer::{GameInfo, Games, Link, Options, note, route_advice};
 use instep_replay::Replay;
 use instep_view::{Area, CENTER, HEIGHT, KeyCode, is_key_pressed, point, text};
 use macroquad::input::{get_dropped_files, is_quit_requested, prevent_quit};
@@ -42,6 +42,8 @@ pub struct Launch {
     pub options: Options,
     /// A replay to race against.
     pub ghost: Option<PathBuf>,
+    /// A replay to take over: from which tick, and in which seat.
+    pub from: Option<(PathBuf, Option<Tick>, Option<Seat>)>,
     /// The file to record to.
     pub record: Option<PathBuf>,
     /// A picture to take, in place of playing.
@@ -58,6 +60,7 @@ pub fn play(info: &GameInfo, launch: Launch) -> anyhow::Result<bool> {
         link,
         options,
         ghost,
+        from,
         record,
         screenshot,
         server,
@@ -73,16 +76,22 @@ pub fn play(info: &GameInfo, launch: Launch) -> anyhow::Result<bool> {
         record,
         ..Setup::new(link.map_or(Place::Local, Place::Room), options)
     };
-    let open_ghost = |path: PathBuf| {
-        let open = || Ghost::new(&Replay::open(&path)?, &assets.rules);
-        open().with_context(|| format!("cannot race against {}", path.display()))
-    };
-    let ghost = ghost.map(open_ghost).transpose()?;
-    asked = ghost
-        .iter()
-        .map(Ghost::replay)
-        .fold(asked, Setup::with_ghost);
-    asked.check(&assets, ghost.as_ref())?;
+    if let Some((path, tick, seat)) = from {
+        let opened = Replay::open(&path).map_err(Into::into).and_then(|replay| {
+            asked.place =
+                Setup::take_over(&replay, tick.unwrap_or(replay.first_tick()), seat).place;
+            asked.open_early(&assets.rules)
+        });
+        opened.with_context(|| format!("cannot take over {}", path.display()))?;
+    }
+    if let Some(path) = ghost {
+        let opened = Replay::open(&path).map_err(Into::into).and_then(|replay| {
+            asked = asked.clone().with_ghost(&replay);
+            asked.open_early(&assets.rules)
+        });
+        opened.with_context(|| format!("cannot race against {}", path.display()))?;
+    }
+    asked.check(&assets)?;
     if let Some((query, path)) = rebuild::handed_over()
         .as_deref()
         .and_then(|it| it.split_once('\n'))
@@ -123,14 +132,32 @@ pub fn play(info: &GameInfo, launch: Launch) -> anyhow::Result<bool> {
 }
 
 impl Setup {
-    /// Finds what mistakes it can before a window opens.
-    fn check(&self, assets: &Assets, ghost: Option<&Ghost>) -> anyhow::Result<()> {
+    /// Opens its replays now, and keeps them for the match.
+    fn open_early(&self, rules: &Rules) -> anyhow::Result<()> {
+        if let Place::TakenOver(local) = &self.place {
+            local.ready.set(Some(local.open(rules, &self.options)?));
+        }
+        if let Some(ghost) = &self.ghost {
+            ghost.ready.set(Some(ghost.open(rules, &self.options)?));
+        }
+        Ok(())
+    }
+
+    /// Finds what other mistakes it can before a window opens.
+    fn check(&self, assets: &Assets) -> anyhow::Result<()> {
         let Assets { info, rules, .. } = assets;
         journal(rules, &self.record)?;
         match self.place {
             Place::Local => {
-                instep_peer::Match::local(info, rules.clone(), &self.options, ghost, ()).map(drop)
+                let ghost = self.ghost.as_ref().and_then(|it| it.ready.take());
+                instep_peer::Match::local(info, rules.clone(), &self.options, ghost.as_ref(), ())?;
+                self.ghost
+                    .iter()
+                    .zip(ghost)
+                    .for_each(|(it, ghost)| it.ready.set(Some(ghost)));
+                Ok(())
             }
+            Place::TakenOver(_) => Ok(()),
             _ => self.options.check_for_room(rules),
         }
     }
@@ -188,18 +215,25 @@ pub fn watch(
     let frames = async move {
         let mut viewer = Viewer::new(games, ttf_noto_sans::BOLD, is_watched);
         viewer.show(files, tick)?;
-        loop {
+        while !is_quit_requested() {
             let dropped = get_dropped_files().into_iter();
             let dropped =
                 dropped.filter_map(|file| Some((file.path?.display().to_string(), file.bytes?)));
-            viewer.frame(dropped.collect(), now());
+            if let Some((window, shell)) = viewer.frame(dropped.collect(), now()) {
+                run(&window, shell, || false).await.ok();
+                window.tend_matches();
+                if is_quit_requested() || is_interrupted() {
+                    break;
+                }
+            }
             if let Some(rebuilder) = rebuilder.take_if(|it| it.is_done()) {
-                return Ok((rebuilder, viewer.tick()));
+                return Ok(Some((rebuilder, viewer.tick())));
             }
             next_frame().await;
         }
+        Ok(None)
     };
-    match open("instep replay", frames)? {
+    match open("instep replay", frames)?.flatten() {
         Some((rebuilder, tick)) => rebuilder.restart(&tick.to_string()).map(drop),
         None => Ok(()),
     }
@@ -217,6 +251,8 @@ pub(crate) fn prepare(window: &Window, setup: &Setup) -> u32 {
 pub(crate) fn is_ready(_: &Place) -> bool {
     true
 }
+
+pub(crate) fn set_watching(_: bool) {}
 
 pub(crate) fn after_matches(_: &Window) {}
 

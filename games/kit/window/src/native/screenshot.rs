@@ -51,6 +51,7 @@ impl Screenshot {
             game.draw();
             stock::training(&mut game);
             stock::waiting(&game);
+            stock::seats(&mut game);
             stock::ending(&game);
             // The font's atlas can be replaced in the middle of a first frame.
             if left == 0 && drawn >= 2 || matches!(game.status(), Status::Over(_)) {

@@ -64,7 +64,7 @@ impl Controls {
         let events = state
             .panes
             .iter()
-            .flat_map(|pane| pane.playback.replay().events());
+            .flat_map(|pane| pane.playback().replay().events());
         for (tick, event) in events.filter(|(tick, _)| (first..=last).contains(tick)) {
             mark(*tick, 2.0, color_of(event));
             if hovered && (x_of(*tick) - mouse.x).abs() < 4.0 {
@@ -98,6 +98,14 @@ pub fn next_branch(shown: usize, branches: usize, bar: Area) -> bool {
     let at = point(bar.x + bar.w - MARGIN - size.x, bar.y + 2.0);
     let button = Button::new(label).position(at).size(size);
     button.ui(&mut root_ui()) || is_key_pressed(KeyCode::N)
+}
+
+/// Draws the button that takes the recording over, and tells whether that is asked for.
+pub fn take_over(has_branches: bool, bar: Area) -> bool {
+    let size = point(130.0, 22.0);
+    let right = bar.x + bar.w - MARGIN - if has_branches { 196.0 } else { 0.0 };
+    let button = Button::new("Take over (T)").position(point(right - size.x, bar.y + 2.0));
+    button.size(size).ui(&mut root_ui()) || is_key_pressed(KeyCode::T)
 }
 
 fn position(state: &ViewerState) -> String {

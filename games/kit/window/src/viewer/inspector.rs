@@ -54,7 +54,7 @@ impl Panel<'_> {
         let (state, skins) = (self.state, self.skins);
         self.line(&skins.faint, "Inputs");
         let input = state.panes[0]
-            .playback
+            .playback()
             .replay()
             .input(state.tick)
             .unwrap_or_default();

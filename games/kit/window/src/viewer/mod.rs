@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `state`, `pane` | what is on show, and one file of it |
 //! | `stage`, `controls`, `inspector` | the pictures, the bar below them and the panel beside them |
+//! | `takeover` | playing on from the tick on show |
 //! | `skins` | the widgets' colours |
 
 mod controls;
@@ -12,6 +13,7 @@ mod pane;
 mod skins;
 mod stage;
 mod state;
+mod takeover;
 
 use std::time::Duration;
 
@@ -30,7 +32,8 @@ use self::state::{Action, ViewerState};
 use crate::assets::Assets;
 use crate::audio::Speaker;
 use crate::conf::view_of;
-use crate::overlay;
+use crate::window::Frames;
+use crate::{Window, overlay};
 
 /// A file, and the line of its history that is on show.
 #[derive(Clone)]
@@ -167,18 +170,38 @@ impl Viewer {
         self.show(self.files.clone(), None)
     }
 
-    /// Draws one frame. `dropped` has the name and bytes of each new file.
-    pub fn frame(&mut self, dropped: Vec<(String, Vec<u8>)>, now: Duration) {
+    /// Draws one frame. `dropped` has the name and bytes of each new file. If the player takes the
+    /// recording over, it gives a window and its shell, to run before the next frame.
+    pub fn frame(
+        &mut self,
+        dropped: Vec<(String, Vec<u8>)>,
+        now: Duration,
+    ) -> Option<(Window, Frames)> {
         let received = if dropped.is_empty() {
             Ok(())
         } else {
             self.receive(dropped)
         };
         let outcome = received.and(self.refresh(now)).and(self.draw());
-        if let Err(error) = outcome.and(self.choose_branch()) {
+        let outcome = outcome.and(self.choose_branch()).and(self.take_over());
+        if let Err(error) = &outcome {
             self.trouble = Some(format!("{error:#}"));
         }
         self.draw_words();
+        outcome.ok().flatten()
+    }
+
+    fn take_over(&mut self) -> anyhow::Result<Option<(Window, Frames)>> {
+        let (Some(state), Some(assets)) = (&mut self.state, &self.assets) else {
+            return Ok(None);
+        };
+        let [_, bar, _] = arrange(backend::window());
+        if !controls::take_over(self.files[0].file.branches().len() > 0, bar) {
+            return Ok(None);
+        }
+        (state.playing, self.trouble) = (false, None);
+        self.speaker.play(Default::default());
+        takeover::open(&assets.info, state).map(Some)
     }
 
     /// The tick on show.

@@ -2,19 +2,17 @@
 
 use std::cell::OnceCell;
 
-use instep_core::{AnyId, AnyWorld, Dump, DumpedEntity, Rules, Seat, Tick};
-use instep_netcode::{CueTracker, Picture};
+use instep_core::{AnyId, Dump, DumpedEntity, Rules, Seat, Tick};
+use instep_peer::Playhead;
 use instep_replay::{Playback, Replay, ReplayError};
 use instep_view::Vec3;
 use instep_view::backend::{AnyFrame, AnyView, MakeView, ViewOutput};
 
 pub struct Pane {
     pub name: String,
-    pub playback: Playback,
     pub output: ViewOutput,
-    previous: Box<dyn AnyWorld>,
+    playhead: Playhead,
     view: Box<dyn AnyView>,
-    cues: CueTracker,
     dump: OnceCell<Option<Dump>>,
 }
 
@@ -39,42 +37,34 @@ impl Pane {
         Ok(Self {
             name: name.to_owned(),
             output: ViewOutput::default(),
-            previous: playback.world().duplicate(),
             view: make_view(playback.world()),
-            cues: CueTracker::default(),
             dump: OnceCell::new(),
-            playback,
+            playhead: Playhead::new(playback),
         })
     }
 
-    /// Steps to the next tick, so that its cues show, and jumps to any other.
+    pub fn playback(&self) -> &Playback {
+        self.playhead.source()
+    }
+
     pub fn go_to(&mut self, tick: Tick) -> Result<(), ReplayError> {
-        let (replay, before) = (self.playback.replay(), self.playback.tick());
-        let tick = tick.clamp(replay.first_tick(), replay.last_tick());
-        if tick == before {
-            return Ok(());
+        if tick != self.playback().tick() {
+            self.dump.take();
         }
-        self.dump.take();
-        if tick == before.next() {
-            self.previous.copy_from(self.playback.world());
-            self.playback.step()?;
-            self.cues.confirm(tick, &self.playback.output().cues);
-        } else {
-            self.playback.seek(tick)?;
-        }
-        if self.playback.tick() != before.next() {
-            self.previous.copy_from(self.playback.world());
-            self.cues = CueTracker::default();
-            self.view.restored(self.playback.world());
+        if self.playhead.go_to(tick)? {
+            self.view.restored(self.playhead.source().world());
         }
         Ok(())
     }
 
     pub fn draw(&mut self, options: DrawOptions) {
-        let (world, seats) = (self.playback.world(), options.seat.as_slice());
+        let cues = Vec::from_iter(std::iter::from_fn(|| self.playhead.poll_cue()));
+        let seats = options.seat.as_slice();
+        self.playhead.blend = options.blend;
         let frame = AnyFrame {
-            picture: Picture::new([&*self.previous, world, world], options.blend, seats),
+            picture: self.playhead.picture(seats),
             ghost: None,
+            replayed: None,
             seats,
             dt: options.dt,
             time: options.time,
@@ -82,15 +72,15 @@ impl Pane {
             playing: false,
             output: &self.output,
         };
-        while let Some(event) = self.cues.poll() {
-            self.view.cue(&event, frame);
-        }
+        cues.iter().for_each(|cue| self.view.cue(cue, frame));
         self.view.draw(frame);
     }
 
     /// The world by entity and field, unless it is too large for that.
     pub fn dump(&self) -> Option<&Dump> {
-        self.dump.get_or_init(|| self.playback.dump().ok()).as_ref()
+        self.dump
+            .get_or_init(|| self.playback().dump().ok())
+            .as_ref()
     }
 
     pub fn entities(&self) -> impl Iterator<Item = &DumpedEntity> {
@@ -100,7 +90,7 @@ impl Pane {
     /// Every entity that has a place in the world.
     pub fn places(&self) -> Vec<(AnyId, Vec3)> {
         let mut places = Vec::new();
-        self.playback
+        self.playback()
             .world()
             .visit_positions(&mut |id, place| places.push((id, place.to_f32().into())));
         places

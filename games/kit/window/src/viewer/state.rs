@@ -84,7 +84,7 @@ impl ViewerState {
 
     /// The first and the last tick that every file has.
     pub fn span(&self) -> (Tick, Tick) {
-        let replays = self.panes.iter().map(|pane| pane.playback.replay());
+        let replays = self.panes.iter().map(|pane| pane.playback().replay());
         replays.fold((Tick::ZERO, Tick::MAX), |(first, last), replay| {
             (first.max(replay.first_tick()), last.min(replay.last_tick()))
         })
@@ -95,7 +95,7 @@ impl ViewerState {
     }
 
     pub fn is_inspectable(&self) -> bool {
-        !self.playing || self.panes[0].playback.world().entity_count() <= MOST_INSPECTED_LIVE
+        !self.playing || self.panes[0].playback().world().entity_count() <= MOST_INSPECTED_LIVE
     }
 
     pub fn act(&mut self, action: Action) -> anyhow::Result<()> {
@@ -157,7 +157,7 @@ impl ViewerState {
             self.move_reels(before).ok();
             return Err(error);
         }
-        let world = self.panes[0].playback.world();
+        let world = self.panes[0].playback().world();
         if self
             .options
             .seat
@@ -174,7 +174,7 @@ impl ViewerState {
         for _ in 0..self.panes.len() {
             for pane in &mut self.panes {
                 pane.go_to(self.tick).with_context(|| pane.name.clone())?;
-                self.tick = self.tick.max(pane.playback.tick());
+                self.tick = self.tick.max(pane.playback().tick());
             }
         }
         Ok(())
@@ -197,7 +197,7 @@ impl ViewerState {
         self.differences = match &self.panes[..] {
             [a, b]
                 if self.is_inspectable()
-                    && a.playback.world().hash() != b.playback.world().hash() =>
+                    && a.playback().world().hash() != b.playback().world().hash() =>
             {
                 (a.dump().zip(b.dump())).map_or(Vec::new(), |(a, b)| a.diff(b))
             }
@@ -214,7 +214,7 @@ impl ViewerState {
     }
 
     fn seat_after(&self, seat: Option<Seat>) -> Option<Seat> {
-        let world = self.panes[0].playback.world();
+        let world = self.panes[0].playback().world();
         let taken = (0..self.rules.netplay().seats()).map(Seat::new);
         let mut taken = taken.filter(|&seat| world.presence(seat) != Presence::Empty);
         taken
@@ -267,7 +267,7 @@ mod tests {
         for error in [played, state.act(Action::Seek(Tick::MAX))].map(Result::unwrap_err) {
             assert!(format!("{error:#}").starts_with("old: it does not play as recorded"));
         }
-        let shown = state.panes[0].playback.tick();
+        let shown = state.panes[0].playback().tick();
         assert_eq!(
             (state.playing, state.tick.get(), shown.get()),
             (false, 60, 60)
