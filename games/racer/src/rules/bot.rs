@@ -1,5 +1,6 @@
 //! A driver that chases a point ahead of it on a line of its own, and drifts through bends.
 
+use instep::physics::Other;
 use instep::prelude::*;
 
 use super::{Car, Charge, Obstacle, Racer, Track};
@@ -14,6 +15,9 @@ pub(super) fn drive(car: &Car, track: &Track, world: &World<Racer>) -> Pad {
     let (distance, speed) = (car.progress.distance, car.body.velocity.length());
     let bend = |ahead: Fx| track.node_at(distance + ahead).bend;
     let wanted = turn_toward(car, track, lane(car, track, world));
+    if wanted.abs() > fx!(3) && is_nosed_in(car, track) {
+        return steering(-wanted).with_button(Button::B, true);
+    }
     let side = i32::from(car.drive.drift);
     let drifts = if side == 0 {
         let worth = |ahead: Fx| bend(ahead) * wanted.signum() > DRIFT_BEND;
@@ -42,6 +46,15 @@ pub(super) fn drive(car: &Car, track: &Track, world: &World<Racer>) -> Pad {
             straight && speed > fx!(20) && car.seat.get().is_multiple_of(2),
         )
         .with_button(Button::D, drifts)
+}
+
+/// Whether it faces the nearer wall, and has stopped against that or is backing away.
+fn is_nosed_in(car: &Car, track: &Track) -> bool {
+    let (body, node) = (&car.body, track.node_at(car.progress.distance));
+    let (nose, left) = (body.angle.direction(), node.offset_of(body.position).y);
+    let is_at_wall = body.touching().any(|it| matches!(it, Other::Wall(_)));
+    let most = if is_at_wall { Fx::ONE } else { -Fx::HALF };
+    node.forward.cross(nose) * left > Fx::ZERO && nose.dot(body.velocity) < most
 }
 
 /// An easy lap, for a car that has finished.

@@ -171,3 +171,23 @@ fn wrong_settings_are_refused_with_what_would_do() {
         "laps must be from 1 to 20, not 0"
     );
 }
+
+#[test]
+fn a_bot_that_stands_with_its_nose_to_a_wall_backs_out() {
+    for turn in [Angle::QUARTER, -Angle::QUARTER] {
+        let mut race = started("harbour", 1, 1);
+        let track = rules::race(&race).unwrap().1;
+        let (place, angle) = (
+            track.place(fx!(10), Fx::ZERO),
+            track.node_at(fx!(10)).forward.angle() + turn,
+        );
+        let ray = instep::physics::Ray::new(place, place + angle.direction() * 60);
+        let wall = track.walls.cast_ray(ray).unwrap().point;
+        race.edit_seat::<Car>(FIRST, |car| {
+            (car.body.position, car.body.angle) = (wall - angle.direction() * fx!(2.1), angle);
+        });
+        race.run_bots(360);
+        assert!(!race.cues().contains(&Cue::Rescue));
+        assert!(car(&race, FIRST).progress.distance > fx!(40));
+    }
+}
