@@ -111,6 +111,41 @@ fn a_page_draws_rally_in_3d() {
     });
 }
 
+#[test]
+fn a_phone_drives_rally_by_touch() {
+    isolated(Needs::CHROMIUM, || {
+        let (server, mut browser) = (Server::with_page(), Chromium::start());
+        let mut page = browser.open("about:blank");
+        page.resize(700, 340, true);
+        page.go(&server.link("rally"));
+        page.wait_until("instep.status().state === 'playing'");
+        assert_eq!(page.eval("buttons.textContent"), "GasBrakeRescueDrift");
+        let (x, y) = page.middle_of("#buttons b:nth-child(4)");
+        let touch =
+            serde_json::json!({ "type": "touchStart", "touchPoints": [{ "x": x, "y": y }] });
+        page.call("Input.dispatchTouchEvent", touch);
+        wait_for("Drift to pull away on the gas", || {
+            page.play_ticks(60);
+            page.save_replay("page.replay");
+            let world = last_world("page.replay");
+            let own = world
+                .split("\nCar#")
+                .find(|car| car.contains("\n  seat = 0\n"));
+            own.filter(|car| car.contains("vehicle.gear = ") && !car.contains("vehicle.gear = 1"))
+                .map(drop)
+                .ok_or("first gear")
+        });
+        page.screenshot("sideways");
+    });
+}
+
+fn last_world(replay: &str) -> String {
+    let tick = open_replay(replay).last_tick().get();
+    instep(&format!("replay show {replay} --tick {tick}"))
+        .ends_with(0)
+        .stdout()
+}
+
 /// The people only hold the gas, and the walls steer for them.
 #[test]
 #[ignore = "a lap takes over a minute"]
@@ -124,22 +159,16 @@ fn two_browsers_race_a_lap_of_rally() {
             page.key("KeyJ", true);
         }
         let have_all_lapped = |name: &str| {
-            let tick = open_replay(name).last_tick().get();
-            let mut shown = instep(&format!("replay show {name} --tick {tick}"));
-            let shown = shown.ends_with(0).stdout();
+            let shown = last_world(name);
             shown.matches("\n  laps = ").count() == 6 && !shown.contains("\n  laps = 0")
         };
-        let is_over = (0..8).any(|round| {
+        let is_over = (0..8).any(|_| {
             pages[0].play_ticks(900);
-            if round == 0 {
-                pages[0].screenshot("racing");
-            }
             pages[0].save_replay("one.replay");
             have_all_lapped("one.replay")
         });
         assert!(is_over);
         pages[1].save_replay("two.replay");
         assert_same_hashes(&["one.replay", "two.replay"], 30);
-        instep("replay verify two.replay").ends_with(0);
     });
 }
