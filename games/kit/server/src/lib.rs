@@ -14,6 +14,7 @@
 mod assets;
 mod builds;
 mod files;
+mod order;
 mod page;
 mod profile;
 mod program;

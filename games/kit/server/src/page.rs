@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, Message};
 
 use crate::files::{self, Files};
+use crate::order;
 use crate::profile::Profile;
 use crate::program::Program;
 
@@ -109,7 +110,7 @@ impl Program {
 
         let hash = files::hash([&wasm, loader.as_bytes(), include_bytes!("page.rs")]);
         files::publish(site, &kind, &hash, profile.compression(), || {
-            bind(wasm, &loader)
+            bind(wasm, &loader, profile)
         })
     }
 
@@ -210,13 +211,14 @@ impl Program {
 
 /// miniquad's loader expects to load the wasm itself, and so does wasm-bindgen's glue. The glue does it, and
 /// imports miniquad's functions from the loader, which is made a module for that.
-fn bind(wasm: Vec<u8>, loader: &str) -> Result<Files> {
+fn bind(wasm: Vec<u8>, loader: &str, profile: Profile) -> Result<Files> {
+    let is_sorted = matches!(profile, Profile::Release);
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_bytes("game", wasm).web(true)?;
     bindgen
         .typescript(false)
         .emit_start(false)
-        .remove_name_section(true)
+        .remove_name_section(!is_sorted)
         .remove_producers_section(true);
     let mut output = bindgen.generate_output()?;
 
@@ -242,7 +244,11 @@ fn bind(wasm: Vec<u8>, loader: &str) -> Result<Files> {
     let files = files
         .into_iter()
         .map(|(name, text)| (name, text.into_bytes()));
-    Ok(files
-        .chain([(MODULE.to_owned(), output.wasm_mut().emit_wasm())])
-        .collect())
+    let mut wasm = output.wasm_mut().emit_wasm();
+    if is_sorted {
+        let functions = &output.wasm().funcs;
+        let imported = functions.iter().count() - functions.iter_local().count();
+        wasm = order::by_name(&wasm, imported as u32)?;
+    }
+    Ok(files.chain([(MODULE.to_owned(), wasm)]).collect())
 }
