@@ -33,6 +33,11 @@ impl DumpedEntity {
     pub fn name(&self) -> String {
         format!("{}{}", self.kind, self.id)
     }
+
+    /// Whose it is, if it has a field that is a [`Seat`].
+    pub fn seat(&self) -> Option<Seat> {
+        seat_in(&self.value)
+    }
 }
 
 /// One field in which two worlds differ.
@@ -197,6 +202,11 @@ impl Dump {
         ((0..=u8::MAX).map(Seat::new).zip(slots))
             .filter(move |(_, slot)| presence(slot).is_some_and(|p: Presence| p != Presence::Empty))
             .map(|(seat, _)| seat)
+    }
+
+    /// The [`Game::Player`](crate::Game::Player) of whoever has `seat`.
+    pub fn player(&self, seat: Seat) -> Option<&Value> {
+        self.head.at(&format!("seats[{}].player", seat.index()))
     }
 
     /// Every field in which the two differ; those of entities first.

@@ -52,8 +52,8 @@ pub use netplay::{Interest, Lag, Netplay, Outage, Pacing};
 pub use num::{Angle, Fx, Quat, Rect, Vec2, Vec3};
 pub use picture::{CueEvent, CueStage, Easing, Picture};
 pub use record::{
-    Encoded, Journal, MatchId, Origin, RawCue, SeatChange, SentMessage, TickInput, TickOutput,
-    WorldHash, encode,
+    Arrivals, Encoded, Journal, MatchId, Origin, RawCue, SeatChange, SentMessage, TickInput,
+    TickOutput, WorldHash, encode,
 };
 pub use rules::{GameLayout, Identity, KindLayout, Mismatch, Rules, SettingsError};
 pub use scenario::Scenario;

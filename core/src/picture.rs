@@ -68,6 +68,7 @@ impl<'a> Picture<'a> {
     }
 
     /// As [`easing`](Self::easing), with the height.
+    #[inline]
     pub fn easing3(&self, id: AnyId) -> [f32; 3] {
         self.corrections
             .map_or([0.0; 3], |corrections| corrections.offset(id))

@@ -214,6 +214,21 @@ pub enum Origin {
     Repaired,
 }
 
+/// What a peer knew when it first showed a tick. With the true inputs, that is enough to make its
+/// picture again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Arrivals {
+    /// The tick.
+    pub tick: Tick,
+    /// Each seat whose input was guessed, and for how many ticks up to this one.
+    pub guessed: Vec<(Seat, u32)>,
+    /// How many ticks were computed again since the one shown before.
+    pub rolled_back: u32,
+    /// The round trip of the slowest link to a player or a host.
+    pub ping_ms: Option<u32>,
+}
+
 /// Is told of a peer's confirmed world as it advances. A recorder is one; `()` ignores it all.
 #[allow(
     unused_variables,
@@ -237,6 +252,13 @@ pub trait Journal {
     /// Another peer's hash of `tick` differs. `recent` are the last confirmed worlds, oldest first,
     /// as they were computed live: every tick of a small world, and some of a large one.
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {}
+
+    /// After a desync, `theirs` is the first of the other peer's worlds that differed, by its own
+    /// word. `agreed` is the last tick before on which both had kept the same.
+    fn evidence(&mut self, agreed: Option<Tick>, theirs: &dyn AnyWorld) {}
+
+    /// A new tick is on the screen. Only a room that was asked to tells this.
+    fn shown(&mut self, arrivals: &Arrivals) {}
 }
 
 impl Journal for () {}
@@ -264,5 +286,14 @@ impl<J: Journal> Journal for Option<J> {
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
         self.iter_mut()
             .for_each(|journal| journal.desync(tick, recent));
+    }
+
+    fn evidence(&mut self, agreed: Option<Tick>, theirs: &dyn AnyWorld) {
+        self.iter_mut()
+            .for_each(|journal| journal.evidence(agreed, theirs));
+    }
+
+    fn shown(&mut self, arrivals: &Arrivals) {
+        self.iter_mut().for_each(|journal| journal.shown(arrivals));
     }
 }

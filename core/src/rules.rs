@@ -140,6 +140,7 @@ struct Loaded {
     oldest: u32,
     input_history: u32,
     assets_layout: fn() -> Layout,
+    cue_layout: fn() -> Layout,
     assets_size: usize,
     files: Files,
     neutral_input: Encoded,
@@ -209,6 +210,7 @@ impl Rules {
             oldest: G::OLDEST_RULES,
             input_history: G::INPUT_HISTORY,
             assets_layout: G::Assets::layout,
+            cue_layout: G::Cue::layout,
             assets_size: encoded.len(),
             files,
             neutral_input: encode(&G::Input::default()),
@@ -272,6 +274,18 @@ impl Rules {
     #[doc(hidden)]
     pub fn held_input(&self, input: &[u8]) -> Encoded {
         self.0.game.held_input(input)
+    }
+
+    /// For how many ticks a silent player is guessed to hold their input, before the guess is neutral.
+    #[doc(hidden)]
+    pub fn guessed_hold(&self) -> u32 {
+        self.ticks_in(Duration::from_millis(500))
+    }
+
+    /// The type of [`Game::Cue`].
+    #[doc(hidden)]
+    pub fn cue_layout(&self) -> Layout {
+        (self.0.cue_layout)()
     }
 
     /// [`Input::from_pad`], encoded.

@@ -30,7 +30,7 @@ pub use room::{Room, RoomConfig};
 #[doc(hidden)]
 pub use session::Rhythm;
 pub use session::{
-    Bots, Controller, CueEvent, CueStage, CueTracker, Ending, Lateness, Misconduct, Notice,
-    Offender, PeerReport, PeerState, Picture, Precedence, Refusal, Session,
+    Bots, Companion, Controller, CueEvent, CueStage, CueTracker, Ending, Lateness, Misconduct,
+    Notice, Offender, PeerReport, PeerState, Picture, Precedence, Refusal, Session,
 };
 pub use transport::LinkId;

@@ -28,6 +28,8 @@ const MATCH_KIND: u8 = 64;
 const EDITION_KIND: u8 = 65;
 const PATCH_KIND: u8 = 66;
 const CLOSING_KIND: u8 = 67;
+const EVIDENCE_KIND: u8 = 68;
+const ARRIVALS_KIND: u8 = 69;
 
 /// A frame opens with the part's length and a check of it, and closes with a check of the part.
 const OPENING: usize = 6;
@@ -69,6 +71,12 @@ pub enum Part<'a> {
     /// The world of the last hash, for a build that cannot compute hashes of this layout. Its kind is [`CLOSING_KIND`].
     #[serde(skip)]
     Closing(Stored<'a>),
+    /// The last tick that another peer agreed on, and its first world that differed. Its kind is [`EVIDENCE_KIND`].
+    #[serde(skip)]
+    Evidence(Option<Tick>, Stored<'a>),
+    /// What was known of some ticks as they were shown. Its kind is [`ARRIVALS_KIND`].
+    #[serde(skip)]
+    Arrivals(Packed<'a>),
     /// Any other of the [`EXTRA_KINDS`].
     #[serde(skip)]
     Extra,
@@ -179,6 +187,10 @@ pub fn write_frame(part: &Part<'_>, at: usize, frame: &mut Vec<u8>) {
         Part::Edition(number) => postcard::to_io(&[EDITION_KIND, *number], &mut *frame),
         Part::Patch(patch) => postcard::to_io(&(PATCH_KIND, patch), &mut *frame),
         Part::Closing(world) => postcard::to_io(&(CLOSING_KIND, world), &mut *frame),
+        Part::Evidence(agreed, world) => {
+            postcard::to_io(&(EVIDENCE_KIND, agreed, world), &mut *frame)
+        }
+        Part::Arrivals(list) => postcard::to_io(&(ARRIVALS_KIND, list), &mut *frame),
         part => postcard::to_io(part, &mut *frame),
     }
     .expect("a part serialises");
@@ -245,6 +257,10 @@ pub fn read_frame(file: &[u8], at: usize) -> Result<Option<(Part<'_>, usize)>, R
         [EDITION_KIND, rest @ ..] => whole(rest).map_or(Part::Extra, Part::Edition),
         [PATCH_KIND, rest @ ..] => whole(rest).map_or(Part::Extra, Part::Patch),
         [CLOSING_KIND, rest @ ..] => whole(rest).map_or(Part::Extra, Part::Closing),
+        [EVIDENCE_KIND, rest @ ..] => {
+            whole(rest).map_or(Part::Extra, |(agreed, world)| Part::Evidence(agreed, world))
+        }
+        [ARRIVALS_KIND, rest @ ..] => whole(rest).map_or(Part::Extra, Part::Arrivals),
         [kind, ..] if EXTRA_KINDS.contains(kind) => Part::Extra,
         _ => whole(body).ok_or_else(|| ReplayError::damaged(at, "a part is malformed"))?,
     };

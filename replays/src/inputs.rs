@@ -2,10 +2,13 @@
 //!
 //! A second of two players' inputs is about a hundred bytes, on which deflate gains nothing.
 
-use instep_core::state::{DecodeError, Reader, put_count};
-use instep_core::{Encoded, Seat, SeatChange, TickInput};
+use std::io::Write;
 
-use crate::format::MAX_CHANGES;
+use instep_core::state::{DecodeError, Reader, put_count};
+use instep_core::{Encoded, Seat, SeatChange, TickInput, WorldHash};
+
+use crate::format::{MAX_CHANGES, Part};
+use crate::frames::Frames;
 
 type Changes = Vec<(Seat, SeatChange)>;
 
@@ -26,6 +29,18 @@ impl Packer {
         self.flags.clear();
         self.bytes.clear();
         self.held.clear();
+    }
+
+    /// Writes its ticks, if it has any. `hash` is that of the world after the last.
+    pub fn write(&self, file: &mut Frames<impl Write>, hash: Option<WorldHash>) {
+        if self.count > 0 {
+            file.write(&Part::Ticks {
+                count: self.count,
+                hash: hash.map(Into::into),
+                flags: &self.flags,
+                bytes: &self.bytes,
+            });
+        }
     }
 
     fn flag(&mut self, set: bool) -> bool {

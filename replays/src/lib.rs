@@ -8,14 +8,17 @@
 //! | `assets` | the assets that a replay holds, or names |
 //! | `playable`, `migration` | how this build plays a file of an earlier one, or why it cannot |
 //! | `playback` | [`Playback`], which steps and seeks, and holds what it computes against the stored hashes |
+//! | `arrivals`, `evidence` | what a peer really showed, as a [`Prediction`]; the other side of a desync |
 //! | `verify` | [`Rerun`]: playing a file again, here or elsewhere, against its hashes |
 //! | `diff`, `parting`, `report` | [`diff()`], and the [`Parting`] that says where and why two runs differ |
 //! | `trial`, `check` | [`Trial`]: a scripted match, recorded or searched for nondeterminism |
 
+mod arrivals;
 mod assets;
 mod check;
 mod diff;
 mod error;
+mod evidence;
 mod format;
 mod frames;
 mod inputs;
@@ -31,6 +34,7 @@ mod restage;
 mod trial;
 mod verify;
 
+pub use arrivals::Prediction;
 #[doc(hidden)]
 pub use assets::{assets_file, keep_assets_beside};
 pub use check::{Checked, Fault, FaultKind};

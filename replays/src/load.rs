@@ -38,6 +38,12 @@ pub struct Line {
     /// Never empty. Each ends later than the one before.
     pub stretches: Vec<Stretch>,
     pub events: Vec<(Tick, Event)>,
+    /// The tick of each Evidence, and where that lies.
+    pub evidence: BTreeMap<Tick, usize>,
+    /// Where each part of arrivals lies.
+    pub arrivals: Vec<usize>,
+    /// Where ticks were taken out of the line, and the first of them.
+    pub cuts: Vec<(usize, Tick)>,
 }
 
 /// Ticks that follow one another from a snapshot.
@@ -149,6 +155,9 @@ struct Loader {
     /// The last tick played that no branch holds.
     played: Option<Tick>,
     branches: Vec<Outline>,
+    evidence: BTreeMap<Tick, usize>,
+    arrivals: Vec<usize>,
+    cuts: Vec<(usize, Tick)>,
 }
 
 impl Stretch {
@@ -188,7 +197,7 @@ impl Loader {
             }
             Part::Abandon(last_shared) => {
                 self.branch_after(last_shared, at);
-                self.forget_from(last_shared.next());
+                self.forget_from(last_shared.next(), at);
             }
             Part::Match(id) => self.next_id = Some(id),
             Part::Edition(number) => self.next_edition = Some(number),
@@ -199,6 +208,11 @@ impl Loader {
                     stretch.closing = Some((world.tick, at));
                 }
             }
+            Part::Evidence(_, world) => {
+                format::limit("a snapshot", world.snapshot.size, MAX_PART)?;
+                self.evidence.entry(world.tick).or_insert(at);
+            }
+            Part::Arrivals(_) => self.arrivals.push(at),
             Part::End => self.close(),
             Part::Extra => {}
         }
@@ -219,11 +233,11 @@ impl Loader {
         let id = (self.next_id.take()).unwrap_or_else(|| MatchId::of_seed(world.seed()));
         if id != self.id {
             self.branch_after(Tick::ZERO, at);
-            self.forget_from(Tick::ZERO);
+            self.forget_from(Tick::ZERO, at);
         } else if origin == Origin::Founded {
             // The match starts afresh there, and does not continue what was recorded of it.
             self.branch_after(first, at);
-            self.forget_from(first);
+            self.forget_from(first, at);
         } else if origin == Origin::Repaired
             && let Some(stretch) = self.stretches.last_mut()
             && let Some(mut desync) = stretch.desyncs.last_entry()
@@ -322,8 +336,11 @@ impl Loader {
         }
     }
 
-    fn forget_from(&mut self, lost: Tick) {
+    fn forget_from(&mut self, lost: Tick, at: usize) {
         self.close();
+        self.evidence.split_off(&lost);
+        while self.cuts.pop_if(|(_, earlier)| *earlier >= lost).is_some() {}
+        self.cuts.push((at, lost));
         self.events.split_off(&lost);
         while self
             .stretches
@@ -344,6 +361,9 @@ impl Loader {
         Line {
             stretches: self.stretches,
             events: events.collect(),
+            evidence: self.evidence,
+            arrivals: self.arrivals,
+            cuts: self.cuts,
         }
     }
 }

@@ -168,7 +168,7 @@ fn messages(replay: &Replay, rules: &Rules, tick: Tick) -> Option<Vec<SentMessag
     output.messages
 }
 
-fn describe(layout: &GameLayout, sent: &SentMessage) -> Option<Message> {
+pub(crate) fn describe(layout: &GameLayout, sent: &SentMessage) -> Option<Message> {
     let message =
         Value::from_bytes(&layout.kinds.get(sent.to.kind()?)?.message, &sent.value).ok()?;
     Some(Message {

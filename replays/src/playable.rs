@@ -90,6 +90,11 @@ impl Playable {
         Ok(rules)
     }
 
+    /// Those of this build.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
     /// The stored world of `tick`, to be played as it was.
     pub fn world(&self, stretch: &Stretch, tick: Tick) -> Result<Box<dyn AnyWorld>, ReplayError> {
         self.world_under(&self.rules_of(stretch)?, stretch, tick)

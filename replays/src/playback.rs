@@ -6,8 +6,9 @@ use instep_core::{AnyWorld, Dump, Rules, Tick, TickInput, TickOutput};
 
 use crate::error::stepping;
 use crate::load::Stretch;
+use crate::parting::describe;
 use crate::playable::Playable;
-use crate::{Replay, ReplayError};
+use crate::{Message, Replay, ReplayError};
 
 /// How many seconds before the hash that showed a desync the worlds may have parted.
 const DESYNC_SECONDS: u32 = 2;
@@ -93,6 +94,17 @@ impl Playback {
         &self.output
     }
 
+    /// Has each [`step`](Self::step) from now on keep its [`messages`](Self::messages).
+    pub fn keep_messages(&mut self) {
+        self.output.messages.get_or_insert_default();
+    }
+
+    /// What entities sent each other in the last step.
+    pub fn messages(&self) -> impl Iterator<Item = Message> {
+        let sent = self.output.messages.iter().flatten();
+        sent.filter_map(|sent| describe(self.source.rules().layout(), sent))
+    }
+
     /// Goes on by one tick, or over a break. Returns false at the end.
     pub fn step(&mut self) -> Result<bool, ReplayError> {
         if self.tick() == self.replay().last_tick() {
@@ -100,6 +112,7 @@ impl Playback {
         }
         let next = self.tick().next();
         self.output.cues.clear();
+        self.output.messages.iter_mut().for_each(Vec::clear);
         let stretch = self.source.replay.stretch(self.tick())?;
         if next > stretch.last {
             return self.seek(next).map(|()| true);

@@ -4,13 +4,14 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use instep_core::{
-    AnyWorld, Edition, Journal, MAX_WORLD_BYTES, MatchId, Origin, Rules, Tick, TickInput, WorldHash,
+    AnyWorld, Arrivals, Edition, Journal, MAX_WORLD_BYTES, MatchId, Origin, Rules, Tick, TickInput,
+    WorldHash,
 };
 
-use crate::assets;
 use crate::format::{Header, MAX_PART, Packed, Part, Stored};
 use crate::frames::Frames;
 use crate::inputs::Packer;
+use crate::{arrivals, assets};
 
 /// A world with more entities is not copied each second to close the file with.
 const MOST_CLOSING_ENTITIES: usize = 10_000;
@@ -22,6 +23,7 @@ const MOST_CLOSING_ENTITIES: usize = 10_000;
 pub struct Recorder<W> {
     file: Frames<W>,
     pending: Packer,
+    arrivals: Vec<Arrivals>,
     rules: Rules,
     /// The version of the rules and the hash of the assets in the last Patch.
     patch: Option<(u32, u64)>,
@@ -51,6 +53,7 @@ impl<W: Write> Recorder<W> {
         Self {
             file,
             pending: Packer::default(),
+            arrivals: Vec::new(),
             rules: rules.clone(),
             patch: None,
             path: None,
@@ -84,6 +87,7 @@ impl<W: Write> Recorder<W> {
     #[doc(hidden)]
     pub fn write_now(&mut self) {
         self.flush(None);
+        self.flush_arrivals();
     }
 
     /// What has been written to so far.
@@ -93,15 +97,20 @@ impl<W: Write> Recorder<W> {
 
     /// Writes the last ticks, and marks the file as complete.
     pub fn finish(mut self) -> io::Result<W> {
-        self.flush(None);
+        self.write_now();
         self.end_suspension();
         write_end(&mut self.file, self.closing.as_deref());
         self.file.finish()
     }
 
     fn flush(&mut self, hash: Option<WorldHash>) {
-        write_ticks(&mut self.file, &self.pending, hash);
+        self.pending.write(&mut self.file, hash);
         self.pending.clear();
+    }
+
+    fn flush_arrivals(&mut self) {
+        arrivals::write(&mut self.file, &self.arrivals);
+        self.arrivals.clear();
     }
 
     /// Whether nothing is recorded for now, as too much waits to be written.
@@ -199,7 +208,8 @@ impl Recorder<Vec<u8>> {
     pub fn bytes(&self) -> Vec<u8> {
         let mut copy = self.file.fork();
         if self.error().is_none() {
-            write_ticks(&mut copy, &self.pending, None);
+            self.pending.write(&mut copy, None);
+            arrivals::write(&mut copy, &self.arrivals);
             write_end(&mut copy, self.closing.as_deref());
         }
         copy.out
@@ -226,23 +236,13 @@ fn write_end(file: &mut Frames<impl Write>, closing: Option<&dyn AnyWorld>) {
     file.write(&Part::End);
 }
 
-fn write_ticks(file: &mut Frames<impl Write>, ticks: &Packer, hash: Option<WorldHash>) {
-    if ticks.count > 0 {
-        file.write(&Part::Ticks {
-            count: ticks.count,
-            hash: hash.map(Into::into),
-            flags: &ticks.flags,
-            bytes: &ticks.bytes,
-        });
-    }
-}
-
 impl<W: Write> Journal for Recorder<W> {
     fn identify(&mut self, id: MatchId) {
         self.next_id = Some(id);
     }
 
     fn begin(&mut self, world: &dyn AnyWorld, origin: Origin) {
+        self.flush_arrivals();
         self.id = self.next_id.take();
         self.store(world, Some(origin));
     }
@@ -275,7 +275,7 @@ impl<W: Write> Journal for Recorder<W> {
         match &mut self.suspended {
             Some(kept) => *kept = last_shared.min(*kept),
             None => {
-                self.flush(None);
+                self.write_now();
                 self.file.write(&Part::Abandon(last_shared));
             }
         }
@@ -286,6 +286,24 @@ impl<W: Write> Journal for Recorder<W> {
             self.flush(None);
             self.file.write(&Part::Desync(tick));
             recent.for_each(|world| self.store(world, None));
+        }
+    }
+
+    fn evidence(&mut self, agreed: Option<Tick>, theirs: &dyn AnyWorld) {
+        if !self.is_suspended()
+            && let Some(world) = stored(theirs, &mut Vec::new())
+        {
+            self.flush(None);
+            self.file.write(&Part::Evidence(agreed, world));
+        }
+    }
+
+    fn shown(&mut self, arrivals: &Arrivals) {
+        if !self.is_suspended() {
+            self.arrivals.push(arrivals.clone());
+        }
+        if self.arrivals.len() >= arrivals::MOST_IN_A_PART {
+            self.flush_arrivals();
         }
     }
 }

@@ -60,7 +60,7 @@ impl Replay {
         Self::new(bytes.into(), None)
     }
 
-    fn new(bytes: Vec<u8>, folder: Option<PathBuf>) -> Result<Self, ReplayError> {
+    pub(crate) fn new(bytes: Vec<u8>, folder: Option<PathBuf>) -> Result<Self, ReplayError> {
         let (index, line) = load::index(bytes, folder)?;
         Ok(Self {
             index: Arc::new(index),
@@ -197,7 +197,7 @@ impl Replay {
         (self.branch).map_or(&self.index.main, |branch| &self.index.branches[branch])
     }
 
-    fn line(&self) -> &Line {
+    pub(crate) fn line(&self) -> &Line {
         (self.line).get_or_init(|| load::line(&self.index.file, self.outline()))
     }
 

@@ -67,7 +67,7 @@ impl Parting {
             return f.write_str("\n\nNo snapshot follows, so the fields cannot be named.");
         };
         let width = a.chars().count().max(b.chars().count());
-        let show = |value: &Option<Value>| value.as_ref().map_or("absent".into(), Value::to_string);
+        let show = |value: &Option<Value>| value.as_ref().map_or("absent".into(), by_field);
         let lines = self.differences.iter().map(|found| {
             let (ours, theirs) = (show(&found.a), show(&found.b));
             format!(
@@ -77,6 +77,19 @@ impl Parting {
         });
         section(f, &format!("Fields that differ on tick {tick}:"), lines)
     }
+}
+
+/// A value on one line or, if that would be long, on a line for each field.
+fn by_field(value: &Value) -> String {
+    const LONGEST_LINE: usize = 100;
+    let (whole, leaves) = (value.to_string(), value.leaves());
+    if whole.len() <= LONGEST_LINE || leaves.len() < 2 {
+        return whole;
+    }
+    let line = |(path, leaf): &(String, &Value)| format!("\n      {path} = {leaf}");
+    let more = (leaves.len() > SHOWN).then(|| format!("\n      and {} more", leaves.len() - SHOWN));
+    let lines = leaves.iter().take(SHOWN).map(line).chain(more);
+    format!("present, with{}", String::from_iter(lines))
 }
 
 pub(crate) fn list_messages(
@@ -108,4 +121,14 @@ fn section(
         0 => Ok(()),
         more => write!(f, "\n  and {more} more"),
     }
+}
+
+#[test]
+fn a_long_value_is_listed_by_field() {
+    let lines = by_field(&Value::of(&Vec::from_iter((7_u8..47).map(|it| (it, true)))).unwrap());
+    let lines = Vec::from_iter(lines.lines().map(str::trim));
+    assert_eq!(
+        [lines[1], lines[2], lines[SHOWN + 1]],
+        ["[0].0 = 7", "[0].1 = true", "and 68 more"]
+    );
 }

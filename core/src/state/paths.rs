@@ -85,6 +85,59 @@ impl Value {
         leaves
     }
 
+    /// The parts directly in a value whose own path is `path`, each with its path.
+    #[doc(hidden)]
+    pub fn parts_at(&self, path: &str) -> Vec<(String, &Self)> {
+        let parts = self.unwrapped().parts().into_iter();
+        parts.map(|(step, part)| (step.after(path), part)).collect()
+    }
+
+    /// The part with this path, such as `body.position.x` or `items[2]`.
+    pub fn at(&self, path: &str) -> Option<&Self> {
+        let (mut walked, mut value) = (String::new(), self);
+        while walked != path {
+            let leads_there = |(own, _): &(String, _)| {
+                let rest = path.strip_prefix(own.as_str());
+                rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+            };
+            (walked, value) = value.parts_at(&walked).into_iter().find(leads_there)?;
+        }
+        Some(value)
+    }
+
+    /// What is inside any options and newtypes.
+    fn unwrapped(&self) -> &Self {
+        match self {
+            Self::Option(Some(inner)) => inner.unwrapped(),
+            _ if is_newtype(self.fields()) => self.fields()[0].1.unwrapped(),
+            _ => self,
+        }
+    }
+
+    /// It as a number to plot: an angle in degrees, a flag as 0 or 1, a variant as its position.
+    #[doc(hidden)]
+    pub fn number(&self) -> Option<f64> {
+        Some(match self.unwrapped() {
+            Self::Bool(flag) => u8::from(*flag).into(),
+            Self::Unsigned(_, number) => *number as f64,
+            Self::Signed(_, number) => *number as f64,
+            Self::Fixed(number) => number.to_bits() as f64 / 2_f64.powi(32),
+            Self::Angle(bits) => f64::from(*bits) * 360.0 / 2_f64.powi(32),
+            Self::Variant(position, ..) => (*position).into(),
+            _ => return None,
+        })
+    }
+
+    /// Itself if it is text, or its field `name`, unless that is blank.
+    #[doc(hidden)]
+    pub fn name(&self) -> Option<&str> {
+        let own = self.unwrapped();
+        match own.field("name").unwrap_or(own) {
+            Self::String(name) => Some(name.trim()).filter(|name| !name.is_empty()),
+            _ => None,
+        }
+    }
+
     fn parts(&self) -> Vec<(Step<'_>, &Self)> {
         match self {
             Self::Option(Some(inner)) => vec![(Step::Inward, inner)],
@@ -183,4 +236,14 @@ fn compare(field: String, a: Option<&Value>, b: Option<&Value>, found: &mut Vec<
             b: b.cloned(),
         }),
     }
+}
+
+#[test]
+fn every_path_leads_to_its_part() {
+    let value = Value::of(&(vec![Some((1_u8, 2_u8)); 12], Some((Fx::HALF,)))).unwrap();
+    for (path, leaf) in value.leaves() {
+        assert_eq!(value.at(&path).unwrap().number(), leaf.number(), "{path}");
+    }
+    let numbers = ["0[11].1", "1", "0[12]", "0"].map(|path| value.at(path)?.number());
+    assert_eq!(numbers, [Some(2.0), Some(0.5), None, None]);
 }

@@ -26,6 +26,7 @@ mod tests;
 mod tests_3d;
 
 use std::fmt;
+use std::slice::from_ref;
 use std::sync::Arc;
 
 pub use cut::NearestFirst;
@@ -255,6 +256,50 @@ impl<G: Game> World<G> {
     pub fn awake<E: Entity<G>>(&self) -> impl Iterator<Item = (Id<E>, &E)> {
         let table = self.table::<E>();
         table.awake_rows().map(|row| self.entry(row))
+    }
+
+    /// Visits each entity of kind `E` that is not as in `before`, in order of id, with its state there
+    /// and here. It is for keeping a copy, such as a renderer's scene, up to date.
+    pub fn visit_changes<'a, E: Entity<G>>(
+        &'a self,
+        before: &'a Self,
+        mut visit: impl FnMut(Id<E>, Option<&'a E>, Option<&'a E>),
+    ) {
+        let (old, new) = (before.table::<E>(), self.table::<E>());
+        let (was, is) = (old.rows().typed::<E>(), new.rows().typed::<E>());
+        let has_same_ids = std::ptr::eq(old.ids(), new.ids())
+            || bytemuck::cast_slice::<_, u8>(old.ids()) == bytemuck::cast_slice::<_, u8>(new.ids());
+        let mut encoded = [Vec::new(), Vec::new()];
+        let mut differs = |pair: [&E; 2]| match pair.map(|it| E::plain_bytes(from_ref(it))) {
+            [Some(a), Some(b)] => a != b,
+            _ => {
+                for (entity, bytes) in pair.into_iter().zip(&mut encoded) {
+                    bytes.clear();
+                    entity.encode(bytes);
+                }
+                encoded[0] != encoded[1]
+            }
+        };
+        if has_same_ids {
+            let rows = if std::ptr::eq(was, is) { &[] } else { is };
+            for (row, (was, is)) in was.iter().zip(rows).enumerate() {
+                if differs([was, is]) {
+                    visit(self.entry::<E>(row).0, Some(was), Some(is));
+                }
+            }
+            return;
+        }
+        let mut earlier = before.all::<E>().peekable();
+        for (id, is) in self.all::<E>() {
+            while let Some((gone, was)) = earlier.next_if(|(other, _)| *other < id) {
+                visit(gone, Some(was), None);
+            }
+            match earlier.next_if(|(other, _)| *other == id) {
+                Some((_, was)) if !differs([was, is]) => {}
+                was => visit(id, was.map(|(_, was)| was), Some(is)),
+            }
+        }
+        earlier.for_each(|(gone, was)| visit(gone, Some(was), None));
     }
 
     /// The entity of a kind that has just one, such as a referee.

@@ -2,9 +2,10 @@
 
 use std::fmt;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use instep_core::Game;
-use instep_peer::{GameInfo, Games};
+use instep_peer::{GameInfo, Games, Launch};
 
 /// A program with any number of games. With more than one, commands take the game's name.
 ///
@@ -26,6 +27,22 @@ impl App {
     /// Adds a game with no view, for the commands that open no window.
     pub fn with_game<G: Game>(mut self) -> Self {
         self.games.0.push(GameInfo::of::<G>());
+        self
+    }
+
+    /// Adds a game that is drawn by other means than a `View`. `play` and its page call `run`, which
+    /// starts a [`Match`](crate::net::Match) and tells whether all went well.
+    pub fn with_renderer<G: Game>(
+        mut self,
+        title: &'static str,
+        run: impl Fn(Launch) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.games.0.push(GameInfo {
+            title,
+            players: G::NETPLAY.seats().min(2),
+            renderer: Some(Arc::new(run)),
+            ..GameInfo::of::<G>()
+        });
         self
     }
 

@@ -34,9 +34,9 @@ pub use instep_core::num::ParseFxError;
 #[doc(inline)]
 pub use instep_core::prelude;
 pub use instep_core::{
-    AnyWorld, Encoded, Group, Identity, Journal, Kinds, MAX_INPUT_BYTES, MatchId, Mismatch, Origin,
-    Quat, Query, RawCue, Rules, SeatChange, SeatKey, SettingsError, TickInput, TickOutput, Traits,
-    Vec3, WorldHash, encode, state,
+    AnyWorld, Arrivals, Encoded, Group, Identity, Journal, Kinds, MAX_INPUT_BYTES, MatchId,
+    Mismatch, Origin, Quat, Query, RawCue, Rules, SeatChange, SeatKey, SettingsError, TickInput,
+    TickOutput, Traits, Vec3, WorldHash, encode, state,
 };
 #[doc(hidden)]
 pub use instep_core::{Place, num};

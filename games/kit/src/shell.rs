@@ -9,7 +9,7 @@
 //!
 //! This module holds [`view`](crate::view) too.
 
-pub use instep_netcode::{Notice, PeerReport};
+pub use instep_netcode::{Companion, Notice, PeerReport};
 pub use instep_peer::{Link, OpenRoom, Rooms};
 pub use instep_replay::Replay;
 pub use instep_view::macroquad::window::next_frame;

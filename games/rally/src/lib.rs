@@ -5,11 +5,9 @@
 //! | `rules` | cars, the referee and the bot, in fixed point |
 //! | `view` | the picture and the sound, behind the `window` feature |
 //!
-//! Only the game and its view are API. The rest is source to read and to copy.
+//! The rules are public so that another view can draw them. They change as the game does.
 
-// Some of what the rules export is only for the view.
-#[cfg_attr(not(feature = "window"), allow(unused_imports, dead_code))]
-mod rules;
+pub mod rules;
 #[cfg(feature = "window")]
 mod view;
 

@@ -184,7 +184,7 @@ impl Audit {
         })
     }
 
-    fn agrees(&self, witness: &Witness<'_>) -> Option<bool> {
+    pub fn agrees(&self, witness: &Witness<'_>) -> Option<bool> {
         self.compare(witness).map(|(_, own, theirs)| own == theirs)
     }
 

@@ -42,7 +42,7 @@ pub struct RoomConfig {
     pub(crate) spent: Option<SpentToken>,
     pub(crate) role: Role,
     pub(crate) players: Vec<Vec<u8>>,
-    name: String,
+    pub(crate) name: String,
     pub(crate) seed: u64,
     pub(crate) settings: Vec<u8>,
     pub(crate) save: Option<Box<dyn AnyWorld>>,
@@ -52,6 +52,7 @@ pub struct RoomConfig {
     pub(crate) lag: Lag,
     pub(crate) interest: Interest,
     pub(crate) easing: bool,
+    pub(crate) tells_arrivals: bool,
 }
 
 impl RoomConfig {
@@ -75,6 +76,7 @@ impl RoomConfig {
             lag: rules.netplay().lag(),
             interest: rules.netplay().interest(),
             easing: false,
+            tells_arrivals: false,
             rules,
         }
     }
@@ -114,7 +116,7 @@ impl RoomConfig {
         Self { players, ..self }
     }
 
-    /// Sets what the room's queue calls this peer. It is cut to 24 bytes.
+    /// Sets what the others call this peer. It is cut to 24 bytes.
     #[must_use]
     pub fn with_name(self, name: &str) -> Self {
         let name = name.trim();
@@ -191,6 +193,16 @@ impl RoomConfig {
     #[must_use]
     pub fn with_interest(self, interest: Interest) -> Self {
         Self { interest, ..self }
+    }
+
+    /// Tells the journal when inputs arrive, so that a replay can show what this peer
+    /// [really saw](instep_core::Journal::shown).
+    #[must_use]
+    pub fn with_arrivals(self) -> Self {
+        Self {
+            tells_arrivals: true,
+            ..self
+        }
     }
 
     /// Tracks corrections for [`Picture::easing`](crate::Picture::easing), which only a peer that

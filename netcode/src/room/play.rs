@@ -3,11 +3,12 @@
 
 use std::time::Duration;
 
-use instep_core::{Journal, Lag, Origin, Pacing, Tick};
+use instep_core::{Arrivals, Journal, Lag, Origin, Pacing, Tick};
 
 use super::audit::{Finding, Witness};
 use super::clock::{Clock, Reading};
 use super::config::RoomConfig;
+use super::evidence::Evidence;
 use super::logs::packet::Header;
 use super::logs::{Ledger, Writer};
 use super::membership::{FEW_LINKS, Joined, Progress, Relation, RosterMessage, Standing};
@@ -49,6 +50,9 @@ pub struct Play {
     pub pacer: Pacer,
     pub recovery: Recovery,
     pub uploads: Uploads,
+    pub evidence: Evidence,
+    /// How many ticks had been computed again when a new one was last shown.
+    resimulated: u64,
     /// The last tick that a neighbour has confirmed, which is as far as one that is no member may go.
     vouched: Tick,
     lacked_heads: bool,
@@ -76,6 +80,8 @@ impl Play {
             pacer: Pacer::new(clock),
             recovery: Recovery::default(),
             uploads: Uploads::default(),
+            evidence: Evidence::default(),
+            resimulated: local.tally.report.resimulated_ticks,
             vouched: Tick::ZERO,
             lacked_heads: false,
             had_world: false,
@@ -257,6 +263,12 @@ impl Play {
         journal: &mut dyn Journal,
     ) -> Result<(), Fault> {
         let (net, replica, tally) = (&mut local.net, &mut local.replica, &mut local.tally);
+        if let Some((agreed, snapshot)) = self.evidence.take_arrived()
+            && let Ok(theirs) = local.config.rules.restore(&snapshot)
+        {
+            journal.evidence(agreed, &*theirs);
+            tally.report.desyncs_with_evidence += 1;
+        }
         let (roster, playable_from) = (joined.roster(), self.ledger.playable_from());
         if replica.needs_after().is_some_and(|it| it < playable_from) {
             replica.distrust(Origin::Rejoined);
@@ -289,6 +301,14 @@ impl Play {
             Finding::Checked => {}
             Finding::Differs(tick) => {
                 journal.desync(tick, &mut record.recent.worlds());
+                let witnesses = net
+                    .links
+                    .all
+                    .iter()
+                    .filter_map(|it| witness(it, roster.id()));
+                let rivals = witnesses.filter(|it| record.audit.agrees(it) == Some(false));
+                let rival = rivals.min_by_key(|it| !it.has_say).map(|it| it.link);
+                self.evidence.begin(&record.recent, rival, net.now);
                 tally.report.desyncs += 1;
                 tally.tell(Notice::Desync(tick));
             }
@@ -373,6 +393,18 @@ impl Play {
         self.ledger
             .forget_before(replica.needs_after().unwrap_or(self.recovery.not_before()));
 
+        if let Some(tick) =
+            shown(replica).filter(|&it| config.tells_arrivals && Some(it) > shown_before)
+        {
+            let (mut arrivals, resimulated) = (Arrivals::default(), tally.report.resimulated_ticks);
+            arrivals.tick = tick;
+            arrivals.guessed.extend(self.ledger.guessed_on(tick));
+            arrivals.rolled_back =
+                (resimulated - std::mem::replace(&mut self.resimulated, resimulated)) as u32;
+            arrivals.ping_ms = net.links.slowest().map(|(ping, _)| ping.as_millis() as u32);
+            journal.shown(&arrivals);
+        }
+
         let is_paced = pacing != Pacing::Turns && policy.role != Role::Host;
         let is_waiting =
             movement.held || due > 0 && shown(replica) < Some(present.max(self.pacer.due_tick()));
@@ -414,6 +446,9 @@ impl Play {
             self.reports_for(link, joined.me, record, now)
         });
         heads::send(&self.ledger, net);
+        if let Some((link, question)) = self.evidence.poll(now) {
+            net.send(link, &Message::Evidence(question));
+        }
         let header = Header {
             roster: standing.roster.tag(),
             clock: self.pacer.clock.tick(),

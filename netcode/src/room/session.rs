@@ -20,8 +20,8 @@ use super::snapshot::Arrival;
 use crate::keys::{SeatToken, SpentToken};
 use crate::transport::{Binding, Role, Route};
 use crate::{
-    Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState, Picture,
-    Refusal, Session,
+    Companion, Controller, CueEvent, Ending, LinkId, Misconduct, Notice, PeerReport, PeerState,
+    Picture, Refusal, Session,
 };
 
 /// The [`Session`] of the room protocol. With no links, it is play on one machine.
@@ -50,7 +50,12 @@ impl Room {
         let config = config.checked()?;
         let (rules, application) = (&config.rules, config.application());
         let policy = Policy::new(rules.netplay(), rules.tick_rate(), config.role);
-        let net = Net::new(rules.identity().clone(), config.signer.clone(), config.role);
+        let net = Net::new(
+            rules.identity().clone(),
+            config.signer.clone(),
+            config.role,
+            config.name.clone(),
+        );
         Ok(Self {
             membership: Membership::new(policy, application, config.gather, config.save.is_some()),
             local: Local {
@@ -339,6 +344,7 @@ impl Room {
             return Ok(());
         };
         let (round_trip, is_member) = (link.round_trip.smoothed(), link.member().is_some());
+        let is_outsider = link.relation == Relation::Outsider;
         match (message, &mut self.play) {
             (Message::Membership(message), _) => {
                 let is_question = matches!(
@@ -382,6 +388,13 @@ impl Room {
             (Message::Heads(list), Some(play)) => {
                 if let Some(link) = net.links.get(id) {
                     heads::take(&list, link, &mut play.ledger, &net.signer);
+                }
+            }
+            (Message::Evidence(message), Some(play)) if !is_outsider => {
+                if let Some(record) = &self.local.replica.record {
+                    for answer in play.evidence.handle(id, message, &record.recent, net.now) {
+                        net.send(id, &Message::Evidence(answer));
+                    }
                 }
             }
             (Message::Banned(misconduct), play)
@@ -660,9 +673,7 @@ impl Session for Room {
             report.lag_ticks = writer.map_or(0, |writer| writer.lag);
             report.snapshot_progress = play.recovery.progress();
         }
-        let trips = net.links.rivals().map(|link| &link.round_trip);
-        let pings = trips.filter_map(|trip| Some((trip.measured()?, trip.jitter())));
-        if let Some((ping, jitter)) = pings.max() {
+        if let Some((ping, jitter)) = net.links.slowest() {
             report.ping_ms = Some(ping.as_millis() as u32);
             report.jitter_ms = Some(jitter.as_millis() as u32);
             report.suggested_lag = Some(suggested_lag(net.links.reach(), &self.local.config.rules));
@@ -674,6 +685,21 @@ impl Session for Room {
             report.queue_place = place.map(|place| place as u32 + 1);
         }
         report
+    }
+
+    fn company(&self) -> Vec<Companion> {
+        let roster = self.membership.joined().map(Joined::roster);
+        super::company::list(
+            &self.local.net.links,
+            roster,
+            self.local.net.signer.public(),
+        )
+    }
+
+    fn set_wants_rematch(&mut self, wants_rematch: bool) {
+        if std::mem::replace(&mut self.local.net.wants_rematch, wants_rematch) != wants_rematch {
+            self.local.net.announce();
+        }
     }
 
     fn token(&self) -> Option<SeatToken> {

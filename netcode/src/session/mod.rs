@@ -12,7 +12,7 @@ pub use cues::CueTracker;
 use instep_core::{AnyWorld, Encoded, Journal, Lag, Seat, Tick};
 pub use instep_core::{CueEvent, CueStage, Picture};
 pub use notice::{Ending, Misconduct, Notice, Precedence, Refusal};
-pub use report::{Lateness, Offender, PeerReport, PeerState};
+pub use report::{Companion, Lateness, Offender, PeerReport, PeerState};
 pub use rhythm::Rhythm;
 
 use crate::LinkId;
@@ -74,6 +74,15 @@ pub trait Session {
 
     /// This peer's state and what the match has cost it.
     fn report(&self) -> PeerReport;
+
+    /// Who else is in the room. A duel does not say.
+    fn company(&self) -> Vec<Companion> {
+        Vec::new()
+    }
+
+    /// Shows in the neighbours' [`company`](Self::company) whether this peer would play again. The room
+    /// does nothing about it.
+    fn set_wants_rematch(&mut self, _wants_rematch: bool) {}
 
     /// What now reclaims this peer's seats, to keep for a restart; `None` if nothing can. Store it
     /// once the peer plays: it changes if another peer turns out to be playing with the same one.

@@ -5,8 +5,8 @@ use std::fmt;
 use instep_core::{Seat, Tick};
 use serde::Serialize;
 
-use crate::Misconduct;
-use crate::transport::Route;
+use crate::transport::{Role, Route};
+use crate::{LinkId, Misconduct};
 
 /// What a peer is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -84,10 +84,34 @@ pub struct PeerReport {
     pub paused_ms: Option<u64>,
     /// How often its hash of a tick differed from another peer's.
     pub desyncs: u32,
+    /// For how many of those the other peer has handed over its side, which the recording then has.
+    pub desyncs_with_evidence: u32,
     /// The players whose inputs have come later than the game allows.
     pub late: Vec<Lateness>,
     /// The first 64 breaches of the protocol that it has seen.
     pub offenders: Vec<Offender>,
+}
+
+/// Another peer in the room.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Companion {
+    /// What it calls itself: any text, or none.
+    pub name: String,
+    /// What it is there for.
+    pub role: Role,
+    /// The seats that it has now.
+    pub seats: Vec<Seat>,
+    /// Whether it has the world, or waits only for the match to start.
+    pub is_ready: bool,
+    /// See [`Session::set_wants_rematch`](crate::Session::set_wants_rematch).
+    pub wants_rematch: bool,
+    /// The link to it. With none it is reached through others, and only its role and seats are known.
+    pub link: Option<LinkId>,
+    /// That link's round trip.
+    pub ping_ms: Option<u32>,
+    /// Which way that link goes. A session does not know; a `Driver` fills it in.
+    pub route: Option<Route>,
 }
 
 /// How often one player's inputs have fallen behind by more than

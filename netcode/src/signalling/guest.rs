@@ -1,8 +1,10 @@
 //! One peer's connection, from its hello until it leaves or breaks a limit.
 
 use std::net::IpAddr;
+use std::pin::pin;
 use std::time::{Duration, SystemTime};
 
+use futures_util::future::{Either, select};
 use futures_util::{SinkExt, StreamExt};
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
@@ -127,8 +129,16 @@ impl Guest {
     ) -> Result<(), Refusal> {
         self.heard_at = Instant::now();
         loop {
-            let reply = tokio::select! {
-                notice = mail.recv() => {
+            // Requests come first, so that no other peer's packets can keep this one from being heard.
+            let next = {
+                let request = pin!(timeout_at(self.heard_at + DEAD_AFTER, self.receive()));
+                match select(request, pin!(mail.recv())).await {
+                    Either::Left((request, _)) => Either::Left(request),
+                    Either::Right((notice, _)) => Either::Right(notice),
+                }
+            };
+            let reply = match next {
+                Either::Right(notice) => {
                     // The newcomer's call may follow at once.
                     if matches!(notice.as_deref(), Some(Notice::Joined(_))) {
                         let ice = self.ice(you);
@@ -138,25 +148,30 @@ impl Guest {
                     }
                     notice.map(|notice| *notice)
                 }
-                request = timeout_at(self.heard_at + DEAD_AFTER, self.receive()) => {
-                    match request.unwrap_or(Ok(None))? {
-                        Some(Request::Signal { to, signal }) => {
-                            self.server.rooms().pass_on(&self.room, you, to, signal);
-                            continue;
-                        }
-                        Some(Request::Relay(packet)) => {
-                            self.server.rooms().relay(&self.room, you, packet, Instant::now().into_std());
-                            continue;
-                        }
-                        Some(Request::Sit) => {
-                            self.server.rooms().seat(&self.room, you, terms);
-                            continue;
-                        }
-                        Some(Request::Ping) => Some(Notice::Ice(self.ice(you))),
-                        Some(Request::Hello { .. }) => return refuse("this peer said hello twice", SAME_VERSION),
-                        None => None,
+                Either::Left(request) => match request.unwrap_or(Ok(None))? {
+                    Some(Request::Signal { to, signal }) => {
+                        self.server.rooms().pass_on(&self.room, you, to, signal);
+                        continue;
                     }
-                }
+                    Some(Request::Relay(packet)) => {
+                        self.server.rooms().relay(
+                            &self.room,
+                            you,
+                            packet,
+                            Instant::now().into_std(),
+                        );
+                        continue;
+                    }
+                    Some(Request::Sit) => {
+                        self.server.rooms().seat(&self.room, you, terms);
+                        continue;
+                    }
+                    Some(Request::Ping) => Some(Notice::Ice(self.ice(you))),
+                    Some(Request::Hello { .. }) => {
+                        return refuse("this peer said hello twice", SAME_VERSION);
+                    }
+                    None => None,
+                },
             };
             match reply {
                 Some(notice) if self.send(&notice).await => {}

@@ -134,7 +134,7 @@ impl Signalling {
         tokio::spawn(async move {
             if let Ok(stream) = hyper::upgrade::on(request).await {
                 let socket = sockets.serve(TokioIo::new(stream));
-                guest::serve(server, RoomKey { game, room }, address, socket).await;
+                guest::serve(server, RoomKey::new(game, &room), address, socket).await;
             }
         });
         (response.status(StatusCode::SWITCHING_PROTOCOLS))
@@ -148,6 +148,11 @@ impl Signalling {
     /// The listed rooms, fullest first.
     pub fn listings(&self) -> Vec<Listing> {
         self.rooms().listings()
+    }
+
+    /// Whether anybody is in this room.
+    pub fn is_taken(&self, game: String, room: &str) -> bool {
+        self.rooms().is_taken(&RoomKey::new(game, room))
     }
 
     /// Figures for monitoring.

@@ -64,6 +64,11 @@ pub struct Counts {
 }
 
 impl RoomKey {
+    pub fn new(game: String, typed: &str) -> Self {
+        let room = crate::transport::room_name(typed);
+        Self { game, room }
+    }
+
     fn is_quick(&self) -> bool {
         (self.room.strip_prefix(QUICK_PREFIX)).is_some_and(|number| number.parse::<u32>().is_ok())
     }
@@ -193,6 +198,10 @@ impl Rooms {
             quota: Quota::default(),
             counts: Counts::default(),
         }
+    }
+
+    pub fn is_taken(&self, key: &RoomKey) -> bool {
+        self.rooms.contains_key(key)
     }
 
     /// Counts a new connection, which [`Rooms::disconnect`] must follow even if it is refused.

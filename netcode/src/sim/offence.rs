@@ -203,6 +203,7 @@ impl Plot {
                 }),
                 _ => {
                     let hello = Hello {
+                        name: String::new(),
                         peer: victim.peer,
                         identity: rules.identity().clone(),
                         role: Default::default(),

@@ -7,8 +7,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use instep_core::{
-    AnyWorld, Game, Journal, MatchId, Origin, Presence, Rules, Seat, SeatKey, Tick, TickInput,
-    World, WorldHash,
+    AnyWorld, Arrivals, Game, Journal, MatchId, Origin, Presence, Rules, Seat, SeatKey, Tick,
+    TickInput, World, WorldHash,
 };
 use serde::Serialize;
 
@@ -503,5 +503,13 @@ impl Journal for Witness<'_> {
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
         self.checker.alarm(self.peer, tick);
         self.journal.desync(tick, recent);
+    }
+
+    fn evidence(&mut self, agreed: Option<Tick>, theirs: &dyn AnyWorld) {
+        self.journal.evidence(agreed, theirs);
+    }
+
+    fn shown(&mut self, arrivals: &Arrivals) {
+        self.journal.shown(arrivals);
     }
 }

@@ -35,6 +35,7 @@ pub struct Setup {
     save: Option<Box<dyn AnyWorld>>,
     lag: Lag,
     interest: Interest,
+    tells_arrivals: bool,
 }
 
 impl Setup {
@@ -52,6 +53,7 @@ impl Setup {
             save: None,
             lag: rules.netplay().lag(),
             interest: rules.netplay().interest(),
+            tells_arrivals: false,
             rules,
         }
     }
@@ -98,6 +100,14 @@ impl Setup {
     /// Sets how much of the world every peer predicts.
     pub fn with_interest(self, interest: Interest) -> Self {
         Self { interest, ..self }
+    }
+
+    /// Gives every peer [`RoomConfig::with_arrivals`].
+    pub fn with_arrivals(self) -> Self {
+        Self {
+            tells_arrivals: true,
+            ..self
+        }
     }
 
     /// Sets who plays on each peer.
@@ -150,12 +160,13 @@ impl Setup {
     }
 
     pub(super) fn config(&self, entropy: u64) -> RoomConfig {
-        let config = RoomConfig::new(self.rules.clone(), entropy)
+        let mut config = RoomConfig::new(self.rules.clone(), entropy)
             .with_known_keys()
             .with_seed(self.seed)
             .with_encoded_settings(self.settings.clone())
             .with_lag(self.lag)
             .with_interest(self.interest);
+        config.tells_arrivals = self.tells_arrivals;
         match &self.save {
             Some(world) => config.with_save(world.duplicate()),
             None => config,

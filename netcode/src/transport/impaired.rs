@@ -106,6 +106,10 @@ impl<T: Transport> Transport for Impaired<T> {
         self.inner.binding(link)
     }
 
+    fn route(&self, link: LinkId) -> super::Route {
+        self.inner.route(link)
+    }
+
     fn distrust(&mut self, link: LinkId) {
         self.inner.distrust(link);
     }

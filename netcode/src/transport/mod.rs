@@ -26,6 +26,16 @@ pub use webrtc::fetch;
 #[cfg(feature = "relay")]
 pub use webrtc::{Access, WebRtc};
 
+/// The one spelling of a room's name, whatever its letter case, its composition and the space around it.
+#[cfg(all(
+    any(feature = "lan", feature = "signalling"),
+    not(target_arch = "wasm32")
+))]
+pub(crate) fn room_name(typed: &str) -> String {
+    use unicode_normalization::UnicodeNormalization;
+    typed.trim().to_lowercase().nfc().collect()
+}
+
 /// The largest packet that a transport carries, in bytes. Larger ones are dropped.
 pub const MAX_PACKET: usize = 60_000;
 
@@ -69,6 +79,11 @@ pub trait Transport {
         None
     }
 
+    /// Which way an open link goes.
+    fn route(&self, _link: LinkId) -> Route {
+        Route::Direct
+    }
+
     /// Says that the other end of `link` is not to be relied on, so that this peer gets other links.
     fn distrust(&mut self, _link: LinkId) {}
 
@@ -108,6 +123,10 @@ impl<T: Transport + ?Sized> Transport for Box<T> {
 
     fn binding(&self, link: LinkId) -> Option<Binding> {
         (**self).binding(link)
+    }
+
+    fn route(&self, link: LinkId) -> Route {
+        (**self).route(link)
     }
 
     fn distrust(&mut self, link: LinkId) {

@@ -271,3 +271,17 @@ fn a_spectator_is_told_ping_jitter_and_the_lag_that_it_will_get() {
         );
     }
 }
+
+#[test]
+fn the_two_eldest_stand_at_about_the_same_time() {
+    for gap in (0..=200).step_by(20) {
+        let mut room = Sim::of::<Counter>(Link::millis(50, 0)).with_players(4);
+        let [ann, bob] = room.first();
+        room.run(seconds(1));
+        room.stand(ann);
+        room.run(millis(gap));
+        room.stand(bob);
+        room.assert_converges();
+        assert_eq!(seated(&room), [3, 4], "{gap} ms apart");
+    }
+}

@@ -53,7 +53,7 @@ pub struct Tree;
 thread_local! {
     /// Stands for the width of `usize`. The kit's tests use a real wasm build.
     pub static IS_WASM: Cell<bool> = const { Cell::new(false) };
-    static CACHE: Cell<Option<u64>> = const { Cell::new(None) };
+    pub static CACHE: Cell<Option<u64>> = const { Cell::new(None) };
 }
 
 impl Game for Orchard {

@@ -42,11 +42,11 @@ fn other_assets_make_another_match_unless_the_rules_read_the_same() {
     instep(&format!("replay verify {name} --assets patch")).ends_with(0);
     instep(&format!("replay verify {name}")).ends_with(0);
     let assets = |option| {
-        instep(&format!("sim fighter --seconds 1 --record one {option}")).ends_with(0);
+        instep(&format!("sim fighter --seconds 1 --record one{option}")).ends_with(0);
         open_replay("one/peer-1.replay").identity().assets
     };
-    assert_ne!(assets(""), assets("--assets patch"));
-    assert_eq!(assets(""), assets("--assets skin"));
+    assert_ne!(assets(""), assets(" --assets patch"));
+    assert_eq!(assets(""), assets(" --assets skin"));
     instep("check fighter --seconds 1 --assets patch").ends_with(0);
     let golden = concat!(
         env!("CARGO_MANIFEST_DIR"),
@@ -143,9 +143,7 @@ fn a_page_fetches_its_assets_and_plays_on_them() {
         page.play_ticks(130);
         assert_eq!(bot.stop()["desyncs"], 0);
         page.save_replay("page.replay");
-        instep("replay verify page.replay --assets patch").ends_with(0);
-        instep("replay verify page.replay")
-            .ends_with(2)
-            .says("assets differ");
+        // It holds the assets that it was played on.
+        instep("replay verify page.replay").ends_with(0);
     });
 }

@@ -91,6 +91,8 @@ fn what_differs_in_wasm_is_found_by_check_and_traced_between_a_page_and_a_bot() 
                 .ok_or("no repair")
         });
         page.wait_to_play_with(2);
+        page.wait_until("/Save the evidence/.test(bar.innerText)");
+        let evidence = page.download("evidence", |page| page.click("#bar [data-key=F12]"));
         bot.says("games differed at tick");
         bot.interrupt();
         bot.ends_with(1);
@@ -99,7 +101,8 @@ fn what_differs_in_wasm_is_found_by_check_and_traced_between_a_page_and_a_bot() 
         let is_join =
             |(_, event): &&(_, Event)| matches!(event, Event::Seat(_, SeatChange::Joined { .. }));
         let (company, _) = replay.events().iter().filter(is_join).nth(1).unwrap();
-        for command in ["diff bot.replay page.replay", "verify page.replay"] {
+        let alone = format!("diff {evidence}");
+        for command in ["diff bot.replay page.replay", "verify page.replay", &alone] {
             let report = finding(&format!("replay {command} --json"));
             let waited = report["tick"].as_u64().unwrap() + 1 - u64::from(company.get());
             assert_eq!(

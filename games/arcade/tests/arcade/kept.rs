@@ -20,17 +20,6 @@ fn store_matches(page: &mut Page, count: u32, bytes: u32) {
     ));
 }
 
-fn open_file(page: &mut Page, name: &str, bytes: &[u8]) {
-    let drop_file = format!(
-        "const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array({})], '{name}'));
-        dispatchEvent(new DragEvent('drop', {{ dataTransfer }}))",
-        json!(bytes)
-    );
-    page.leave_by(|page| _ = page.eval(&drop_file));
-    page.wait_until("window.instep && !waiting.checkVisibility() && !empty.checkVisibility()");
-}
-
 #[test]
 fn neither_visits_nor_opened_files_displace_a_match() {
     isolated(Needs::CHROMIUM, || {
@@ -38,29 +27,25 @@ fn neither_visits_nor_opened_files_displace_a_match() {
         let mut page = browser.open(&server.link("health"));
         store_matches(&mut page, 30, 100);
         page.go(&server.link("goose"));
-        page.wait_until("save.checkVisibility()");
-        open_file(&mut page, "cat.png", b"\x89PNG");
-
-        page.resize(1000, 560, false);
+        page.wait_until("!save.hidden");
+        page.go(&server.link(""));
+        std::fs::write("cat.png", b"\x89PNG").unwrap();
+        page.view(&["cat.png"]);
         copy_from_first_release("gave-way.replay", "");
-        open_file(
-            &mut page,
-            "a.replay",
-            &std::fs::read("gave-way.replay").unwrap(),
-        );
-        page.screenshot("main-line");
-        page.click("canvas");
-        page.tap("KeyN");
-        page.screenshot("branch");
-        open_file(&mut page, "old.replay", &stale_replay());
-        page.click("canvas");
-        page.tap("End");
-        page.screenshot("stale");
+        page.view(&["gave-way.replay"]);
 
         page.go(&server.link("#replays"));
         page.wait_until("replays.children.length");
         assert_eq!(page.eval("replays.children.length"), 31);
         page.screenshot("lobby");
+        page.click("#replays .rename");
+        page.eval("rename.querySelector('input').value = ' <b>Finál/1 '");
+        page.click("#rename [value=save]");
+        page.reload();
+        page.wait_until("replays.querySelector('.title')?.textContent === '<b>Finál/1'");
+        let file = page.download("named", |page| page.click("#replays .save"));
+        assert_eq!(open_replay(&file).identity().game, "goose");
+        assert!(file.ends_with("b_Finál_1.replay"), "{file}");
         page.eval("window.confirm = () => true");
         page.click("#delete-all");
         page.wait_until("replays.children.length === 0");

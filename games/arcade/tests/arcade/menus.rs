@@ -2,39 +2,18 @@
 
 use crate::harness::*;
 
-/// Taps keys, each in a frame of its own.
-fn choose(page: &mut Page, codes: &str) {
-    for code in codes.split(' ') {
-        for is_down in [true, false] {
-            page.key(code, is_down);
-            frames(page);
-        }
-    }
-}
-
-fn frames(page: &mut Page) {
-    page.eval(
-        "(async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame) })()",
-    );
-}
-
 fn open_title(server: &Server, browser: &mut Chromium) -> Page {
     let mut page = browser.open(&server.link("fighter?title"));
     page.resize(640, 400, false);
     page.wait_until("window.instep && waiting.hidden");
-    frames(&mut page);
+    page.frames();
     page
 }
 
 fn leave_match(page: &mut Page) {
-    choose(page, "Escape");
-    let at = page.eval(
-        "{ const { x, y, width, height } = glcanvas.getBoundingClientRect(), scale = Math.min(width / 1280, height / 720);
-        [x + width / 2 + 110 * scale, y + height / 2 + 300 * scale] }",
-    );
-    let at = (at[0].as_f64().unwrap(), at[1].as_f64().unwrap());
-    page.drag("left", at, at);
-    frames(page);
+    page.press("Escape");
+    page.click("#leave");
+    page.frames();
 }
 
 #[test]
@@ -44,11 +23,11 @@ fn a_page_goes_from_its_title_through_matches_and_rooms_and_keeps_each() {
         let mut page = open_title(&server, &mut browser);
         page.screenshot("title");
         assert_eq!(page.status()["confirmed"], 0);
-        choose(&mut page, "ArrowUp ArrowUp KeyJ KeyJ");
+        page.press("ArrowUp ArrowUp KeyJ KeyJ");
         page.reload();
         page.wait_until("window.instep && waiting.hidden");
-        frames(&mut page);
-        choose(&mut page, "KeyJ");
+        page.frames();
+        page.press("KeyJ");
         page.play_ticks(70);
         page.save_replay("alone.replay");
         let shown = instep("replay show alone.replay --tick 0")
@@ -58,19 +37,19 @@ fn a_page_goes_from_its_title_through_matches_and_rooms_and_keeps_each() {
         leave_match(&mut page);
 
         let bot = server.bot("fighter/open?listed", "bot");
-        choose(&mut page, "ArrowDown ArrowDown KeyJ");
+        page.press("ArrowDown ArrowDown KeyJ");
         page.wait_until(
             "performance.getEntriesByType('resource').some((it) => it.name.endsWith('rooms.json'))",
         );
-        frames(&mut page);
+        page.frames();
         page.screenshot("online");
-        choose(&mut page, "ArrowUp KeyJ");
+        page.press("ArrowUp KeyJ");
         page.wait_until(
             "instep.status().state === 'watching' && instep.status().suggested_lag !== null",
         );
         page.screenshot("offer");
         assert_eq!(page.status()["players"], 1);
-        choose(&mut page, "Enter");
+        page.press("Enter");
         page.wait_to_play_with(2);
         assert_eq!(page.eval("location.pathname"), "/fighter/open");
         page.play_ticks(130);
@@ -100,7 +79,7 @@ fn a_hat_steers_a_gamepad_keeps_its_player_and_its_button_wakes_the_sound() {
         let mut page = browser.open(&server.link("fighter?local=2"));
         page.play_ticks(5);
         page.eval(PADS);
-        frames(&mut page);
+        page.frames();
         page.eval("pads[0] = null; pads[1].axes[2] = -3 / 7");
         page.play_ticks(20);
         page.save_replay("hat.replay");

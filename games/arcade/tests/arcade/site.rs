@@ -108,7 +108,7 @@ fn a_page_is_built_when_asked_for_and_shows_how_far_that_is_and_if_it_fails() {
 
         let mut browser = Chromium::start();
         let mut page = browser.open(&server.link(""));
-        page.wait_until("document.querySelectorAll('.game').length === 6");
+        page.wait_until("document.querySelectorAll('.game').length === 7");
         assert!(!server.process.stderr().contains("Building"));
         page.resize(800, 500, false);
         page.go(&server.link("goose/a"));

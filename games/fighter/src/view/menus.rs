@@ -169,8 +169,10 @@ pub fn draw_result(frame: &Frame<'_, Fight>) {
         .color(AMBER)
         .centered()
         .draw(point(CENTER.x, 568.0));
+    let [light, throw] = [Button::A, Button::C]
+        .map(|button| key_label(button).map_or_else(String::new, |key| format!(" ({key})")));
     text(
-        "Light (J): rematch        Throw (L): change characters",
+        format!("Light{light}: fight again        Throw{throw}: change characters"),
         22.0,
     )
     .color(CREAM)

@@ -108,6 +108,13 @@ The same with Special, on a full meter: super";
         self.announcer.draw(frame.dt);
     }
 
+    fn result(&self, frame: &Frame<'_, Fight>) -> Option<String> {
+        let Stage::Result(winner) = Stage::of(frame.confirmed) else {
+            return None;
+        };
+        Some(format!("{} takes the match", frame.name(winner)))
+    }
+
     fn cue(&mut self, cue: Cue, id: CueId, frame: &Frame<'_, Fight>) {
         self.effects.add(cue, id);
         sounds::of_action(cue)

@@ -10,7 +10,9 @@ use instep::view::*;
 
 use self::orders::Orders;
 use self::scroll::Scroll;
-use crate::rules::{Command, Cue, Fort, Forts, Keeper, Relic, SEATS, Soldier, Terrain};
+use crate::rules::{
+    Command, Cue, Fort, Forts, Keeper, Referee, Relic, Round, SEATS, Soldier, Terrain,
+};
 
 const GOLD: Color = Color::from_hex(0xffd24a);
 const SHADOW: Color = Color::new(0.05, 0.14, 0.08, 0.3);
@@ -78,6 +80,14 @@ Hold Follow to watch the army; with a direction, to march it";
         });
         self.orders.draw_box(camera);
         hud::draw(frame, terrain, camera.visible());
+    }
+
+    fn result(&self, frame: &Frame<'_, Forts>) -> Option<String> {
+        match frame.confirmed.single::<Referee>()?.1.round {
+            Round::Won(Some(seat)) => Some(format!("{} wins the round", frame.name(seat))),
+            Round::Won(None) => Some("The round is a draw".into()),
+            _ => None,
+        }
     }
 
     fn cue(&mut self, cue: Cue, _: CueId, frame: &Frame<Forts>) {

@@ -68,6 +68,11 @@ Land on a pawn to change places with it";
         }
     }
 
+    fn result(&self, frame: &Frame<'_, Goose>) -> Option<String> {
+        let winner = frame.confirmed.single::<Table>()?.1.winner?;
+        (self.story.is_told()).then(|| format!("{} wins", name_of(winner, frame.confirmed)))
+    }
+
     fn cue_confirmed(&mut self, cue: Cue, _: CueId, _: &Frame<'_, Goose>) {
         self.story.queue(cue);
     }
@@ -117,8 +122,9 @@ fn name_of(seat: Seat, world: &World<Goose>) -> String {
     } else {
         given
     };
-    name.chars()
-        .filter(|letter| !letter.is_control())
-        .take(10)
-        .collect()
+    let mut fitted = String::from_iter(name.chars().filter(|letter| !letter.is_control()).take(10));
+    while text(&fitted, 18.0).width() > 110.0 {
+        fitted.pop();
+    }
+    fitted
 }

@@ -39,6 +39,12 @@ pub fn run(args: Args, app: &App) -> Result<Verdict> {
             is_address,
             "--server {server} is not the address of a server, such as https://rooms.example.org"
         );
+        if !args.native && is_mixed_content(server) {
+            note!(
+                "warning: browsers keep a site on https://, such as itch.io, from reaching {server}. \
+                 Give the server an https:// address."
+            );
+        }
     } else if args.native {
         note!("With no --server, its menus find rooms only on the player's own machine.");
     } else {
@@ -59,6 +65,20 @@ pub fn run(args: Args, app: &App) -> Result<Verdict> {
     Site::export(&program, &lobby(app), server.as_deref(), &args.dir)?;
     say(args.dir.join("index.html").display())?;
     Ok(Verdict::Passed)
+}
+
+/// Whether a secure page may not reach it. Browsers make an exception for the player's own machine.
+fn is_mixed_content(server: &str) -> bool {
+    let server = server.to_ascii_lowercase();
+    let is_own = |rest: &str, host| {
+        rest.strip_prefix(host)
+            .is_some_and(|it| it.starts_with([':', '/']))
+    };
+    (server.strip_prefix("http://")).is_some_and(|rest| {
+        !["localhost", "127.0.0.1", "[::1]"]
+            .iter()
+            .any(|host| is_own(rest, *host))
+    })
 }
 
 /// Gives the path of the program. It replaces an earlier export, but never somebody's own files.
@@ -106,4 +126,15 @@ fn native(args: &Args, server: Option<String>, app: &App) -> Result<PathBuf> {
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     (fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, bytes)))
         .with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[test]
+fn a_plain_http_server_is_out_of_a_secure_page_s_reach() {
+    let servers = [
+        "HTTP://rooms.example/",
+        "http://localhost.example/",
+        "http://localhost:80/",
+        "https://a.example/",
+    ];
+    assert_eq!(servers.map(is_mixed_content), [true, true, false, false]);
 }

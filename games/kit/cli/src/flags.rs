@@ -6,13 +6,14 @@ use instep_peer::Options;
 
 /// Each one's name, what its value is called if it takes one, and its help.
 #[rustfmt::skip]
-const OPTIONS: [[&str; 3]; 19] = [
+const OPTIONS: [[&str; 3]; 20] = [
     ["netcode", "room|ggrs", "How inputs are exchanged: players come and go, or a duel fixed at the start [default: room]"],
     ["players", "N", "Start the match only once this many players are there; with no link, bots make up the number"],
     ["watch", "", "Watch, and take no seat until the player asks for one"],
     ["ask", "", "Where others have come first, watch and show ping, jitter and lag until the player accepts"],
     ["listed", "", "Show the room in the server's lobby, if this peer is the first there"],
     ["relay", "", "Send everything through the server, and show no other peer this one's address"],
+    ["arrivals", "", "Record when each input arrived, so that the viewer can show what this peer really saw"],
     ["host-key", "KEY", "Let in only hosts with this key, if this peer is the first there; for a host, the key that it shows"],
     ["name", "TEXT", "The player's name, in the queue and in a game that has names"],
     ["local", "N", "How many play at this screen [default: 1]"],

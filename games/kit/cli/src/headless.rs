@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use instep_core::{AnyWorld, Journal, MatchId, Origin, Tick, TickInput, WorldHash};
+use instep_core::{AnyWorld, Arrivals, Journal, MatchId, Origin, Tick, TickInput, WorldHash};
 use instep_netcode::{Controller, Ending, Notice, PeerReport, PeerState};
 use instep_peer::platform::{self, Recording, Save};
 use instep_peer::{Peer, note};
@@ -36,6 +36,14 @@ impl Journal for Journals {
 
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
         self.recording.desync(tick, recent);
+    }
+
+    fn evidence(&mut self, agreed: Option<Tick>, theirs: &dyn AnyWorld) {
+        self.recording.evidence(agreed, theirs);
+    }
+
+    fn shown(&mut self, arrivals: &Arrivals) {
+        self.recording.shown(arrivals);
     }
 }
 

@@ -30,7 +30,6 @@ mod host;
 mod inputs;
 mod new;
 mod output;
-#[cfg(feature = "window")]
 mod play;
 mod replay;
 mod rerun;
@@ -48,7 +47,6 @@ mod wasm;
 absent!(asset, without "assets");
 absent!(bench, without "bench");
 absent!(export, without "server");
-absent!(play, without "window");
 absent!(serve, without "server");
 
 use std::ffi::OsString;

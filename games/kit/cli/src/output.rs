@@ -1,6 +1,6 @@
 //! What commands print, and how they end.
 
-use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{IsTerminal, Write, stderr};
 
 /// How a command that could do its work ended. One that could not returns an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,7 +18,6 @@ impl Verdict {
 
 /// Prints a line of results. Unlike `println!`, it does not panic when the output is closed.
 pub fn say(line: impl std::fmt::Display) -> std::io::Result<()> {
-    use std::io::Write;
     match writeln!(std::io::stdout(), "{line}") {
         // The command goes on, so that its exit status still tells its verdict.
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
@@ -31,17 +30,22 @@ pub fn say_json(result: &impl serde::Serialize) -> anyhow::Result<()> {
     Ok(say(serde_json::to_string_pretty(result)?)?)
 }
 
-/// Runs `work`, which reports how much it has done and of how much, with a bar on standard error if that
+/// Runs `work`, which reports how much it has done and of how much, with a count on standard error if that
 /// is a terminal.
 pub fn with_progress<T>(label: &str, work: impl FnOnce(&mut dyn FnMut(u32, u32)) -> T) -> T {
-    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}, {eta} left");
-    let bar = ProgressBar::no_length()
-        .with_style(style.expect("the template is valid"))
-        .with_message(label.to_owned());
+    let (is_watched, mut shown) = (stderr().is_terminal(), String::new());
     let result = work(&mut |done, total| {
-        bar.set_length(total.into());
-        bar.set_position(done.into());
+        let line = format!(
+            "{label} {}%",
+            100 * u64::from(done) / u64::from(total.max(1))
+        );
+        if is_watched && line != shown {
+            write!(stderr(), "\r{line:0$}", shown.len()).ok();
+            shown = line;
+        }
     });
-    bar.finish_and_clear();
+    if is_watched {
+        write!(stderr(), "\r{:1$}\r", "", shown.len()).ok();
+    }
     result
 }

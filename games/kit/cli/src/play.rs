@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use instep_core::{Seat, Tick};
-use instep_peer::USUAL_SERVER;
-use instep_window::platform::{Launch, Screenshot, play};
+use instep_peer::platform::Request;
+use instep_peer::{Launch, Record, USUAL_SERVER};
 
 use crate::app::App;
 use crate::flags::OptionFlags;
@@ -72,18 +72,45 @@ pub fn run(args: Args, app: &App) -> anyhow::Result<Verdict> {
         .server
         .or(link.as_ref().map(|it| it.server()))
         .or(shipped);
-    let launch = Launch {
+    let request = Request {
         link,
         options,
         ghost: args.ghost,
         from: (args.from).map(|path| (path, args.tick.map(Tick::new), args.seat.map(Seat::new))),
-        record: args.record,
-        screenshot: args.screenshot.map(|path| Screenshot {
-            path,
-            tick: Tick::new(args.after_ticks),
-        }),
-        server: server.unwrap_or(USUAL_SERVER.into()),
-        is_watched: args.watch_files,
+        record: match args.record {
+            None if args.screenshot.is_some() => Record::Nowhere,
+            path => Record::To(path),
+        },
     };
-    play(info, launch).map(Verdict::passed_if)
+    let went_well = match &info.renderer {
+        Some(render) => {
+            ensure!(
+                args.screenshot.is_none() && !args.watch_files,
+                "--screenshot and --watch-files are for a game with a `View`"
+            );
+            let rules = info.load()?;
+            let setup = request.setup(info, &rules)?;
+            render(Launch::new(info, rules, setup))
+        }
+        None => {
+            let screenshot = (args.screenshot).map(|path| (path, Tick::new(args.after_ticks)));
+            let server = server.unwrap_or(USUAL_SERVER.into());
+            open(info, request, screenshot, server, args.watch_files)?
+        }
+    };
+    Ok(Verdict::passed_if(went_well))
+}
+
+#[cfg(feature = "window")]
+use instep_window::platform::play as open;
+
+#[cfg(not(feature = "window"))]
+fn open(
+    _: &instep_peer::GameInfo,
+    _: Request,
+    _: Option<(PathBuf, Tick)>,
+    _: String,
+    _: bool,
+) -> anyhow::Result<bool> {
+    anyhow::bail!("this command needs instep's feature `window`; add it in Cargo.toml")
 }

@@ -203,7 +203,6 @@ pub fn run(args: Args, app: &App) -> Result<Verdict> {
 
 /// The games, as the server is told of them.
 pub fn lobby(app: &App) -> Lobby {
-    let touched = [Button::A, Button::B, Button::C, Button::D];
     let card = |game: &GameInfo| Card {
         name: game.name,
         title: game.title,
@@ -211,7 +210,8 @@ pub fn lobby(app: &App) -> Lobby {
         max_players: game.seats,
         has_queue: game.has_queue,
         has_training: !game.training.is_empty(),
-        buttons: touched.map(|button| game.button_name(button)),
+        buttons: Button::ALL.map(|button| game.button_name(button)),
+        help: game.help,
         has_shell: game.shell.is_some(),
         built_in: game.folder.built_in(),
         files: {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use instep_core::Journal;
 use instep_netcode::transport::{Event, Failure, Progress, Transport};
-use instep_netcode::{Controller, Session};
+use instep_netcode::{Companion, Controller, Session};
 
 /// Runs one peer: moves packets between a [`Session`] and a [`Transport`], and hands the confirmed
 /// ticks to a [`Journal`], such as a [`Recorder`](instep_replay::Recorder).
@@ -91,6 +91,15 @@ impl<J: Journal> Driver<J> {
     /// How far connecting has got.
     pub fn progress(&self) -> Progress {
         self.transport.progress()
+    }
+
+    /// Who else is in the room, with the route to each.
+    pub fn company(&self) -> Vec<Companion> {
+        let mut company = self.session.company();
+        for other in &mut company {
+            other.route = other.link.map(|link| self.transport.route(link));
+        }
+        company
     }
 
     /// Whether newcomers can find this peer. While the server is out of reach they cannot, and the

@@ -2,10 +2,13 @@
 
 use std::any::Any;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use instep_core::{AssetError, Button, Files, Folder, Game, Opposites, Rules, state};
 use instep_replay::{Replay, Rerun};
+
+use crate::Launch;
 
 /// A game, and the constants of its view.
 #[derive(Clone)]
@@ -36,6 +39,8 @@ pub struct GameInfo {
     pub view: Option<&'static (dyn Any + Send + Sync)>,
     /// What runs its own menus, if it has any. Only the window knows the type.
     pub shell: Option<&'static (dyn Any + Send + Sync)>,
+    /// What plays it in place of a view, and tells whether that went well.
+    pub renderer: Option<Arc<dyn Fn(Launch) -> bool + Send + Sync>>,
     /// Reads its assets.
     pub rules: fn(&Files) -> Result<Rules, AssetError>,
     /// Its own files.
@@ -63,6 +68,7 @@ impl GameInfo {
             training: &[],
             view: None,
             shell: None,
+            renderer: None,
             rules: Rules::with_files::<G>,
             folder: G::FOLDER,
             more_assets: None,

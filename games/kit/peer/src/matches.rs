@@ -1,189 +1,199 @@
-//! The match that a window shows: on this machine, in a room, or from a file.
+//! A match for a renderer other than instep's own.
 
-use std::time::Duration;
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
 
-use anyhow::ensure;
-use instep_core::{Journal, MatchId, Rules, Seat};
-use instep_netcode::transport::Failure;
-use instep_netcode::{Controller, CueEvent, Notice, PeerReport, Picture};
+use instep_core::{AnyWorld, Encoded, Files, Game, Rules, Seat, Tick};
+use instep_netcode::{Companion, Controller, CueEvent, Notice, PeerReport, Picture};
+use instep_replay::Replay;
 
-use crate::games::GameInfo;
-use crate::ghost::Ghost;
-use crate::link::Link;
-use crate::local::{Dummy, LocalMatch};
-use crate::options::Options;
-use crate::peer::{Peer, PeerConfig};
-use crate::recent::Recent;
-use crate::replaying::ReplayMatch;
+use crate::platform::{matches, now};
+use crate::{Error, GameInfo, Running, Setup, Status};
 
-/// A match that somebody looks at, and the journal that it is recorded in.
-pub enum Match<J> {
-    /// On this machine.
-    Local(Box<LocalMatch>, Recent<J>),
-    /// In a room, with the link to give a friend.
-    Room(Box<Peer<Recent<J>>>, Link),
-    /// From a file. Nothing is written to its journal.
-    Replay(Box<ReplayMatch>, Recent<J>),
+/// A game with its assets loaded, and the match that was asked for. Cheap to clone.
+#[derive(Clone)]
+pub struct Launch {
+    info: GameInfo,
+    rules: Rules,
+    asked: Setup,
 }
 
-impl<J: Journal> Match<J> {
-    /// A match on this machine. It is the ghost's own, seed and settings alike, unless options choose another.
-    pub fn local(
-        game: &GameInfo,
-        rules: Rules,
-        options: &Options,
-        ghost: Option<&Ghost>,
-        journal: J,
-    ) -> anyhow::Result<Self> {
-        ensure!(
-            options.netcode.is_none() && !options.relay && options.impairment()?.is_none(),
-            "netcode, relay, delay, jitter and loss need a link to a room"
-        );
-        let usual = if ghost.is_some() { 1 } else { game.players };
-        let players = match options.bots {
-            Some(bots) => options.people() + usize::from(bots),
-            None => options
-                .people()
-                .max(options.players.unwrap_or(usual).into()),
-        };
-        ensure!(
-            (1..=game.seats.into()).contains(&players),
-            "{} takes 1 to {} players, not {players}",
-            game.name,
-            game.seats
-        );
-        let training = if options.training { game.training } else { &[] };
-        let is_usual = training.is_empty() && options.settings.is_empty() && options.seed.is_none();
-        let world = match ghost.and_then(Ghost::start) {
-            Some(world) if is_usual && options.chosen_settings.is_none() => world,
-            _ => rules.start(
-                options.seed.unwrap_or(getrandom::u64()?),
-                &options.encoded_settings(&rules, training)?,
-            )?,
-        };
-        let players = options.local_players(&rules, players)?;
-        let id = MatchId::from_bits(getrandom::u64()?);
-        let mut local = LocalMatch::new(rules, id, world, players, options.local_lag());
-        if options.training && options.people() == 1 {
-            local.set_dummy(Dummy::Still);
-        }
-        Ok(Self::Local(local.into(), Recent::new(journal)))
+impl Launch {
+    /// For a program that takes no command line. It asks for a match on this machine.
+    ///
+    /// # Errors
+    /// If an asset is wrong.
+    pub fn of<G: Game>() -> Result<Self, Error> {
+        let info = GameInfo::of::<G>();
+        Ok(Self::new(&info, info.load()?, Setup::local()))
     }
 
-    /// Begins to enter the room of `link`.
-    pub fn room(rules: Rules, link: Link, options: &Options, journal: J) -> anyhow::Result<Self> {
-        let invitation = options.invitation(&link);
-        let mut config = PeerConfig::new(rules, link, options.clone());
-        config.draws = true;
-        Ok(Self::Room(
-            config.enter(Recent::new(journal))?.into(),
-            invitation,
-        ))
+    #[doc(hidden)]
+    pub fn new(info: &GameInfo, rules: Rules, asked: Setup) -> Self {
+        let info = info.clone();
+        Self { info, rules, asked }
     }
 
-    /// Call it once the window is open: until then, no earlier recording is moved.
-    pub fn begin(&mut self) {
-        if let Self::Local(local, journal) = self {
-            local.begin(journal);
-        }
+    /// What the command line or the page's address asks for.
+    pub fn asked(&self) -> Setup {
+        self.asked.clone()
     }
 
-    /// Plays the ticks that are due by `now`.
-    pub fn advance(
-        &mut self,
-        now: Duration,
-        controller: &mut dyn Controller,
-    ) -> Result<(), Failure> {
-        match self {
-            Self::Local(local, journal) => local.advance(now, controller, journal),
-            Self::Room(peer, _) => peer.advance(now, controller)?,
-            Self::Replay(replay, _) => (replay.advance)(replay, now),
-        }
-        Ok(())
+    /// The game's rules.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
     }
 
-    /// Lets time pass with no ticks, unless others are playing on. Tells whether it did.
-    pub fn rest(&mut self) -> bool {
-        match self {
-            Self::Local(local, _) => local.rest(),
-            Self::Replay(replay, _) => replay.rest(),
-            Self::Room(..) => return false,
-        }
-        true
+    /// The game's assets as files, the same natively and in a page.
+    pub fn files(&self) -> &Files {
+        self.rules.files()
+    }
+}
+
+/// A match with no window: local, in a room, in training or from a replay.
+///
+/// Each frame, [`update`](Self::update) it, take its cues, and draw its picture. It is recorded as a
+/// window's is. Dropping it leaves it, and completes the recording.
+pub struct Match(Rc<RefCell<Running>>);
+
+impl Match {
+    /// Starts a match, or begins to enter its room.
+    ///
+    /// # Errors
+    /// If the setup is wrong. A room that cannot be reached shows later, as [`Status::Over`].
+    pub fn start(launch: &Launch, setup: Setup) -> Result<Self, Error> {
+        let running = Running::new(&launch.info, launch.rules.clone(), setup)?;
+        let running = Rc::new(RefCell::new(running));
+        matches::keep_alive(&running);
+        Ok(Self(running))
     }
 
-    /// What to draw, once there is a world.
-    pub fn picture(&self) -> Option<Picture<'_>> {
-        match self {
-            Self::Local(local, _) => Some(local.picture()),
-            Self::Room(peer, _) => peer.driver.session().picture(),
-            Self::Replay(replay, _) => Some(replay.picture()),
-        }
+    /// Plays the ticks that are due. `people` is asked for the inputs of the people at this screen, and
+    /// the game's bot for those of its other players.
+    pub fn update(&mut self, people: &mut dyn Controller) {
+        let running = &mut *self.0.borrow_mut();
+        advance(running, people);
+        matches::announce(running);
     }
 
-    /// Whether one of this peer's own players sits in `seat`.
-    pub fn has_seat(&self, seat: Seat) -> bool {
-        self.picture()
-            .is_some_and(|picture| picture.seats.contains(&seat))
+    /// Lets a frame pass in its place: a match on this machine stands still, and a room goes on with
+    /// nothing pressed.
+    pub fn pause(&mut self) {
+        let running = &mut *self.0.borrow_mut();
+        rest(running);
+        matches::announce(running);
+    }
+
+    /// Reads what to draw, once there is a world.
+    pub fn with_picture<T>(&self, read: impl FnOnce(Picture<'_>) -> T) -> Option<T> {
+        self.0.borrow().picture().map(read)
     }
 
     /// The next news of a cue.
     pub fn poll_cue(&mut self) -> Option<CueEvent> {
-        match self {
-            Self::Local(local, _) => local.poll_cue(),
-            Self::Room(peer, _) => peer.driver.session_mut().poll_cue(),
-            Self::Replay(replay, _) => replay.poll_cue(),
-        }
+        self.0.borrow_mut().game.as_mut()?.poll_cue()
     }
 
-    /// The next thing to tell the player.
+    /// The next thing to tell the player, such as that somebody has joined.
     pub fn poll_notice(&mut self) -> Option<Notice> {
-        match self {
-            Self::Local(..) | Self::Replay(..) => None,
-            Self::Room(peer, _) => peer.driver.session_mut().poll_notice(),
-        }
+        self.0.borrow_mut().notices.pop_front()
     }
 
-    /// How the match is going.
+    /// How it is going.
+    pub fn status(&self) -> Status {
+        self.0.borrow().status()
+    }
+
+    /// Its figures: ping, jitter, route, lag, rollbacks; and who waits for a seat.
     pub fn report(&self) -> PeerReport {
-        match self {
-            Self::Local(local, _) => local.report(),
-            Self::Room(peer, _) => peer.driver.session().report(),
-            Self::Replay(replay, _) => replay.report(),
+        self.0.borrow().report()
+    }
+
+    /// Who else is in its room.
+    pub fn company(&self) -> Vec<Companion> {
+        (self.0.borrow().game.as_ref()).map_or_else(Vec::new, |it| it.company())
+    }
+
+    /// In a room, asks for seats, or a place in the queue.
+    pub fn sit(&mut self) {
+        self.0.borrow_mut().set_wants_seat(true);
+    }
+
+    /// In a room, gives up its seats or its place in the queue, and watches on.
+    pub fn stand(&mut self) {
+        self.0.borrow_mut().set_wants_seat(false);
+    }
+
+    /// Goes back to the tick that was [taken over](Setup::take_over). Tells whether there is one.
+    pub fn try_again(&mut self) -> bool {
+        self.0.borrow_mut().try_again()
+    }
+
+    /// The link to send to a friend, if it is in a room.
+    pub fn invitation(&self) -> Option<String> {
+        self.0.borrow().invitation()
+    }
+
+    /// All that has been played of it, for [`Setup::replay`].
+    ///
+    /// # Errors
+    /// If nothing is recorded.
+    pub fn replay(&mut self) -> Result<Replay, Error> {
+        Ok(self.0.borrow_mut().replay()?)
+    }
+
+    /// The same again. For a room that is a new one, in which all who ask for this meet.
+    pub fn rematch(&self) -> Setup {
+        self.0.borrow().rematch()
+    }
+}
+
+fn advance(running: &mut Running, people: &mut dyn Controller) {
+    let count = running.setup.options.people();
+    running.advance(
+        now(),
+        &mut |player, seat, tick, world: &dyn AnyWorld| match player < count {
+            true => people.input(player, seat, tick, world),
+            false => world.bot(seat, tick),
+        },
+    );
+    running.tend();
+}
+
+pub(crate) fn rest(running: &mut Running) {
+    if !running.game.as_mut().is_some_and(|it| it.rest()) {
+        advance(running, &mut |_, _: Seat, _: Tick, _: &dyn AnyWorld| {
+            Encoded::new()
+        });
+    }
+}
+
+impl Drop for Match {
+    fn drop(&mut self) {
+        let Ok(mut running) = self.0.try_borrow_mut() else {
+            return;
+        };
+        while !running.leave() {
+            rest(&mut running);
+            if !matches::wait_for_farewell() {
+                break;
+            }
+        }
+        if let Err(error) = running.finish() {
+            note!("error: {error:#}");
         }
     }
+}
 
-    /// Whether training has paused it.
-    pub fn is_paused(&self) -> bool {
-        matches!(self, Self::Local(local, _) if local.is_paused())
+impl fmt::Debug for Match {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Match").field(&self.status()).finish()
     }
+}
 
-    /// Its journal.
-    pub fn journal(&self) -> &J {
-        match self {
-            Self::Local(_, recent) | Self::Replay(_, recent) => &recent.journal,
-            Self::Room(peer, _) => &peer.driver.journal().journal,
-        }
-    }
-
-    /// Its journal, to change.
-    pub fn journal_mut(&mut self) -> &mut J {
-        &mut self.recent().journal
-    }
-
-    /// Its last seconds. A replay keeps none.
-    pub fn recent(&mut self) -> &mut Recent<J> {
-        match self {
-            Self::Local(_, recent) | Self::Replay(_, recent) => recent,
-            Self::Room(peer, _) => peer.driver.journal_mut(),
-        }
-    }
-
-    /// Ends the match, and gives the journal back.
-    pub fn into_journal(self) -> J {
-        match self {
-            Self::Local(_, recent) | Self::Replay(_, recent) => recent.journal,
-            Self::Room(peer, _) => peer.driver.into_journal().journal,
-        }
+impl fmt::Debug for Launch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Launch").field(&self.info.name).finish()
     }
 }

@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use instep_core::state::{self, Layout, set_field};
-use instep_core::{Interest, Lag, Rules};
+use instep_core::{Fx, Interest, Lag, Rules};
 use instep_netcode::transport::Impairment;
 
 use crate::link::Link;
 
 const MAX_DELAY_MS: u32 = 10_000;
 /// Options that describe one peer, and so do not belong in a link for a friend.
-pub const PERSONAL_OPTIONS: [&str; 11] = [
-    "relay", "host-key", "watch", "ask", "name", "local", "bots", "lag", "delay", "jitter", "loss",
+pub const PERSONAL_OPTIONS: [&str; 12] = [
+    "arrivals", "relay", "host-key", "watch", "ask", "name", "local", "bots", "lag", "delay",
+    "jitter", "loss",
 ];
 
 /// How inputs are exchanged.
@@ -40,8 +41,10 @@ pub struct Options {
     /// Whether the lobby shows the room.
     pub listed: bool,
     pub(crate) relay: bool,
+    pub(crate) arrivals: bool,
     pub(crate) host_key: Option<String>,
-    pub(crate) name: Option<String>,
+    /// What the player is called.
+    pub name: Option<String>,
     /// How many people play at this screen.
     pub local: Option<u8>,
     /// How many bots this peer brings.
@@ -61,7 +64,8 @@ pub struct Options {
     pub(crate) interest: Option<Interest>,
     delay: Option<u32>,
     jitter: Option<u32>,
-    loss: Option<f64>,
+    /// Not a float, whose parser and printer would add 13 KB to a page.
+    loss: Option<Fx>,
 }
 
 impl Options {
@@ -89,6 +93,7 @@ impl Options {
             "ask" => self.ask = switch(value)?,
             "listed" => self.listed = switch(value)?,
             "relay" => self.relay = switch(value)?,
+            "arrivals" => self.arrivals = switch(value)?,
             "host-key" => self.host_key = parse(value)?,
             "name" => self.name = parse(value)?,
             "local" => self.local = parse(value)?,
@@ -204,11 +209,11 @@ impl Options {
             "delay and jitter are at most {MAX_DELAY_MS} ms"
         );
         ensure!(
-            (0.0..=100.0).contains(&loss),
+            (0.0..=100.0).contains(&loss.to_f64()),
             "loss is from 0 to 100 percent, not {loss}"
         );
         let [delay, jitter] = [delay, jitter].map(|ms| Duration::from_millis(ms.into()));
-        Ok(Some(Impairment::new(delay, jitter, loss)))
+        Ok(Some(Impairment::new(delay, jitter, loss.to_f64())))
     }
 }
 

@@ -75,6 +75,9 @@ impl PeerConfig {
             .with_gather(options.players.unwrap_or(0))
             .with_lag(options.lag.unwrap_or(rules.netplay().lag()))
             .with_interest(options.interest.unwrap_or(rules.netplay().interest()));
+        if options.arrivals {
+            config = config.with_arrivals();
+        }
         if self.saves {
             config = config.with_saving();
         }

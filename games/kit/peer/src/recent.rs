@@ -5,7 +5,7 @@ use std::convert::Infallible;
 use std::ops::Range;
 
 use instep_core::{
-    AnyWorld, Journal, MatchId, Origin, RawCue, Tick, TickInput, TickOutput, WorldHash,
+    AnyWorld, Arrivals, Journal, MatchId, Origin, RawCue, Tick, TickInput, TickOutput, WorldHash,
 };
 
 use crate::playhead::{Playhead, Recorded};
@@ -98,5 +98,13 @@ impl<J: Journal> Journal for Recent<J> {
 
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
         self.journal.desync(tick, recent);
+    }
+
+    fn evidence(&mut self, agreed: Option<Tick>, theirs: &dyn AnyWorld) {
+        self.journal.evidence(agreed, theirs);
+    }
+
+    fn shown(&mut self, arrivals: &Arrivals) {
+        self.journal.shown(arrivals);
     }
 }

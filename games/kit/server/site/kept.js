@@ -1,9 +1,11 @@
 // Recordings kept in the browser, so that a reload or a closed tab loses none. Only the player deletes one.
 
-import { randomHex, tabStore } from "./site.js";
+import { randomHex, settings, tabStore } from "./site.js";
 
-const MOST_FILE_BYTES = 2 ** 30;
+export const MOST_FILE_BYTES = 2 ** 30;
 const MOST_PARTING_BYTES = 2_000_000;
+// Some browsers never answer, and the game is not to wait for that.
+const OPEN_MS = 3000;
 
 const finished = (request) =>
   new Promise((resolve, reject) => {
@@ -17,7 +19,8 @@ async function openStore(name) {
   try {
     const request = indexedDB.open(name);
     request.onupgradeneeded = () => request.result.createObjectStore("replays", { keyPath: "id" });
-    database = await finished(request);
+    const opening = finished(request).then((opened) => (database = opened));
+    await Promise.race([opening, new Promise((resolve) => setTimeout(resolve, OPEN_MS))]);
   } catch (error) {
     console.warn("this site has no storage:", error);
   }
@@ -80,7 +83,12 @@ export async function forget(ids) {
     parted.delete(id);
   }
   await matches.change((all) => ids.forEach((id) => all.delete(id)));
+  ids.forEach((id) => settings.remove(`title.${id}`));
 }
+
+// What the player has named a match. It is kept apart, as another tab may still be recording that.
+export const titleOf = (id) => settings.get(`title.${id}`) || undefined;
+export const setTitle = (id, title) => settings.set(`title.${id}`, title.trim());
 
 // A match or an opened file, unless it is gone or cannot be read.
 export const find = async (id) =>
@@ -98,24 +106,28 @@ export async function listKept() {
 
 export const viewerFor = (ids) => `play.html?${new URLSearchParams(ids.map((id) => ["replay", id]))}`;
 
-// Hands dropped files to the viewer, which is always a fresh page.
-export async function watchFiles(files, go = (address) => location.assign(address)) {
+// Hands dropped files to the viewer, which is always a fresh page, and gives its address.
+export async function handOver(files) {
+  if (files.length > 2) throw new Error(`The viewer takes one file, or two to compare, and not ${files.length}.`);
   const tooLarge = files.find(({ size }) => size > MOST_FILE_BYTES);
-  if (tooLarge) return alert(`${tooLarge.name} is larger than a replay can be, 1 GiB.`);
-  const read = async (file) => ({ id: randomHex(8), name: file.name, bytes: new Uint8Array(await file.arrayBuffer()) });
-  const replays = await Promise.all(files.slice(0, 2).map(read));
+  if (tooLarge) throw new Error(`${tooLarge.name} is larger than a replay can be, 1 GiB.`);
+  const read = async (file) => {
+    const bytes = await file.arrayBuffer().catch(() => Promise.reject(new Error(`${file.name} cannot be read. If it is a folder, choose a file in it.`)));
+    return { id: randomHex(8), name: file.name, bytes: new Uint8Array(bytes) };
+  };
+  const replays = await Promise.all(files.map(read));
   try {
     await opened.change((all) => all.clear());
     await opened.change((all) => replays.forEach((replay) => all.put(replay)));
   } catch (error) {
-    return alert(`The viewer cannot open ${files[0].name}, as ${storageTrouble(error)}.`);
+    throw new Error(`The viewer cannot open ${files[0].name}, as ${storageTrouble(error)}.`);
   }
-  go(new URL(viewerFor(replays.map(({ id }) => id)), document.baseURI));
+  return new URL(viewerFor(replays.map(({ id }) => id)), document.baseURI);
 }
 
 // A match's name goes with its file, so it tells nothing of the room.
-export const nameOf = ({ game, time, name }) =>
-  game ? `${game}-${new Date(time).toISOString().slice(0, 19)}`.replace(/[^\p{L}\p{N}-]/gu, "_") + ".replay" : name;
+export const nameOf = ({ id, game, time, name }) =>
+  game ? (titleOf(id) ?? `${game}-${new Date(time).toISOString().slice(0, 19)}`).replace(/[^\p{L}\p{M}\p{N}-]/gu, "_") + ".replay" : name;
 
 export function download({ bytes, ...about }) {
   const href = URL.createObjectURL(new Blob([bytes]));

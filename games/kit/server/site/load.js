@@ -43,7 +43,7 @@ export function nextFont(isWholeWanted) {
 
 // Gives a function that starts the page of this name: a game's, or FULL.
 export async function loadPage(name, showBuild) {
-  if (!document.createElement("canvas").getContext("webgl")) throw new Error("this browser has no WebGL");
+  if (!document.createElement("canvas").getContext("webgl")) throw new Error("this browser has no WebGL.\nTurn on its hardware acceleration, or use another browser.");
   loadedFolder = await folderOf(name, showBuild);
   const folder = new URL(`${loadedFolder}/`, document.baseURI);
   const font = name === FULL ? (wholeFont = fetchFont("whole.ttf")) : fetchFont("latin.ttf");

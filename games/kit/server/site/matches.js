@@ -1,8 +1,8 @@
 // The matches of one page: which is the newest, their seats, and keeping their recordings.
 
-import { download, find, keep, keepOnParting, storageTrouble } from "./kept.js";
+import { download, find, keep, keepOnParting, storageTrouble, viewerFor } from "./kept.js";
 import { claimSeat } from "./seats.js";
-import { $, randomHex, tabStore } from "./site.js";
+import { $, each, randomHex, setText, tabStore } from "./site.js";
 
 // Those that are still played, and the newest, by number.
 const recordings = new Map();
@@ -12,7 +12,7 @@ let running;
 let seat;
 
 export const attach = (handle) => (running = handle);
-export const tick = () => running?.tick();
+export const tick = (isVisible) => running?.tick(isVisible);
 export const report = () => running?.status(newest);
 export const isNewest = (number) => number === newest;
 export const hasSeat = () => seat !== undefined;
@@ -20,7 +20,7 @@ export const seatToken = (fresh) => seat.fill(fresh);
 export const storeSeatToken = (token) => seat.store(token);
 
 export function announce(selector, text) {
-  if ($(`${selector} p`).textContent !== text) $(`${selector} p`).textContent = text;
+  setText(`${selector} p`, text);
   $(selector).hidden = false;
 }
 
@@ -55,7 +55,8 @@ export const downloadNewest = () => download(refreshed(newest));
 
 function store(recording) {
   if (recording.kept.bytes.length === 0) return;
-  $("#save").hidden = false;
+  each(".recorded", (element) => (element.hidden = false));
+  if (recording === recordings.get(newest)) each(".watch", (link) => (link.href = viewerFor([recording.kept.id])));
   tabStore.set(`recording.${recording.place}`, recording.kept.id);
   return keep(recording.kept).then(
     () => {

@@ -1,37 +1,24 @@
 // The page around a game: it starts the wasm, and is the other side of the `web` modules of the kit's crates.
 
 import { asset, loadAssets, nextAssets } from "./assets.js";
-import { download, find, nameOf, watchFiles } from "./kept.js";
+import * as bar from "./bar.js";
+import { copy, showRoom } from "./invite.js";
+import { download, find, handOver } from "./kept.js";
+import { lettering } from "./lettering.js";
 import { FULL, isRebuilt, loadPage, nextFont } from "./load.js";
 import * as matches from "./matches.js";
-import { $, gameNamed, onDrop, pageFor, readAddress, readLink, roomLink, server, settings, site, tabStore } from "./site.js";
+import * as menu from "./menu.js";
+import { steerByPad } from "./pad.js";
+import { $, each, gameNamed, isMixedContent, onDrop, pageFor, readAddress, readLink, roomLink, server, settings, site, tabStore } from "./site.js";
 import { decodedClip, renderedClip, startVoice } from "./sound.js";
-import { gamepad, gamepads, keyLabel, touched } from "./touch.js";
+import { furnishTouch, gamepad, gamepads, keyLabel, touched } from "./touch.js";
+import * as viewer from "./viewer.js";
 
 const { game, room, options } = readAddress();
 const kind = room ? "room" : game ? "local" : "viewer";
 const isWatching = /^(|1|true|yes|on)$/i.test(options.getAll("watch").at(-1) ?? "no");
 const page = !game || options.getAll("netcode").at(-1)?.toLowerCase() === "ggrs" ? FULL : game;
-const dropped = [];
 let resumed = {};
-let error;
-
-const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
-
-function fail(message) {
-  if (error) return;
-  error = message;
-  console.error(message);
-  $("#failure p").textContent = message.replace(/^./, (first) => first.toUpperCase());
-  $("#failure").hidden = false;
-  $("#waiting").hidden = true;
-}
-
-function waiting(text) {
-  const [card, heading] = [$("#waiting"), $("#waiting h2")];
-  if (card.hidden !== !(text && !error)) card.hidden = !card.hidden;
-  if (text && heading.textContent !== text) heading.textContent = text;
-}
 
 function gaveWay(why) {
   matches.announce("#gave-way", `${why}. What you played is kept under Your replays in the lobby, as a branch of this recording.`);
@@ -39,9 +26,9 @@ function gaveWay(why) {
 
 function request() {
   const all = new URLSearchParams(options);
-  if (!all.has("name") && settings.get("name")) all.set("name", settings.get("name"));
-  waiting(undefined);
-  $("#waiting progress").hidden = true;
+  for (const name of ["name", "arrivals"]) if (!all.has(name) && settings.get(name)) all.set(name, settings.get(name));
+  if (all.get("arrivals") === "false") all.delete("arrivals");
+  bar.waiting(undefined);
   return kind === "viewer" ? [] : [kind, roomLink(game, room ?? "solo", all), server ?? new URL(".", document.baseURI).href];
 }
 
@@ -51,16 +38,10 @@ function pageOf(link) {
   return own ? pageFor(game, own.room, own.options) : link;
 }
 
-function showRoom(name, options) {
-  $("#room").textContent = name?.startsWith("private-") ? "private room" : (name ?? "");
-  if (name) $("#link").value = pageFor(game, name, [...options].filter(([name]) => !site.personal_options.includes(name)));
-  each(".in-room", (element) => (element.hidden = !name));
-}
-
-// A game with menus of its own goes from room to room, and a reload comes back to the one that it is in.
+// A game goes from room to room, and a reload comes back to the one that it is in.
 function moveTo(own) {
   if (own?.room === readAddress().room) return;
-  showRoom(own?.room, own?.options);
+  showRoom(game, own?.room, own?.options);
   history.replaceState(null, "", own ? pageFor(game, own.room, own.options) : pageFor(game, null, [["title", "true"]]));
 }
 
@@ -92,77 +73,61 @@ function tickWhileFramesStop() {
     requestAnimationFrame(frame);
   })();
   new Worker(new URL("timer.js", import.meta.url)).onmessage = () => {
-    if (document.hidden || performance.now() - lastFrame > 250) matches.tick();
+    if (document.hidden || performance.now() - lastFrame > 200) matches.tick(!document.hidden);
   };
 }
 
-async function copy(text) {
+// A game keeps its page.
+async function openFiles(files) {
   try {
-    await navigator.clipboard.writeText(text);
-    return true;
-  } catch {
-    // A page on plain http has no clipboard.
-    prompt("Copy this link:", text);
+    const address = await handOver(files);
+    if (kind === "viewer") return location.assign(address);
+    $("#dropped a").href = address;
+    matches.announce("#dropped", `${files[0].name} is ready.`);
+  } catch ({ message }) {
+    bar.tell(message);
   }
 }
 
-async function copyLink({ target }) {
-  if (!(await copy($("#link").value))) return;
-  target.textContent = "Copied";
-  setTimeout(() => (target.textContent = "Copy link"), 1500);
-}
-
-function watch(replays) {
-  dropped.push(...replays);
-  $("#empty").hidden = replays.length > 0;
-}
-
-// A match that is being played keeps its page.
-const openFiles = (files) => watchFiles(files, $("#room").textContent ? (viewer) => open(viewer, "_blank", "noopener") : undefined);
-
 function furnish() {
   document.title = $("#title").textContent = kind === "viewer" ? "Replay" : (gameNamed(game)?.title ?? game);
-  showRoom(room, options);
+  document.body.classList.toggle("viewing", kind === "viewer");
+  showRoom(game, room, options);
+  furnishTouch(gameNamed(game)?.buttons ?? []);
+  menu.furnishMenu(gameNamed(game), bar.leave);
   $("#touch").hidden = kind === "viewer" || isWatching;
-  gameNamed(game)?.buttons.forEach((name, index) => ($("#buttons").children[index].textContent = name));
   each(`.in-${kind}`, (element) => (element.hidden = false));
-  each(".copy", (button) => (button.onclick = copyLink));
   each(".choose", (button) => (button.onclick = () => $("#files").click()));
-  $("#files").onchange = ({ target }) => openFiles([...target.files]);
+  $("#files").onchange = ({ target }) => target.files.length && openFiles([...target.files]);
+  $(".share-moment").onclick = viewer.shareMoment;
   each(".save", (button) => (button.onclick = matches.downloadNewest));
-  $("#gave-way .close").onclick = () => ($("#gave-way").hidden = true);
+  each("aside .close", (button) => (button.onclick = () => (button.parentElement.hidden = true)));
   $("#retry").onclick = () => location.reload();
-  $("#fullscreen").hidden = !document.fullscreenEnabled;
-  $("#fullscreen").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
   $("#glcanvas").oncontextmenu = (event) => event.preventDefault();
-  // Keys go to the canvas, so it takes the focus back.
-  addEventListener("click", ({ target }) => target.matches("input") || $("#glcanvas").focus());
+  if (kind === "viewer") [$("#glcanvas").ariaLabel, $("#failure h2").textContent] = ["The replay", "The replay does not open"];
   new ResizeObserver(() => dispatchEvent(new Event("resize"))).observe($("#stage"));
+  const scope = () => (menu.rebinding() ? null : ($("#invitation[open]") ?? $("#menu[open]") ?? $(".card:not([hidden])")));
+  steerByPad(scope, menu.openMenu);
   onDrop(openFiles);
 }
 
-async function offerKeptReplays() {
-  if (kind === "viewer") watch((await Promise.all(options.getAll("replay").map(find))).filter(Boolean));
+async function offerEarlierReplay() {
   const earlier = await find(tabStore.get(`recording.${game}/${room}`));
   $("#save-earlier").hidden = !earlier;
   $("#save-earlier").onclick = () => download(earlier);
   window.instep.earlierReplay = () => earlier?.bytes;
 }
 
-function showProgress(text, done, total) {
-  waiting(text);
-  Object.assign($("#waiting progress"), { hidden: false, max: total || 1, value: done });
-}
-
 const showBuild = (done, total) =>
-  showProgress(total ? `Building the game: ${done} of ${total} parts. Only its first player waits for this` : "Waiting to build the game", done, total);
+  bar.waiting(total ? `Building the game: ${done} of ${total} parts. Only its first player waits for this` : "Waiting to build the game", done, total);
 
 const playedGames = () => (game ? [game] : site.games.map(({ name }) => name));
 
 async function startGame() {
-  if (game && !gameNamed(game)) throw new Error(`this site has no game called ${game}`);
+  if (game && !gameNamed(game)) throw new Error(`this site has no game called ${game}. The lobby lists those that it has.`);
+  if (room && isMixedContent) throw new Error(`this page is on https://, so the browser keeps it from ${server}.\nWhoever runs the game has to give that server an https:// address.`);
   const claiming = room && !isWatching && matches.claim(`${game}/${room}`);
-  const loading = playedGames().map((name) => loadAssets(name, (done, total) => showProgress("Loading", done, total)));
+  const loading = playedGames().map((name) => loadAssets(name, (done, total) => bar.waiting("Loading", done, total)));
   const [start] = await Promise.all([loadPage(page, showBuild), claiming, ...loading]);
   resumed = await matches.resumed();
   start();
@@ -183,18 +148,20 @@ async function followChanges() {
 window.instepPage = {
   request,
   ...matches,
+  ...bar,
+  ...menu,
+  ...viewer,
   enter,
   setWatching,
   recordedAll,
   pageOf,
   copy,
-  quit: () => location.assign(document.baseURI),
+  quit: () => location.assign("index.html"),
   isWatched: () => Boolean(site.is_watched),
   resumedReplay: () => resumed.bytes,
   resumedQuery: () => resumed.query,
   gaveWay,
-  waiting,
-  fail,
+  lettering,
   nextFont,
   nextAssets,
   asset,
@@ -207,25 +174,26 @@ window.instepPage = {
   startVoice,
   setting: settings.get,
   storeSetting: settings.set,
-  nextDroppedName: () => dropped[0] && nameOf(dropped[0]),
-  takeDropped: () => dropped.shift().bytes,
 };
 
 window.instep = {
   status() {
     const report = JSON.parse(matches.report() ?? '{ "state": "connecting", "confirmed": 0, "players": 0 }');
-    return error ? { ...report, state: "gone", error } : report;
+    return bar.error ? { ...report, state: "gone", error: bar.error } : report;
   },
   replay: matches.recorded,
+  viewer: () => viewer.summary,
 };
 
 furnish();
 try {
-  await offerKeptReplays();
-  if (game || dropped.length) await startGame();
-  else waiting(undefined);
+  await offerEarlierReplay();
+  if (game || (await viewer.loadReplays(options))) await startGame();
+  else bar.waiting(undefined);
   tickWhileFramesStop();
   matches.keepRecordings();
 } catch (cause) {
-  fail(`the game could not start: ${cause.message}`);
+  // A fetch that fails says little.
+  const isLost = cause instanceof TypeError && /fetch|load failed|network/i.test(cause.message);
+  bar.fail(isLost ? "the download broke off.\nCheck your connection, and try again." : cause.message);
 }

@@ -1,7 +1,7 @@
 // Seat tokens. Each open tab has its own, and a new tab takes up one that a closed tab left in the same room.
 // Web Locks would tell which are in use, but a page on plain http has none.
 
-import { randomHex, settings, tabStore } from "./site.js";
+import { randomHex, roomName, settings, tabStore } from "./site.js";
 
 const MOST = 200;
 // A tab that was killed could not let go of its token, and shows that by not answering.
@@ -44,7 +44,7 @@ async function take(key) {
 
 // This tab's seat from before a reload, or else the one that was left last.
 async function choose(place) {
-  const seats = newestFirst().filter((seat) => seat.place === place);
+  const seats = newestFirst().filter((seat) => roomName(seat.place ?? "") === place);
   const token = tabStore.get(`seat.${place}`);
   const own = seats.filter((seat) => seat.token === token);
   if (token && own.length === 0) return { token };

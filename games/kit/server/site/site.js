@@ -1,14 +1,38 @@
 // What the lobby and the game's page both know: the games, and how addresses are made.
 
-export const site = await (await fetch("site.json")).json();
+// Nothing else can run without it, so this says its own failure.
+export const site = await fetch("site.json")
+  .then((answer) => answer.json())
+  .catch((cause) => {
+    document.body.replaceChildren(Object.assign(document.createElement("p"), { role: "alert", textContent: "The server is out of reach. Check your connection, and reload the page." }));
+    throw cause;
+  });
 export const $ = (selector, within = document) => within.querySelector(selector);
+export const each = (selector, action) => document.querySelectorAll(selector).forEach(action);
+
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+// Setting the same text again would have a screen reader repeat it.
+export function setText(selector, text) {
+  if ($(selector).textContent !== text) $(selector).textContent = text;
+}
+
 export const gameNamed = (name) => site.games.find((game) => game.name === name);
 
 const root = new URL(".", document.baseURI).href;
-const isServed = site.hosting === "served";
+export const isServed = site.hosting === "served";
 
 // Where rooms are, or null on a static site that was exported without a server.
 export const server = isServed ? root : site.server;
+
+export const isMixedContent = location.protocol === "https:" && /^http:\/\/(?!(localhost|127\.0\.0\.1|\[::1\])[:/])/i.test(server);
+
+// The one spelling of a room's name, as the server has it.
+export const roomName = (typed) => typed.trim().toLowerCase().normalize();
 
 const query = (options) => String(new URLSearchParams(options)).replace(/^./, "?$&");
 const path = (...parts) => parts.filter(Boolean).map(encodeURIComponent).join("/");
@@ -34,14 +58,14 @@ export function readAddress() {
     options.delete("game");
     options.delete("room");
   }
-  return { game: game?.toLowerCase(), room: room || undefined, options };
+  return { game: game?.toLowerCase(), room: roomName(room ?? "") || undefined, options };
 }
 
 // The reverse of roomLink, unless the link is of another server.
 export function readLink(link) {
   const [url, base] = [new URL(link), new URL(server ?? root)];
   if (url.origin !== base.origin || !url.pathname.startsWith(base.pathname)) return undefined;
-  return { room: decode(url.pathname.split("/").at(-1)), options: url.searchParams };
+  return { room: roomName(decode(url.pathname.split("/").at(-1))), options: url.searchParams };
 }
 
 // Storage throws where the user has blocked it; the game then plays without.

@@ -1,16 +1,28 @@
 // Decodes and mixes a game's sounds. Browsers allow sound only after a press, so it is silent until then.
 
+import { settings } from "./site.js";
+
 // Over how many seconds a loop follows a change, so that it does not click.
 const GLIDE = 0.02;
 let context;
 let output;
+let master;
+
+export const isMuted = () => settings.get("muted") === "true";
+
+export function setMuted(isMuted) {
+  settings.set("muted", isMuted);
+  wake();
+  master.gain.value = Number(!isMuted);
+}
 
 export function wake() {
   if (!context) {
     context = new AudioContext({ latencyHint: "interactive" });
     // It touches only what would otherwise clip.
     output = new DynamicsCompressorNode(context, { threshold: -1, knee: 0, ratio: 20, attack: 0.001 });
-    output.connect(context.destination);
+    master = new GainNode(context, { gain: Number(!isMuted()) });
+    output.connect(master).connect(context.destination);
   }
   if (context.state !== "running" && !document.hidden) context.resume();
 }

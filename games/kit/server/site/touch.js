@@ -1,6 +1,7 @@
-// Gamepads, the labels of keys, and the touch controls, which act as part of the first gamepad.
+// Gamepads, the labels of keys, and the touch controls, which are the first player's.
 
-import { $ } from "./site.js";
+import { isCaptured } from "./pad.js";
+import { $, make } from "./site.js";
 import { wake } from "./sound.js";
 
 const touch = { x: 0, y: 0, held: 0, tapped: 0 };
@@ -19,7 +20,7 @@ function follow(element, move, release) {
 function tilt(x, y) {
   const length = Math.max(1, Math.hypot(x, y));
   [touch.x, touch.y] = [x / length, -y / length];
-  $("#knob").style.translate = `${touch.x * 42}px ${-touch.y * 42}px`;
+  $("#knob").style.translate = `${touch.x * 64}% ${-touch.y * 64}%`;
 }
 
 follow(
@@ -31,14 +32,19 @@ follow(
   () => tilt(0, 0),
 );
 
-[...$("#buttons").children].forEach((button, index) => {
-  const hold = (down) => {
-    touch.held = (touch.held & ~(1 << index)) | (down << index);
-    touch.tapped |= down << index;
-    button.classList.toggle("held", down);
-  };
-  follow(button, () => hold(true), () => hold(false));
-});
+// One for each name, in the order of the pad's buttons.
+export function furnishTouch(names) {
+  names.forEach((name, index) => {
+    if (!name || names.indexOf(name) < index) return;
+    const button = $("#buttons").appendChild(make("b", {}, name));
+    const hold = (down) => {
+      touch.held = (touch.held & ~(1 << index)) | (down << index);
+      touch.tapped |= down << index;
+      button.classList.toggle("held", down);
+    };
+    follow(button, () => hold(true), () => hold(false));
+  });
+}
 
 // [x, y, buttons as bits]. A tap that began and ended between two frames still shows once.
 export function touched() {
@@ -69,6 +75,7 @@ export function gamepad(index) {
   // A hat has its eight directions between -1 and 1, and rests beyond.
   const resting = axes.findIndex((value) => Math.abs(value) > 1.01);
   if (!isStandard && resting >= 0) hats.set(id, resting);
+  if (isCaptured()) return Float64Array.of(isStandard, 0, 0, 0);
   if (hats.has(id)) bits += HAT[Math.round((axes[hats.get(id)] + 1) * 3.5)] ?? 0;
   const pulls = [6, 7].map((place) => (isStandard && buttons[place]?.value) || 0);
   return Float64Array.of(isStandard, bits, ...pulls, ...axes.map((value, axis) => (axis === hats.get(id) ? 0 : value)));

@@ -5,8 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use flate2::Compression;
 use instep_core::Files;
+use libdeflater::CompressionLvl;
 use serde::Serialize;
 
 use crate::files::{self, IMMUTABLE};
@@ -45,7 +45,7 @@ impl Published {
             }
             let (hash, name) = (files::hash([&bytes[..]]), format!("{IMMUTABLE}/assets"));
             files::make_once(&site.join(&name).join(&hash), |draft| {
-                files::write_compressed(&draft.join("file"), &bytes, Compression::default())
+                files::write_compressed(&draft.join("file"), &bytes, CompressionLvl::default())
             })?;
             entries.push(Entry {
                 path: path.to_owned(),

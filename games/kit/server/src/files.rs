@@ -1,11 +1,10 @@
 //! Folders that are named by their content, so that a browser may keep their files for ever.
 
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use flate2::{Compression, write::GzEncoder};
+use libdeflater::{CompressionLvl, Compressor};
 
 /// The folder of a site that holds them. No game can have this name.
 pub const IMMUTABLE: &str = "instep.files";
@@ -40,7 +39,7 @@ pub fn publish(
     site: &Path,
     kind: &str,
     hash: &str,
-    compression: Compression,
+    compression: CompressionLvl,
     files: impl FnOnce() -> Result<Files>,
 ) -> Result<String> {
     let name = format!("{kind}.{hash}");
@@ -87,11 +86,12 @@ pub fn lean_script(script: &str) -> String {
 }
 
 /// Writes a file, and beside it the `.gz` that a web server sends in its place.
-pub fn write_compressed(path: &Path, bytes: &[u8], compression: Compression) -> Result<()> {
-    let mut gzip = GzEncoder::new(Vec::new(), compression);
-    gzip.write_all(bytes)?;
+pub fn write_compressed(path: &Path, bytes: &[u8], compression: CompressionLvl) -> Result<()> {
+    let mut compressor = Compressor::new(compression);
+    let mut gzip = vec![0; compressor.gzip_compress_bound(bytes.len())];
+    let size = compressor.gzip_compress(bytes, &mut gzip)?;
     write(path, bytes)?;
-    write(&path.with_added_extension("gz"), &gzip.finish()?)
+    write(&path.with_added_extension("gz"), &gzip[..size])
 }
 
 /// Writes a file, and the folders that it is in.
@@ -108,13 +108,16 @@ fn a_folder_replaces_the_earlier_ones_of_its_kind_only() {
     let [old, other, new] =
         [("maze", "1"), ("maze.dev", "1"), ("maze", "2")].map(|(kind, hash)| {
             site.path()
-                .join(publish(site.path(), kind, hash, Compression::best(), files).unwrap())
+                .join(publish(site.path(), kind, hash, CompressionLvl::best(), files).unwrap())
         });
     assert!(old.exists());
     prune(site.path(), "instep.files/maze.2");
     assert!(!old.exists() && other.join("a/b.js").exists());
-    let gzip = flate2::read::GzDecoder::new(fs::File::open(new.join("a/b.js.gz")).unwrap());
-    assert_eq!(std::io::read_to_string(gzip).unwrap(), "text");
+    let (gzip, mut text) = (fs::read(new.join("a/b.js.gz")).unwrap(), [0; 4]);
+    libdeflater::Decompressor::new()
+        .gzip_decompress(&gzip, &mut text)
+        .unwrap();
+    assert_eq!(&text, b"text");
 }
 
 #[test]

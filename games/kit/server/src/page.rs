@@ -61,13 +61,15 @@ impl Program {
                 flags.push("--features=instep/bench-wasm".into());
                 "bench"
             }
-            // One build serves for play and for the viewer.
-            (_, Profile::Dev) => "dev",
+            (Page::Game(_), Profile::Dev) => "dev",
             (Page::Game(_), _) if names_instep => {
                 flags.push("--features=instep/play-only".into());
                 "play"
             }
-            _ => "full",
+            _ => {
+                flags.extend(names_instep.then(|| "--features=instep/viewer".into()));
+                "full"
+            }
         });
         (name.join("."), flags)
     }
@@ -102,11 +104,11 @@ impl Program {
         let artifacts = self.compile(&selection, profile, progress)?;
         let wasm = artifacts.iter().find_map(|it| it.executable.as_ref());
         let wasm = fs::read(wasm.context("cargo did not say where it put the wasm")?)?;
-        let miniquad = (artifacts.iter().find(|it| it.target.name == "miniquad"))
-            .context("a page needs the `window` feature of instep")?;
-        let loader = miniquad.manifest_path.with_file_name("js/gl.js");
-        let loader =
-            fs::read_to_string(&loader).with_context(|| format!("cannot read {loader}"))?;
+        // A game with a renderer of its own has none.
+        let miniquad = artifacts.iter().find(|it| it.target.name == "miniquad");
+        let loader = miniquad.map(|it| it.manifest_path.with_file_name("js/gl.js"));
+        let read = |path| fs::read_to_string(path).with_context(|| format!("cannot read {path}"));
+        let loader = loader.as_ref().map(read).transpose()?.unwrap_or_default();
 
         let hash = files::hash([&wasm, loader.as_bytes(), include_bytes!("page.rs")]);
         files::publish(site, &kind, &hash, profile.compression(), || {
@@ -222,11 +224,14 @@ fn bind(wasm: Vec<u8>, loader: &str, profile: Profile) -> Result<Files> {
         .remove_producers_section(true);
     let mut output = bindgen.generate_output()?;
 
-    let loader = files::lean_script(loader);
-    let mut loader = format!(
-        "{loader}\nregister_plugins(plugins);\n\
-         export function attach(wasm) {{ wasm_exports = wasm; wasm_memory = wasm.memory; init_plugins(plugins); }}\n"
-    );
+    let mut loader = match loader {
+        "" => "export function attach() {}\n".to_owned(),
+        _ => format!(
+            "{}\nregister_plugins(plugins);\n\
+             export function attach(wasm) {{ wasm_exports = wasm; wasm_memory = wasm.memory; init_plugins(plugins); }}\n",
+            files::lean_script(loader)
+        ),
+    };
     let imports = output.wasm().imports.iter().filter(|it| it.module == "env");
     for name in std::collections::BTreeSet::from_iter(imports.map(|it| &it.name)) {
         loader +=

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use flate2::Compression;
+use libdeflater::CompressionLvl;
 
 const SETTINGS: [(&str, &str); 5] = [
     ("inherits", "'release'"),
@@ -12,7 +12,7 @@ const SETTINGS: [(&str, &str); 5] = [
     ("strip", "'debuginfo'"),
 ];
 /// Crates that compute no tick, and so are made as small as they can be.
-const SMALLEST: &str = "anyhow curve25519-dalek fontdue ggrs instep instep-netcode instep-peer \
+const SMALLEST: &str = "anyhow curve25519-dalek egui egui_plot fontdue ggrs instep instep-netcode instep-peer \
     instep-replay instep-window macroquad miniquad miniz_oxide serde_json sha2 snow toml toml_parser \
     ttf-parser";
 /// Crates that would make a page drop frames, and that a game's own profile may leave unoptimised.
@@ -38,10 +38,10 @@ impl Profile {
         }
     }
 
-    pub(crate) fn compression(self) -> Compression {
+    pub(crate) fn compression(self) -> CompressionLvl {
         match self {
-            Self::Dev => Compression::fast(),
-            Self::Release => Compression::best(),
+            Self::Dev => CompressionLvl::fastest(),
+            Self::Release => CompressionLvl::best(),
         }
     }
 

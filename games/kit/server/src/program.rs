@@ -6,6 +6,7 @@ use std::{env, fs, io::Write, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{MetadataCommand, Package, Target};
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 use crate::files;
 
@@ -67,8 +68,9 @@ impl Program {
     }
 
     fn unpack(bundle: Bundle) -> Result<Self> {
-        let cache =
-            dirs::cache_dir().context("this user has no cache folder to build the page in")?;
+        let cache = choose_native_strategy()
+            .context("this user has no cache folder to build the page in")?
+            .cache_dir();
         // `cargo install` may have ignored the lock file, and a page's wasm-bindgen must be this program's.
         let version = wasm_bindgen_shared::version();
         let version = version.split(' ').next().unwrap_or_default();

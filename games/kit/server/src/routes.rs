@@ -8,6 +8,7 @@ use hyper::header::{self, HeaderValue};
 use hyper::{Method, Request, StatusCode, body::Incoming};
 use instep_netcode::signalling::Signalling;
 use percent_encoding::percent_decode_str;
+use qrcode::{QrCode, render::svg};
 use serde_json::json;
 use tokio::task::block_in_place;
 use tower_http::services::{ServeDir, fs::ServeFileSystemResponseBody};
@@ -16,6 +17,7 @@ use crate::files::IMMUTABLE;
 use crate::site::Site;
 
 const MAX_LISTED: usize = 500;
+const LONGEST_QR_LINK: usize = 512;
 
 type Response = hyper::Response<Either<String, ServeFileSystemResponseBody>>;
 
@@ -45,6 +47,13 @@ impl Routes {
                     "This link has escapes that are not UTF-8.",
                 ),
             },
+            ([game, room, "taken"], _) => {
+                let named = decode(game).zip(decode(room));
+                shared(json!(named.is_some_and(|(game, room)| {
+                    self.signalling.is_taken(game, &room)
+                })))
+            }
+            (["qr.svg"], _) => qr_code(request.uri().query().unwrap_or_default()),
             (_, None) => not_found("This server only introduces peers; it has no page."),
             (["site.json"], Some(site)) => description(site),
             (["instep.build", name], Some(site)) => match site.build(name) {
@@ -82,16 +91,32 @@ impl Routes {
     }
 }
 
-/// Any origin may read the list, as an exported lobby is on another host.
 fn rooms(signalling: &Signalling) -> Response {
     let mut listings = signalling.listings();
     listings.truncate(MAX_LISTED);
-    let mut response = send("application/json", json!(listings));
+    shared(json!(listings))
+}
+
+/// An answer that any origin may read, as an exported lobby is on another host.
+fn shared(answer: serde_json::Value) -> Response {
+    let mut response = send("application/json", answer);
     (response.headers_mut()).insert(
         header::ACCESS_CONTROL_ALLOW_ORIGIN,
         HeaderValue::from_static("*"),
     );
     response
+}
+
+/// Here, so that no player downloads an encoder. A room's link is no news to its server.
+fn qr_code(escaped: &str) -> Response {
+    let link = decode(escaped).filter(|link| link.len() <= LONGEST_QR_LINK);
+    match link.and_then(|link| QrCode::new(link).ok()) {
+        Some(code) => send("image/svg+xml", code.render::<svg::Color<'_>>().build()),
+        None => refuse(
+            StatusCode::BAD_REQUEST,
+            &format!("A code holds a link of up to {LONGEST_QR_LINK} bytes."),
+        ),
+    }
 }
 
 /// In Prometheus's text format.

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail};
-use flate2::Compression;
+use libdeflater::CompressionLvl;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -31,6 +31,7 @@ const HTML: &[(&str, &str)] = sources!["index.html" "play.html"];
 const SCRIPTS: &[(&str, &str)] = sources![
     "style.css" "lobby.css" "play.css" "icon.svg" "lobby.js" "covers.js" "play.js" "load.js" "site.js"
     "kept.js" "seats.js" "holder.js" "touch.js" "sound.js" "timer.js" "assets.js" "matches.js"
+    "bar.js" "menu.js" "pad.js" "invite.js" "lettering.js" "viewer.js"
 ];
 
 /// What the lobby and the page know of a game.
@@ -49,8 +50,10 @@ pub struct Card {
     pub has_queue: bool,
     /// Whether the lobby offers training.
     pub has_training: bool,
-    /// The labels of the four touch buttons; one with none is hidden.
-    pub buttons: [Option<String>; 4],
+    /// How to play, a line each.
+    pub help: &'static str,
+    /// The labels of the touch buttons; one with none, or with an earlier one's, is hidden.
+    pub buttons: [Option<String>; 8],
     /// Whether it has a title screen of its own.
     pub has_shell: bool,
     /// Its files.
@@ -205,7 +208,7 @@ fn write_html(root: &Path) -> Result<()> {
     files.push(("latin.ttf".into(), latin.to_opentype()));
     files.push(("whole.ttf".into(), ttf_noto_sans::BOLD.into()));
     let hash = files::hash(files.iter().map(|(_, bytes)| &bytes[..]));
-    let folder = files::publish(root, "site", &hash, Compression::best(), || Ok(files))?;
+    let folder = files::publish(root, "site", &hash, CompressionLvl::best(), || Ok(files))?;
     for (name, text) in HTML {
         let html = text.replace("{files}", &folder);
         files::write(&root.join(name), html.as_bytes())?;

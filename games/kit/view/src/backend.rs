@@ -2,11 +2,13 @@
 
 use instep_core::{AnyWorld, CueEvent, CueStage, Encoded, Pad, Seat, encode, state};
 
+pub use crate::captions::{collect_captions, take_captions};
 pub use crate::erased::{AnyFrame, Sounds, ViewOutput};
 pub use crate::files::{complain, troubles, use_files, withdraw};
+pub use crate::lettering::Line;
 pub use crate::screen::{Projection, begin, main_camera, window};
 pub use crate::sound::{Channel, Recipe, SAMPLE_RATE, SoundRequest, SoundSource};
-pub use crate::sticks::{AXES, past_dead_zone, use_axes};
+pub use crate::sticks::{AXES, past_dead_zone, use_axes, use_key_labels};
 pub use crate::text::{built_in_font, has_text_past_latin, use_font};
 use crate::{CueId, Frame, View};
 
@@ -18,6 +20,9 @@ pub trait AnyView: std::any::Any {
     fn cue(&mut self, event: &CueEvent, erased: AnyFrame<'_>);
     /// [`View::cue_replayed`].
     fn cue_replayed(&mut self, event: &CueEvent, erased: AnyFrame<'_>);
+    /// [`View::result`].
+    fn result(&self, erased: AnyFrame<'_>) -> Option<String>;
+
     /// [`View::REPLAY_SECONDS`].
     fn replay_seconds(&self) -> u32;
     /// [`View::input`], encoded.
@@ -61,6 +66,10 @@ impl<V: View> AnyView for V {
             let (serial, source) = (!event.serial, event.cue.source);
             View::cue_replayed(self, cue, CueId { serial, source }, &frame);
         }
+    }
+
+    fn result(&self, erased: AnyFrame<'_>) -> Option<String> {
+        View::result(self, &Frame::new(erased, V::JUMP))
     }
 
     fn replay_seconds(&self) -> u32 {

@@ -13,7 +13,8 @@ use crate::sound::Channel;
 use crate::{Area, Point, Quat, SCREEN, Sound, ToPoint, ToPoint3, Vec3, point};
 use instep_core::prelude::*;
 
-const NAME_LETTERS: usize = 14;
+/// How wide a name may be, in quarters of an ordinary letter.
+const NAME_WIDTH: usize = 4 * 14;
 
 /// Tells one cue from all others, from when it appears until it is confirmed or cancelled.
 #[derive(Clone, Copy, Debug)]
@@ -266,11 +267,18 @@ impl<G: Game> fmt::Debug for Frame<'_, G> {
 }
 
 fn name_of(player: &Value) -> Option<String> {
-    let Value::String(name) = player.field("name").unwrap_or(player) else {
-        return None;
+    let mut width = 0;
+    let fits = |letter: &char| {
+        width += match letter {
+            '\u{300}'..='\u{36f}' | '\u{200d}' | '\u{fe0f}' => 1,
+            'M' | 'W' | 'm' | 'w' | '@' | '%' => 6,
+            '\u{2600}'.. => 8,
+            _ => 4,
+        };
+        width <= NAME_WIDTH
     };
-    let printable = name.trim().chars().filter(|letter| !letter.is_control());
-    Some(String::from_iter(printable.take(NAME_LETTERS))).filter(|name| !name.is_empty())
+    let printable = player.name()?.chars().filter(|letter| !letter.is_control());
+    Some(String::from_iter(printable.take_while(fits))).filter(|name| !name.is_empty())
 }
 
 #[cfg(test)]
@@ -294,5 +302,7 @@ mod tests {
         assert_eq!(name(Racer { name: long }).unwrap(), "AdaAugusta Lov");
         assert_eq!(name("\u{7} ".to_owned()), None);
         assert_eq!(name(7_u8), None);
+        assert_eq!(name("王".repeat(16)).unwrap(), "王".repeat(7));
+        assert_eq!(name("W".repeat(16)).unwrap(), "W".repeat(9));
     }
 }

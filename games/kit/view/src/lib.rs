@@ -13,11 +13,13 @@ mod art;
 #[doc(hidden)]
 pub mod backend;
 mod camera;
+mod captions;
 mod chase;
 mod effects;
 mod erased;
 mod files;
 mod frame;
+mod lettering;
 mod screen;
 mod shapes;
 mod sound;
@@ -55,7 +57,7 @@ pub use shapes::{
     oval, polygon, ring, rounded, seat_color,
 };
 pub use sound::Sound;
-pub use sticks::{axis, right_stick};
+pub use sticks::{axis, key_label, right_stick};
 pub use text::{Text, text};
 pub use turning::RotationEasing;
 
@@ -73,7 +75,7 @@ pub trait View: Sized + 'static {
     /// One sentence for the lobby.
     const ABOUT: &'static str = "";
     /// How to play, a line each, for the help screen. Players can change their keys, so speak of
-    /// buttons by their names in [`BUTTONS`](Self::BUTTONS).
+    /// buttons by their names in [`BUTTONS`](Self::BUTTONS). Begin with the goal.
     const HELP: &'static str = "";
     /// A short name for each button that the game uses. The help screen and a phone's touch controls
     /// show these and hide the other buttons; with no names, they show all.
@@ -118,6 +120,14 @@ pub trait View: Sized + 'static {
     /// A cue of the ticks that are [played again](Frame::play_again), with their frame. It is certain.
     fn cue_replayed(&mut self, cue: CueOf<Self>, id: CueId, frame: &Frame<'_, Self::Game>) {
         _ = (cue, id, frame);
+    }
+
+    /// The result in a line, while the match has one: read it from `frame.confirmed`. The stock shell
+    /// shows it, with a rematch and the replay.
+    #[doc(alias("outcome", "winner", "game_over"))]
+    fn result(&self, frame: &Frame<'_, Self::Game>) -> Option<String> {
+        _ = frame;
+        None
     }
 
     /// The input of the local player in `seat`, who holds `pad`. It is asked once a tick. For

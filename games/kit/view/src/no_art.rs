@@ -1,22 +1,14 @@
 //! What stands in for `art` without the feature `assets`.
 
-use crate::{Color, Point};
+use crate::lettering::Rendered;
 
 pub fn forget() {}
 
-pub enum Line {}
+pub fn generation() -> u32 {
+    0
+}
 
-impl Line {
-    pub fn shape(_: &str, font: Option<&str>, _: f32) -> Option<Self> {
-        font.inspect(|_| crate::files::complain("a font needs instep's feature `assets`"));
-        None
-    }
-
-    pub fn width(&self) -> f32 {
-        match *self {}
-    }
-
-    pub fn draw(&self, _: Point, _: f32, _: Color) {
-        match *self {}
-    }
+pub fn render_line(_: &str, font: Option<&str>, _: f32) -> Option<Rendered> {
+    font.inspect(|_| crate::files::complain("a font needs instep's feature `assets`"));
+    None
 }

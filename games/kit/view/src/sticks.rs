@@ -1,14 +1,29 @@
-//! What a gamepad has beyond a [`Pad`](crate::Pad).
+//! What devices have beyond a [`Pad`](crate::Pad): more axes, and names for their keys.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use crate::{Point, point};
+use crate::{Button, Point, point};
 
 /// How many axes of a gamepad are read.
 pub const AXES: usize = 16;
 
+type Labels = Box<dyn Fn(Button) -> Option<String>>;
+
 thread_local! {
+    static LABELS: RefCell<Option<Labels>> = const { RefCell::new(None) };
     static HELD: Cell<[f32; AXES]> = const { Cell::new([0.0; AXES]) };
+}
+
+/// Has [`key_label`] ask this.
+pub fn use_key_labels(labels: impl Fn(Button) -> Option<String> + 'static) {
+    LABELS.set(Some(Box::new(labels)));
+}
+
+/// What the first person presses for `button`, on the device that they last used, such as `J`: for
+/// prompts. A touch screen has nothing to say, as its buttons bear their [names](crate::View::BUTTONS).
+#[doc(alias("prompt", "binding", "glyph"))]
+pub fn key_label(button: Button) -> Option<String> {
+    LABELS.with_borrow(|labels| labels.as_ref()?(button))
 }
 
 /// Makes these the axes that a view reads.

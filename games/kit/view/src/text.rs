@@ -9,8 +9,8 @@ use std::rc::Rc;
 use macroquad::text::{Font, TextParams, draw_text_ex, load_ttf_font_from_bytes, measure_text};
 use macroquad::window::screen_dpi_scale;
 
-use crate::art::Line;
-use crate::{Color, Point, WHITE, point, screen};
+use crate::lettering::Line;
+use crate::{Color, Point, WHITE, captions, point, screen};
 
 /// The sizes, in pixels, that glyphs are rendered at. A size that changes every frame would
 /// otherwise fill the atlas.
@@ -80,7 +80,7 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     /// Sets it in a TTF or OTF file among the game's assets. With or without this, a letter that a
-    /// font lacks is taken from the game's other fonts.
+    /// font lacks is taken from the game's other fonts, or else in a page from the browser's.
     pub fn font(self, path: &'a str) -> Self {
         Self {
             font: Some(path),
@@ -124,6 +124,14 @@ impl<'a> Text<'a> {
             let drop = self.size * (CAPITAL / 2.0 + LINE_STEP * row as f32);
             let (width, shaped) = self.measure(line);
             let start = at + point(-self.align * width, drop * down);
+            if self.color.a > 0.3 && !line.trim().is_empty() {
+                captions::note(
+                    line,
+                    start - point(0.0, self.size * CAPITAL / 2.0),
+                    width,
+                    self.size,
+                );
+            }
             let draw = |start, color| match &shaped {
                 Some(shaped) => shaped.draw(start, down, color),
                 None => self.draw_line(line, start, down, color),

@@ -34,6 +34,7 @@ impl Assets {
         })
     }
 
+    #[cfg(feature = "viewer")]
     pub fn is_watched(&self) -> bool {
         self.next_look.is_some()
     }

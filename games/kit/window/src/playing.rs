@@ -4,19 +4,14 @@ use std::any::Any;
 use std::cell::{Ref, RefCell, RefMut};
 use std::fmt;
 use std::rc::Rc;
-use std::time::Duration;
 
 use instep_core::{Game, Seat, World};
-use instep_netcode::{Notice, PeerReport, PeerState};
+use instep_netcode::{Companion, Notice, PeerReport};
 use instep_replay::Replay;
 use instep_view::{View, backend};
 
 use crate::running::{self, Running};
-use crate::setup::{Place, Record};
-use crate::{Error, Setup, Window, platform};
-
-/// A shorter wait for a player is not worth a word.
-const NOTABLE_PAUSE: Duration = Duration::from_millis(700);
+use crate::{Error, Setup, Status, Window, platform};
 
 /// A match of the window's game: local, in a room, in training or from a replay.
 ///
@@ -27,37 +22,12 @@ pub struct Match {
     pub(crate) running: Rc<RefCell<Running>>,
 }
 
-/// How a match is going. It prints as a line for the player.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Status {
-    /// There is no world to draw yet, for this reason.
-    Waiting(String),
-    /// All is well.
-    Playing,
-    /// It plays near the player, and this share of the rest of the world has arrived.
-    Loading(f32),
-    /// It has stood still for so long, as a player is out of reach.
-    Paused(Duration),
-    /// The room has gone on without this peer, which is trying to return.
-    Away,
-    /// It cannot go on, for this reason.
-    Over(String),
-}
-
 impl Match {
     /// Starts a match, or begins to enter its room. The window's devices are shared out among its people.
     ///
     /// # Errors
     /// If the setup is wrong. A room that cannot be reached shows later, as [`Status::Over`].
-    pub fn start(window: &Window, mut setup: Setup) -> Result<Self, Error> {
-        setup.mistake.take().map_or(Ok(()), Err)?;
-        let layout = window.0.assets.borrow().rules.layout().player.clone();
-        if (setup.options.chosen_players.iter())
-            .any(|it| instep_core::state::Value::from_bytes(&layout, it).is_err())
-        {
-            return Err(anyhow::anyhow!("`with_player` takes the game's own `Player`").into());
-        }
+    pub fn start(window: &Window, setup: Setup) -> Result<Self, Error> {
         let people = setup.options.people();
         let running = Rc::new(RefCell::new(Running::new(window, setup)?));
         if people > 0 {
@@ -70,8 +40,11 @@ impl Match {
         })
     }
 
-    /// Plays the ticks that are due, with what the people at this screen press.
+    /// Plays the ticks that are due, with what the people at this screen press. Under the page's menu it does nothing.
     pub fn update(&mut self) {
+        if platform::is_menu_open() {
+            return;
+        }
         let mut running = self.running.borrow_mut();
         running.is_played = true;
         let picture = running.game.as_ref().and_then(|it| it.picture());
@@ -98,24 +71,22 @@ impl Match {
 
     /// How it is going.
     pub fn status(&self) -> Status {
-        let (running, report) = (self.running.borrow(), self.report());
-        let paused = report.paused_ms.map(Duration::from_millis);
-        match (&running.ending, &running.game, report.snapshot_progress) {
-            (Some(why), ..) => Status::Over(why.clone()),
-            (_, None, _) => Status::Waiting("Connecting".into()),
-            (_, Some(game @ running::Game::Room(peer, _)), _) if game.picture().is_none() => {
-                Status::Waiting(peer.driver.progress().to_string())
-            }
-            (.., Some(share)) => Status::Loading(share),
-            _ if report.state == PeerState::Away => Status::Away,
-            _ => (paused.filter(|it| *it >= NOTABLE_PAUSE)).map_or(Status::Playing, Status::Paused),
-        }
+        self.running.borrow().status()
     }
 
     /// Its figures: ping, jitter, route, lag, rollbacks; and who waits for a seat.
     pub fn report(&self) -> PeerReport {
-        (self.running.borrow().game.as_ref())
-            .map_or_else(PeerReport::default, running::Game::report)
+        self.running.borrow().report()
+    }
+
+    /// Who else is in its room.
+    pub fn company(&self) -> Vec<Companion> {
+        (self.running.borrow().game.as_ref()).map_or_else(Vec::new, running::Game::company)
+    }
+
+    /// [`View::result`], as of the last [`draw`](Self::draw).
+    pub fn result(&self) -> Option<String> {
+        self.running.borrow().result.clone()
     }
 
     /// The next thing to tell the player, such as that somebody has joined.
@@ -136,22 +107,21 @@ impl Match {
 
     /// The seats of this peer's players: the people's, then the bots'.
     pub fn seats(&self) -> Vec<Seat> {
-        let running = self.running.borrow();
-        let picture = running.game.as_ref().and_then(|it| it.picture());
-        picture.map_or_else(Vec::new, |it| it.seats.to_vec())
+        self.running.borrow().seats()
     }
 
     /// In a room, asks for seats. If none are free it watches on, from the back of the queue, which
     /// the [`report`](Self::report) has.
     pub fn sit(&mut self) {
-        self.running.borrow_mut().set_wants_seat(&self.window, true);
+        let mut running = self.running.borrow_mut();
+        if running.set_wants_seat(true) {
+            (self.window.0.devices.borrow_mut()).set_people(running.setup.options.people());
+        }
     }
 
     /// In a room, gives up its seats or its place in the queue, and watches on.
     pub fn stand(&mut self) {
-        self.running
-            .borrow_mut()
-            .set_wants_seat(&self.window, false);
+        self.running.borrow_mut().set_wants_seat(false);
     }
 
     /// Whether it has seats that it keeps, or waits for some.
@@ -163,13 +133,7 @@ impl Match {
     /// Goes back to the tick that was [taken over](Setup::take_over), or to the state that training has
     /// saved. Tells whether there is one. The attempt stays in the recording, as a branch.
     pub fn try_again(&mut self) -> bool {
-        let mut running = self.running.borrow_mut();
-        let Some(running::Game::Local(local, journal)) = &mut running.game else {
-            return false;
-        };
-        let is_back = local.load_state(journal);
-        running.restored |= is_back;
-        is_back
+        self.running.borrow_mut().try_again()
     }
 
     /// Its view, once there is a world, to hand it an option such as a skin.
@@ -183,13 +147,7 @@ impl Match {
 
     /// The link to send to a friend, if it is in a room.
     pub fn invitation(&self) -> Option<String> {
-        let running = self.running.borrow();
-        let Place::Room(link) = &running.setup.place else {
-            return None;
-        };
-        Some(platform::invitation(
-            &running.setup.options.invitation(link),
-        ))
+        self.running.borrow().invitation()
     }
 
     /// All that has been played of it, for [`Setup::replay`] or [`Setup::with_ghost`].
@@ -200,31 +158,7 @@ impl Match {
     /// The same again. For a room that is a new one, in which all who ask for this meet, and which
     /// waits for as many players as this one has had. If it never began, it is the same room.
     pub fn rematch(&self) -> Setup {
-        let running = self.running.borrow();
-        let (old, players) = (running.setup.clone(), running.most_players.min(255) as u8);
-        let mut setup = Setup {
-            record: Record::To(None),
-            is_asked: false,
-            ..old
-        };
-        match setup.place {
-            Place::Room(_) if players == 0 => setup,
-            Place::Room(link) => {
-                (setup.place, setup.options.listed) =
-                    (Place::Room(link.next().without_option("listed")), false);
-                let players = players.max(setup.options.players.unwrap_or(0));
-                setup.waiting_for(players)
-            }
-            Place::Replay(_) => Setup {
-                record: Record::Nowhere,
-                ..setup
-            },
-            Place::TakenOver(_) => setup,
-            Place::Local | Place::Resumed(..) => Setup {
-                place: Place::Local,
-                ..setup
-            },
-        }
+        self.running.borrow().rematch()
     }
 
     /// Gives up its seats, as dropping it does.
@@ -234,17 +168,5 @@ impl Match {
 impl fmt::Debug for Match {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Match").field(&self.status()).finish()
-    }
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Waiting(why) | Self::Over(why) => f.write_str(why),
-            Self::Playing => f.write_str("Playing"),
-            Self::Loading(_) => f.write_str("Loading the rest of the world"),
-            Self::Paused(time) => write!(f, "Waiting for a player, {} s", time.as_secs()),
-            Self::Away => f.write_str("Lost touch with the room; returning"),
-        }
     }
 }

@@ -1,54 +1,61 @@
 //! The stock shell, and each of its overlays for a shell of your own. Call an overlay once a frame, after
-//! [`Match::draw`]; it reads its own keys.
+//! [`Match::draw`]; it reads its own keys. In a page the overlays are HTML around the picture.
 
-use instep_core::SeatChange;
+use instep_core::{Button, SeatChange};
 use instep_netcode::{Notice, PeerReport};
-use instep_view::{
-    Area, CENTER, HEIGHT, KeyCode, SCREEN, WHITE, fill, is_key_pressed, point, text,
-};
+use instep_peer::Place;
+use instep_view::{CENTER, Color, KeyCode, SCREEN, gradient, is_key_pressed, point, text};
 use macroquad::window::next_frame;
 
-pub use crate::help::Help;
-use crate::overlay::{self, FAINT, PANEL, button};
+use crate::overlay::LEAVE;
+pub use crate::platform::Help;
+use crate::rematch::Rematch;
 use crate::running::Game;
 use crate::seats::figures;
 pub use crate::seats::seats;
 pub use crate::training::training;
 use crate::{Error, Match, Setup, Status, Window, platform};
 
-/// Plays one match with every overlay, until the player leaves it. This is all of `instep::main`'s shell.
+/// For so many seconds after a desync, the other side's evidence may still be on its way.
+const EVIDENCE_WITHIN: f32 = 5.0;
+
+/// Plays a match and its rematches with every overlay, until the player leaves. This is all of
+/// `instep::main`'s shell.
 pub async fn play(window: &Window, setup: Setup) -> Result<(), Error> {
     let mut game = Match::start(window, setup)?;
     let (mut help, mut link, mut is_new) = (None::<Help>, LinkState::default(), true);
+    let (mut rematch, mut warm_up) = (Rematch::default(), None::<Match>);
     loop {
+        let shown = warm_up.as_mut().unwrap_or(&mut game);
         if help.is_none() {
-            game.update();
+            shown.update();
         }
-        game.draw();
+        shown.draw();
         let status = game.status();
         if status == Status::Playing && std::mem::take(&mut is_new) {
-            window.tell("Esc shows the controls");
+            window.tell(platform::HINT);
         }
         training(&mut game);
         link.show(&game);
         trouble(&game);
-        waiting(&game);
-        if help.is_none() && !matches!(status, Status::Over(_)) {
-            seats(&mut game);
+        offer_warm_up(&game, &mut warm_up)?;
+        if warm_up.is_none() {
+            waiting(&game);
         }
         notices(&mut game);
-        if let Status::Over(_) = status {
-            if ending(&game) {
-                break;
+        window.0.overlay.borrow_mut().can_leave = true;
+        if window.was_clicked(LEAVE) || ending(&game) {
+            break;
+        }
+        if !matches!(status, Status::Over(_)) {
+            seats(&mut game);
+            if let Some(again) = rematch.offer(&mut game) {
+                (game, rematch) = (Match::start(window, again)?, Rematch::default());
             }
-        } else if let Some(open) = &mut help {
-            let is_open = open.show(window);
-            if window.0.info.shell.is_some() && button("Leave the match", Help::slot(3)) {
-                break;
+            if help.is_none() && (is_key_pressed(KeyCode::Escape) || is_key_pressed(KeyCode::F1)) {
+                help = Some(Help::default());
             }
-            help.take_if(|_| !is_open);
-        } else if is_key_pressed(KeyCode::Escape) || is_key_pressed(KeyCode::F1) {
-            help = Some(Help::default());
+            help.take_if(|open| !open.show(window));
         }
         next_frame().await;
     }
@@ -57,71 +64,121 @@ pub async fn play(window: &Window, setup: Setup) -> Result<(), Error> {
     Ok(())
 }
 
+/// Lets one who is alone in a room play against bots, until somebody comes.
+fn offer_warm_up(game: &Match, warm_up: &mut Option<Match>) -> Result<(), Error> {
+    let window = &game.window;
+    let is_expected = match game.status() {
+        Status::Waiting(_) => true,
+        Status::Over(_) => false,
+        _ => game.report().players as usize <= game.seats().len(),
+    };
+    let is_in_room = matches!(game.running.borrow().setup.place, Place::Room(_));
+    if !(is_in_room && is_expected && game.wants_seat()) {
+        *warm_up = None;
+    } else if warm_up.is_some() {
+        window.0.overlay.borrow_mut().status = Some("Warming up until another player comes".into());
+        warm_up.take_if(|_| window.offer(KeyCode::F5, "Stop warming up", true));
+    } else if window.offer(KeyCode::F5, "Warm up against a bot", true) {
+        let people = game.running.borrow().setup.people();
+        *warm_up = Some(Match::start(
+            window,
+            Setup::local().with_people(people).unrecorded(),
+        )?);
+    }
+    Ok(())
+}
+
 /// Fills the screen until there is a world, and offers the room's link while it is of use.
 pub fn waiting(game: &Match) {
     let (status, report, window) = (game.status(), game.report(), &game.window);
     if let Status::Waiting(why) = &status {
-        overlay::draw_waiting(
-            window.0.info.title,
-            why,
-            report.snapshot_progress,
-            window.time(),
-        );
+        gradient(SCREEN, Color::from_hex(0x141a2e), Color::from_hex(0x090b14));
+        text(window.0.info.title, 72.0)
+            .centered()
+            .draw(point(CENTER.x, 160.0));
+        let overlay = &mut *window.0.overlay.borrow_mut();
+        (overlay.waiting, overlay.progress) =
+            (Some(why.clone()), report.snapshot_progress.map(percent));
     }
     if let Some(link) = game.invitation() {
-        platform::offer(window, &link, &status, &report);
+        platform::invite(window, &link, &status, &report);
     }
+}
+
+fn percent(share: f32) -> u8 {
+    (share * 100.0) as u8
 }
 
 /// Says why the match stands still, or is not whole, while that lasts.
 pub fn trouble(game: &Match) {
-    let status = game.status();
+    let (status, overlay) = (game.status(), &mut *game.window.0.overlay.borrow_mut());
     if let Status::Loading(_) | Status::Paused(_) | Status::Away = status {
-        overlay::pill(&status.to_string(), 150.0, WHITE);
+        overlay.status = Some(status.to_string());
     }
     if let Status::Loading(share) = status {
-        overlay::bar(share, 176.0);
+        overlay.progress = Some(percent(share));
     }
 }
 
-/// Tells the player each of the match's notices. Natively, F12 saves a copy of the recording.
+/// Tells the player each of the match's notices. F12 saves a copy of the recording, and after a desync
+/// so does a button.
 pub fn notices(game: &mut Match) {
     while let Some(notice) = game.poll_notice() {
         let more = match notice {
-            Notice::Desync(_) => Some(platform::KEEP_EVIDENCE.into()),
             Notice::Seat(_, SeatChange::Joined { .. }) if game.report().players == 2 => {
                 figures(&game.report())
             }
             _ => None,
         };
+        if let Notice::Desync(_) = notice {
+            (game.running.borrow_mut().desynced_at).get_or_insert(game.window.time());
+        }
         game.window.tell(match more {
             Some(more) => format!("{notice}. {more}"),
             None => notice.to_string(),
         });
     }
-    platform::keep_evidence(game);
+    let (window, mut running) = (&game.window, game.running.borrow_mut());
+    let has_evidence = running.desynced_at.is_some_and(|at| {
+        running.report().desyncs_with_evidence > 0 || window.time() > at + EVIDENCE_WITHIN
+    });
+    let label = if has_evidence {
+        "Save the evidence"
+    } else {
+        "Save the replay"
+    };
+    if running
+        .game
+        .as_ref()
+        .is_some_and(|it| it.journal().is_some() && it.picture().is_some())
+        && window.offer(
+            KeyCode::F12,
+            label,
+            has_evidence || running.result.is_some(),
+        )
+    {
+        running.save_replay();
+    }
 }
 
 /// Covers the game with why it is over, if it is. Tells whether the player has dismissed that.
 pub fn ending(game: &Match) -> bool {
-    let Status::Over(why) = game.status() else {
+    let (Status::Over(why), window) = (game.status(), &game.window) else {
         return false;
     };
-    let is_last = game.window.0.info.shell.is_none();
-    if game.running.borrow().setup.is_asked && platform::end(&game.window, &why) {
+    let is_last = window.0.info.shell.is_none();
+    if platform::end(
+        window,
+        &why,
+        is_last || game.running.borrow().setup.is_asked,
+    ) {
         return false;
     }
-    fill(SCREEN, PANEL);
-    let lines = why.replace(". ", ".\n");
-    let size = 28.0 * (1200.0 / text(&lines, 28.0).width()).min(1.0);
-    text(lines, size).centered().draw(point(CENTER.x, 300.0));
     let label = if is_last { "Close the window" } else { "Back" };
-    button(label, Area::new(CENTER.x - 110.0, 460.0, 220.0, 44.0))
-        || is_key_pressed(KeyCode::Escape)
-        || game.window.pressed(0).down(instep_core::Button::Start)
+    window.offer(KeyCode::Escape, label, true) || window.pressed(0).down(Button::Start)
 }
 
-/// The line with route, ping, rollback and lag, which Tab hides.
+/// The line with route, ping, rollback and lag. In a native window Tab hides it.
 #[derive(Debug, Default)]
 pub struct LinkState {
     is_hidden: bool,
@@ -132,7 +189,7 @@ pub struct LinkState {
 }
 
 impl LinkState {
-    /// Draws it, for a match in a room.
+    /// Shows it, for a match in a room.
     pub fn show(&mut self, game: &Match) {
         let report = game.report();
         self.is_hidden ^= is_key_pressed(KeyCode::Tab);
@@ -143,20 +200,17 @@ impl LinkState {
             }
             _ => return,
         };
-        let mut line = match report.ping_ms.zip(report.route) {
+        let overlay = &mut *game.window.0.overlay.borrow_mut();
+        overlay.link = Some(match report.ping_ms.zip(report.route) {
             Some((ping, route)) => format!(
-                "{route}   ping {ping} ms   rollback {:.1}   lag {}",
+                "{route} · ping {ping} ms · rollback {:.1} · lag {}",
                 self.depth, report.lag_ticks
             ),
             None => "Nobody else is here yet".to_owned(),
-        };
+        });
         if !is_joinable {
-            line += "   The server is out of reach, so nobody can join";
+            (overlay.status).get_or_insert("The server is out of reach, so nobody can join".into());
         }
-        text(line, 14.0)
-            .color(FAINT)
-            .outlined()
-            .draw(point(10.0, HEIGHT - 12.0));
     }
 
     fn count(&mut self, report: &PeerReport, dt: f32) {

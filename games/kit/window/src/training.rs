@@ -1,92 +1,85 @@
-//! The keys and the panel of training.
+//! The keys and buttons of training.
 
 use instep_core::Journal;
 use instep_netcode::Controller;
-use instep_peer::{Dummy, LocalMatch};
-use instep_view::{Area, CENTER, HEIGHT, KeyCode, WIDTH, fill, is_key_pressed, point, text};
+use instep_peer::{Dummy, LocalMatch, Place};
+use instep_view::KeyCode;
 
-use crate::overlay::{FAINT, PANEL};
 use crate::running::Game;
-use crate::setup::Place;
 use crate::{Match, Window};
 
-/// F3 for boxes in any match; in training also the keys that pause, step, save, load and direct the
-/// dummy, and the bar that lists them. A recording that was taken over has those too, but no dummy.
+/// F3 for boxes in any match; in training also the keys and buttons that pause, step, save, load and
+/// direct the dummy. A recording that was taken over has those too, but no dummy.
 pub fn training(game: &mut Match) {
     let (window, mut running) = (&game.window, game.running.borrow_mut());
-    let reads_keys = running.is_played;
-    running.boxes ^= reads_keys && is_key_pressed(KeyCode::F3);
-    if !running.setup.options.training && !matches!(running.setup.place, Place::TakenOver(_)) {
-        return;
-    }
-    running.with_players(window, |game, players| {
-        if let Game::Local(local, journal) = game {
-            if reads_keys {
-                handle_keys(local, players, journal, window);
+    let is_training =
+        running.setup.options.training || matches!(running.setup.place, Place::TakenOver(_));
+    let boxes = if running.boxes {
+        "Hide boxes"
+    } else {
+        "Show boxes"
+    };
+    running.boxes ^= window.offer(KeyCode::F3, boxes, is_training);
+    running.with_players(window, |running, players| {
+        let Some(Game::Local(local, journal)) = running.game.as_mut().filter(|_| is_training)
+        else {
+            return;
+        };
+        direct(local, players, journal, window);
+        let load = match local.recorded_through() {
+            Some(last) if local.picture().current.tick() > last => {
+                "The recording is over: try again"
             }
-            draw(local);
+            Some(_) => "Try again",
+            None => "Load",
+        };
+        let wants_load = window.offer(KeyCode::F8, load, true);
+        if local.recorded_through().is_none() {
+            direct_dummy(local, window);
+        }
+        if wants_load && !running.try_again() {
+            window.tell("No state is saved yet; F7 saves one");
         }
     });
-    drop(running);
-    if reads_keys && is_key_pressed(KeyCode::F8) && !game.try_again() {
-        game.window.tell("No state is saved yet; F7 saves one");
-    }
 }
 
-fn handle_keys(
+fn direct(
     local: &mut LocalMatch,
-    controller: &mut dyn Controller,
+    players: &mut dyn Controller,
     journal: &mut dyn Journal,
     window: &Window,
 ) {
-    if is_key_pressed(KeyCode::F5) {
+    let pause = match local.is_paused() {
+        true => format!("Paused on {}", local.picture().current.tick()),
+        false => "Pause".to_owned(),
+    };
+    if window.offer(KeyCode::F5, &pause, true) {
         local.set_paused(!local.is_paused());
     }
-    if is_key_pressed(KeyCode::F6) {
+    if window.offer(KeyCode::F6, "Step", true) {
         local.set_paused(true);
-        local.step(controller, journal);
+        local.step(players, journal);
     }
-    if is_key_pressed(KeyCode::F7) {
+    if window.offer(KeyCode::F7, "Save", true) {
         local.save_state();
         window.tell("State saved");
     }
-    if is_key_pressed(KeyCode::F9) {
+}
+
+fn direct_dummy(local: &mut LocalMatch, window: &Window) {
+    let (record, dummy, next) = match local.dummy() {
+        Dummy::Recording => ("Stop recording", "Dummy: yours", Dummy::Still),
+        Dummy::Replaying => ("Record", "Dummy replays", Dummy::Still),
+        Dummy::Still => ("Record", "Dummy stands", Dummy::Free),
+        Dummy::Free => ("Record", "Dummy plays", Dummy::Replaying),
+    };
+    if window.offer(KeyCode::F9, record, true) {
         local.set_dummy(match local.dummy() {
             Dummy::Recording => Dummy::Replaying,
             _ => Dummy::Recording,
         });
     }
-    if is_key_pressed(KeyCode::F10) {
-        local.set_dummy(match local.dummy() {
-            Dummy::Still => Dummy::Free,
-            Dummy::Free => Dummy::Replaying,
-            Dummy::Recording | Dummy::Replaying => Dummy::Still,
-        });
+    if window.offer(KeyCode::F10, dummy, true) {
+        local.set_dummy(next);
     }
-}
-
-fn draw(local: &LocalMatch) {
-    let pause = match local.is_paused() {
-        true => format!("paused on tick {}", local.picture().current.tick()),
-        false => "pause".to_owned(),
-    };
-    let (record, dummy) = match local.dummy() {
-        Dummy::Recording => ("stop recording", "yours"),
-        Dummy::Replaying => ("record", "replays"),
-        Dummy::Still => ("record", "stands"),
-        Dummy::Free => ("record", "plays"),
-    };
-    let rest = match local.recorded_through() {
-        Some(last) if local.picture().current.tick() > last => {
-            "try again: the recording is over".into()
-        }
-        Some(_) => "try again".into(),
-        None => format!("load      F9 {record}      F10 dummy: {dummy}"),
-    };
-    let keys = format!("F3 boxes      F5 {pause}      F6 step      F7 save      F8 {rest}");
-    fill(Area::new(0.0, HEIGHT - 28.0, WIDTH, 28.0), PANEL);
-    text(keys, 15.0)
-        .centered()
-        .color(FAINT)
-        .draw(point(CENTER.x, HEIGHT - 14.0));
 }

@@ -19,9 +19,9 @@ use macroquad::window::clear_background;
 use crate::assets::Assets;
 use crate::audio::{Speaker, Volumes};
 use crate::devices::Devices;
-use crate::overlay::{self, Notices};
+use crate::overlay::Overlay;
 use crate::running::Running;
-use crate::{Setup, platform, stock};
+use crate::{Error, Setup, platform, stock};
 
 /// After a longer hitch, effects move on by just this much.
 const MAX_DT: f32 = 0.1;
@@ -45,22 +45,6 @@ pub const fn runner_of<S: Shell>() -> RunShell {
     |window| Box::pin(S::run(window))
 }
 
-/// Why something could not be done, in words for the player. Any error converts into it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(String);
-
-impl<E: Into<anyhow::Error>> From<E> for Error {
-    fn from(cause: E) -> Self {
-        Self(format!("{:#}", cause.into()))
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
 /// A game's window or page. Cheap to clone.
 #[derive(Clone)]
 pub struct Window(pub(crate) Rc<Shared>);
@@ -78,7 +62,10 @@ pub struct Shared {
     pub elapsed: Cell<f32>,
     /// What went wrong with a match, for the exit status.
     pub failure: RefCell<Option<String>>,
-    notices: RefCell<Notices>,
+    pub overlay: RefCell<Overlay>,
+    /// The key of the offer whose button was clicked after the last frame.
+    pub clicked: RefCell<Option<String>>,
+    pub screen: RefCell<platform::Screen>,
     /// The letters of this frame.
     typed: RefCell<String>,
     asked: Option<Setup>,
@@ -88,25 +75,28 @@ pub struct Shared {
 impl Window {
     pub(crate) fn new(assets: Assets, asked: Setup, server: String) -> Self {
         let info = assets.info.clone();
-        Self(Rc::new(Shared {
+        let window = Self(Rc::new(Shared {
             assets: assets.into(),
-            devices: Devices::new(info.opposites).into(),
+            devices: Devices::new(info.name, info.opposites).into(),
             output: ViewOutput::default(),
             speaker: Speaker::new(info.name).into(),
             matches: RefCell::default(),
             now: stored::now().into(),
             elapsed: Cell::default(),
             failure: RefCell::default(),
-            notices: RefCell::default(),
+            overlay: RefCell::default(),
+            clicked: RefCell::default(),
+            screen: RefCell::default(),
             typed: RefCell::default(),
-            asked: Some(Setup {
-                is_asked: true,
-                ..asked
-            })
-            .filter(|it| !it.options.title || info.shell.is_none()),
+            asked: Some(asked).filter(|it| !it.options.title || info.shell.is_none()),
             server,
             info,
-        }))
+        }));
+        let shared = Rc::downgrade(&window.0);
+        backend::use_key_labels(move |button| {
+            shared.upgrade()?.devices.try_borrow().ok()?.prompt(button)
+        });
+        window
     }
 
     /// The match that the command line or the page's address asks for. There is none if the program was
@@ -238,7 +228,7 @@ impl Window {
 
     /// Shows one line at the foot of the screen, for long enough to read it.
     pub fn tell(&self, line: impl ToString) {
-        self.0.notices.borrow_mut().add(line.to_string());
+        self.0.screen.borrow_mut().tell(line.to_string());
     }
 
     /// The game's own shell, or the stock one.
@@ -267,6 +257,7 @@ impl Window {
         self.refresh_assets();
         clear_background(BLACK);
         backend::begin(backend::window());
+        platform::begin_frame(self);
         let polled = std::future::poll_fn(|cx| Poll::Ready(shell.as_mut().poll(cx))).await;
         self.tend_matches();
         backend::begin(backend::window());
@@ -276,8 +267,8 @@ impl Window {
             self.running()
                 .filter_map(|it| it.try_borrow().ok()?.recording_trouble()),
         );
-        overlay::draw_warnings(&troubles);
-        self.0.notices.borrow_mut().draw(self.0.elapsed.get());
+        self.0.overlay.borrow_mut().warnings = troubles;
+        platform::present(self);
         self.0
             .speaker
             .borrow_mut()
@@ -312,7 +303,7 @@ impl Window {
                 return true;
             };
             running.tend(self);
-            let has_left = Rc::strong_count(held) == 1 && running.leave(stored::now());
+            let has_left = Rc::strong_count(held) == 1 && running.leave();
             if has_left && let Err(error) = running.finish() {
                 note!("error: {error:#}");
                 self.tell(format!("{error:#}"));
@@ -321,7 +312,6 @@ impl Window {
             !has_left
         });
         self.0.matches.replace(all);
-        platform::after_matches(self);
     }
 }
 

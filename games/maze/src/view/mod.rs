@@ -46,6 +46,7 @@ impl View for MazeView {
     const ABOUT: &'static str =
         "Hunt a crowd through a labyrinth with one-way walls. Come and go as you like.";
     const HELP: &'static str = "\
+Score the most by hitting others with your bolts, and do not get hit
 Up and down walk; left and right turn
 A bolt bounces once
 Green walls let you and your bolts through, but not back";

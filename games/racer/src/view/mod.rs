@@ -116,6 +116,16 @@ Rescue puts you back onto the road";
         boards::results(frame);
     }
 
+    fn result(&self, frame: &Frame<'_, Racer>) -> Option<String> {
+        let rules::Stage::Results(_, standings) = &rules::race(frame.confirmed)?.0.stage else {
+            return None;
+        };
+        Some(format!(
+            "{} wins the race",
+            frame.name(standings.first()?.seat)
+        ))
+    }
+
     fn cue(&mut self, cue: Cue, id: CueId, frame: &Frame<'_, Racer>) {
         let car = frame.world.get::<Car>(id.source().typed());
         let screen = car.and_then(|car| self.screens.get_mut(&car.seat));

@@ -185,6 +185,16 @@ Rescue puts you back onto the road";
         }
     }
 
+    fn result(&self, frame: &Frame<'_, Rally>) -> Option<String> {
+        let Stage::Results(_, standings) = &rules::race(frame.confirmed)?.0.stage else {
+            return None;
+        };
+        Some(format!(
+            "{} wins the race",
+            frame.name(standings.first()?.seat)
+        ))
+    }
+
     fn cue(&mut self, cue: Cue, id: CueId, frame: &Frame<'_, Rally>) {
         let body = frame
             .world

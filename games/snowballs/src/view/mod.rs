@@ -50,6 +50,7 @@ impl View for SnowballsView {
     const ABOUT: &'static str =
         "Plough snowballs into your hole in the ice, and numb your rivals with missiles.";
     const HELP: &'static str = "\
+Score the most by pushing snowballs into the hole of your colour
 Fly, and the plough gathers what is ahead
 A missile numbs a rival, and a gust shoots what you hold
 Golden snowballs score 3";

@@ -162,6 +162,17 @@ impl Ledger {
         (self.players().map(|track| track.skipped_through)).fold(self.forgotten_through, Tick::max)
     }
 
+    /// The seats whose inputs are guessed on `tick`, each with for how many ticks.
+    pub fn guessed_on(&self, tick: Tick) -> impl Iterator<Item = (Seat, u32)> {
+        let guessed = self
+            .players()
+            .filter(move |it| it.log.end() < tick && it.entry(tick).is_some());
+        guessed.flat_map(move |track| {
+            let ticks = tick.since(track.log.end());
+            track.member.seats.iter().map(move |&seat| (seat, ticks))
+        })
+    }
+
     fn players(&self) -> impl Iterator<Item = &Track> {
         self.tracks.iter().filter(|track| track.member.is_player())
     }

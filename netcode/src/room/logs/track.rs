@@ -10,8 +10,6 @@ use super::log::InputLog;
 use super::route::Route;
 use crate::room::roster::Member;
 
-/// How long a silent player is guessed to hold their input, before the guess is neutral.
-const GUESSED_HOLD: Duration = Duration::from_millis(500);
 /// A log that holds this many changes takes no more until some are confirmed and forgotten.
 const MOST_RUNS: usize = 16_384;
 
@@ -56,7 +54,7 @@ impl Track {
             skipped_through: Tick::ZERO,
             held: neutral.clone(),
             neutral,
-            hold_ticks: rules.ticks_in(GUESSED_HOLD),
+            hold_ticks: rules.guessed_hold(),
             changes: 0,
         }
     }

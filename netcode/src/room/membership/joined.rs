@@ -325,9 +325,9 @@ impl Joined {
             self.rejoin(Some(from.link), None, cx);
         } else if own_end.is_some() && self.is_leaving() {
             cx.effects.push(Effect::End(End::Left));
-        } else if own_end == Some(Cause::Stood) && self.last_tick.is_some() {
-            self.enact(change, next, false, cx);
-        } else if is_kept && (self.me.is_some() || !self.leaves_most_behind(&change, &next, cx)) {
+        } else if own_end == Some(Cause::Stood) && self.last_tick.is_some()
+            || is_kept && (self.me.is_some() || !self.leaves_most_behind(&change, &next, cx))
+        {
             self.enact(change, next, false, cx);
         } else if is_kept || cx.facts.is_whole {
             cx.mark(Mark::ChangeRefused);
@@ -458,7 +458,13 @@ impl Joined {
             let is_open = |door: &Neighbour| self.lineage.is_relay(door);
             self.door.knock(is_open, [true, is_granted], cx);
         } else if !own.wish.is_to_stay() && cx.is_due(&mut self.asked_at, cx.policy.repeat) {
-            self.take_stand(own.clone().signed(cx.facts.keys), cx);
+            // All must know, as the next in line to coordinate may be standing too.
+            let request = Request::Stand(own.clone().signed(cx.facts.keys));
+            self.request(request.clone(), cx.facts.now);
+            let (_, agenda) = self.agenda();
+            for stay in agenda.roster.stays().filter(|&it| Some(it) != agenda.me) {
+                agenda.post(stay, Body::Request(request.clone()), cx);
+            }
         }
     }
 

@@ -15,6 +15,7 @@ pub struct Hello {
     pub peer: PeerId,
     pub identity: Identity,
     pub role: Role,
+    pub name: String,
     /// What the sender's transport knows the link by, if it does.
     pub binding: Option<Nonce>,
     pub nonce: Nonce,
@@ -37,7 +38,10 @@ pub enum Shown {
 impl Hello {
     fn statement(&self) -> Statement {
         let link = (self.binding, self.nonce, self.answers, self.heard_yours);
-        Statement::new("hello", &(self.peer, &self.identity, self.role, link))
+        Statement::new(
+            "hello",
+            &(self.peer, &self.identity, self.role, &self.name, link),
+        )
     }
 
     pub fn signed(self, keys: &dyn Keys) -> Self {
@@ -67,6 +71,7 @@ fn a_hello_proves_its_key_on_its_own_link_only() {
         peer: ann.public(),
         identity: identity.clone(),
         role: Role::Player,
+        name: String::new(),
         binding,
         nonce: [1; 16],
         answers,

@@ -41,6 +41,7 @@ pub struct Link {
     pub greeting: Greeting,
     pub peer: Option<PeerId>,
     pub role: Role,
+    pub name: String,
     pub binding: Option<Binding>,
     /// The nonce of its hello.
     pub(super) nonce: Option<Nonce>,
@@ -234,6 +235,12 @@ impl Links {
         self.all.iter().filter(move |link| {
             link.is_alive && link.role != Role::Spectator && (link.is_relay() || !has_match)
         })
+    }
+
+    /// The round trip of the slowest of those, and its jitter.
+    pub fn slowest(&self) -> Option<(Duration, Duration)> {
+        let trips = self.rivals().map(|link| &link.round_trip);
+        (trips.filter_map(|trip| Some((trip.measured()?, trip.jitter())))).max()
     }
 
     /// How far away the other members are, through relays too. In a crowd the farthest quarter is

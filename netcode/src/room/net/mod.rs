@@ -32,11 +32,15 @@ pub struct Net {
     pub distrusted: Vec<LinkId>,
     identity: Identity,
     pub role: Role,
+    name: String,
+    pub wants_rematch: bool,
 }
 
 impl Net {
-    pub fn new(identity: Identity, signer: Signer, role: Role) -> Self {
+    pub fn new(identity: Identity, signer: Signer, role: Role, name: String) -> Self {
         Self {
+            name,
+            wants_rematch: false,
             now: Duration::ZERO,
             signer,
             distrusted: Vec::new(),
@@ -99,6 +103,7 @@ impl Net {
                     Shown::Nothing => return Ok(None),
                     Shown::Key if link.peer.is_none() => {
                         (link.peer, link.role) = (Some(hello.peer), hello.role);
+                        link.name.clone_from(&hello.name);
                         link.owes_hello |= !hello.heard_yours;
                     }
                     Shown::Key => {}
@@ -149,6 +154,7 @@ impl Net {
                 peer: self.signer.public(),
                 identity: self.identity.clone(),
                 role: self.role,
+                name: self.name.clone(),
                 binding: link.binding.map(|it| it.digest),
                 nonce: self.signer.nonce(link.id),
                 answers: link.nonce,
@@ -180,6 +186,7 @@ impl Net {
                 let status = Status {
                     reports: reports(&self.links.all[at]),
                     has_other_links: self.links.all.len() > 1,
+                    wants_rematch: self.wants_rematch,
                     is_watching: self.role == Role::Spectator,
                     ..own.get_or_insert_with(|| common(&self.links)).clone()
                 };

@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 use super::hello::Hello;
 use crate::room::audit::Testimony;
 use crate::room::clock::Reading;
+use crate::room::evidence;
 use crate::room::logs::Head;
 use crate::room::membership::{self, FEW_LINKS, Standing};
-use crate::room::roster::{MAX_MEMBERS, Roster, Stay};
+use crate::room::roster::{MAX_MEMBERS, MAX_NAME_BYTES, Roster, Stay};
 use crate::room::snapshot::{Chunk, Request};
 use crate::session::DUEL_TAG;
 use crate::session::limits::MAX_MESSAGE_BYTES;
@@ -55,6 +56,7 @@ pub struct Status {
     pub is_gathering: bool,
     /// Whether it is a spectator now, which a peer that is no host may be and cease to be.
     pub is_watching: bool,
+    pub wants_rematch: bool,
     pub standing: Option<Standing>,
     pub testimony: Option<Testimony>,
     pub reach_ms: u16,
@@ -95,6 +97,7 @@ pub enum Message {
     Chunk(Chunk),
     Banned(Misconduct),
     Heads(Vec<Head>),
+    Evidence(evidence::Message),
 }
 
 impl Message {
@@ -111,6 +114,7 @@ impl Message {
             Self::Chunk(chunk) => chunk.is_well_formed(),
             Self::Banned(_) => true,
             Self::Heads(heads) => heads.len() <= MOST_HEADS,
+            Self::Evidence(message) => message.is_well_formed(),
         }
     }
 }
@@ -142,7 +146,8 @@ impl<'a> Packet<'a> {
             (_, Some(&[low, high, settled, ref body @ ..])) => {
                 let theirs = u16::from_le_bytes([low, high]);
                 let hello = if theirs == VERSION {
-                    Ok(read(body)?)
+                    let is_well_formed = |it: &Hello| it.name.len() <= MAX_NAME_BYTES;
+                    Ok((Some(read(body)?).filter(is_well_formed)).ok_or(Misconduct::Malformed)?)
                 } else {
                     Err(Refusal::Protocol {
                         theirs,
@@ -301,7 +306,7 @@ mod tests {
     fn every_other_list_has_its_limit() {
         let status = |neighbours, reports| {
             (
-                [0_u8; 9],
+                [0_u8; 10],
                 vec![0_u8; neighbours],
                 vec![[0_u8; 3]; reports],
                 [0_u8; 3],

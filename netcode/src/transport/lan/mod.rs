@@ -77,6 +77,7 @@ impl Drop for Sockets {
 impl Lan {
     /// Begins to look for the room. It returns at once; whatever goes wrong arrives as [`Event::Failed`].
     pub fn join(game: &str, room: &str, role: Role) -> Self {
+        let room = &super::room_name(room);
         let secret = keys::digest("lan secret", &(game, room));
         let room = format!(
             "{:016x}",

@@ -401,6 +401,13 @@ impl Transport for WebRtc {
         self.links.values().find(|link| link.id == id)?.binding()
     }
 
+    fn route(&self, id: LinkId) -> super::Route {
+        match (self.links.values()).any(|link| link.id == id && link.is_relayed(self.now)) {
+            true => super::Route::Relay,
+            false => super::Route::Direct,
+        }
+    }
+
     fn distrust(&mut self, id: LinkId) {
         self.distrusts_hosts |=
             (self.links.values()).any(|link| link.id == id && link.other.role == Role::Host);

@@ -134,10 +134,7 @@ impl Chromium {
         };
         page.call("Runtime.enable", json!({}));
         page.call("Page.enable", json!({}));
-        page.call(
-            "Page.addScriptToEvaluateOnNewDocument",
-            json!({ "source": include_str!("undrawn.js") }),
-        );
+        page.inject(include_str!("undrawn.js"));
         page.resize(400, 260, false);
         page.go(url);
         page
@@ -232,6 +229,7 @@ impl Page {
     /// Waits until so many more ticks are confirmed.
     #[track_caller]
     pub fn play_ticks(&mut self, ticks: u64) {
+        self.wait_until("instep.status().confirmed >= 0");
         let goal = self.status()["confirmed"].as_u64().unwrap() + ticks;
         self.wait_until(&format!("instep.status().confirmed >= {goal}"));
     }
@@ -240,7 +238,14 @@ impl Page {
     pub fn key(&mut self, code: &str, down: bool) {
         self.call(
             "Input.dispatchKeyEvent",
-            json!({ "type": if down { "keyDown" } else { "keyUp" }, "code": code }),
+            json!({
+                "type": if down { "keyDown" } else { "keyUp" },
+                "code": code,
+                "key": code,
+                // The browser acts on these itself.
+                "windowsVirtualKeyCode": match code { "Tab" => 9, "Enter" => 13, "Escape" => 27, _ => 0 },
+                "text": if code == "Enter" && down { "\r" } else { "" },
+            }),
         );
     }
 
@@ -248,6 +253,85 @@ impl Page {
         self.key(code, true);
         std::thread::sleep(Duration::from_millis(80));
         self.key(code, false);
+    }
+
+    /// Lets a few frames pass.
+    pub fn frames(&mut self) {
+        self.eval(
+            "(async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame) })()",
+        );
+    }
+
+    /// Taps keys, each in frames of its own.
+    pub fn press(&mut self, codes: &str) {
+        for (code, is_down) in codes
+            .split(' ')
+            .flat_map(|code| [(code, true), (code, false)])
+        {
+            self.key(code, is_down);
+            self.frames();
+        }
+    }
+
+    /// Runs a script in every document from now on, before its own.
+    pub fn inject(&mut self, script: &str) {
+        self.call(
+            "Page.addScriptToEvaluateOnNewDocument",
+            json!({ "source": script }),
+        );
+    }
+
+    /// Drops files on the page, each with its name.
+    pub fn drop_files(&mut self, files: &[(&str, &[u8])]) {
+        let files = Vec::from_iter(
+            files
+                .iter()
+                .map(|(name, bytes)| (name, BASE64_STANDARD.encode(bytes))),
+        );
+        self.eval(&format!(
+            "{{ const dataTransfer = new DataTransfer();
+            for (const [name, bytes] of {}) dataTransfer.items.add(new File([Uint8Array.from(atob(bytes), (it) => it.charCodeAt(0))], name));
+            dispatchEvent(new DragEvent('drop', {{ dataTransfer }})) }}",
+            json!(files)
+        ));
+    }
+
+    /// Opens files of the test's folder in the viewer, and gives what that says of itself.
+    pub fn view(&mut self, names: &[&str]) -> Value {
+        let files = Vec::from_iter(
+            names
+                .iter()
+                .map(|name| fs::read(folder().join(name)).unwrap()),
+        );
+        self.wait_until("window.instep || window.games?.children.length");
+        self.leave_by(|page| {
+            page.drop_files(&Vec::from_iter(
+                names.iter().copied().zip(files.iter().map(|it| &it[..])),
+            ))
+        });
+        self.wait_until("window.instep?.viewer()");
+        self.eval("instep.viewer()")
+    }
+
+    /// Has downloads go to a new folder in the test's, runs `action`, and gives the path of the file that comes.
+    pub fn download(&mut self, into: &str, action: impl FnOnce(&mut Self)) -> String {
+        let path = folder().join(into);
+        fs::create_dir(&path).unwrap();
+        self.call(
+            "Page.setDownloadBehavior",
+            json!({ "behavior": "allow", "downloadPath": path }),
+        );
+        action(self);
+        wait_for("a download", || {
+            let mut names = path
+                .read_dir()
+                .unwrap()
+                .map(|it| it.unwrap().file_name().into_string().unwrap());
+            (names
+                .find(|name| name.ends_with(".replay"))
+                .map(|name| format!("{into}/{name}")))
+            .ok_or("none")
+        })
     }
 
     /// Walks right and presses buttons, as one who does not know the game would.

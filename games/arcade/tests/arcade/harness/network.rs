@@ -15,6 +15,8 @@ const INSIDE: &str = "INSTEP_TEST_IS_ISOLATED";
 /// WebRTC needs an interface besides loopback, with a default route. This one leads only to the machines
 /// that a test adds.
 const NETWORK: &str = "ip link set lo up
+    # An address that is confirmed later is a change of network, at which a browser drops its downloads.
+    echo 0 > /proc/sys/net/ipv6/conf/default/accept_dad || true
     ip link add name lan type bridge
     ip link add name port type veth peer name nowhere
     ip link set port master lan up

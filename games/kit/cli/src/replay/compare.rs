@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::Args;
+use instep_peer::{Comparison, OTHER_SIDE};
 use instep_replay::{Parting, Rerun};
 use serde_json::{Value, json};
 
@@ -38,27 +39,18 @@ pub fn verify(args: &VerifyArgs, app: &App) -> anyhow::Result<Verdict> {
         anyhow::Ok((rerun, parting))
     })()
     .with_context(|| file.clone())?;
-    let (first, last, hashes) = (
-        replay.first_tick(),
-        replay.last_tick(),
+    let (hashes, place) = (
         rerun.hashes_agreed(),
+        if args.wasm { "in wasm" } else { "played here" },
     );
-    match &parting {
-        _ if args.json => {
-            let mut report = to_json(parting.as_ref())?;
-            report["hashes"] = hashes.into();
-            say_json(&report)?;
-        }
-        None => say(format_args!(
-            "{file}: ticks {first} to {last} play as recorded; {hashes} hashes are equal."
-        ))?,
-        Some(parting) => {
-            say(format_args!("{file} does not play as recorded."))?;
-            say(parting.report(
-                "recorded",
-                if args.wasm { "in wasm" } else { "played here" },
-            ))?;
-        }
+    let Comparison { parting, words } =
+        Comparison::of_rerun((&file, &replay), parting, hashes, place);
+    if args.json {
+        let mut report = to_json(parting.as_ref())?;
+        report["hashes"] = hashes.into();
+        say_json(&report)?;
+    } else {
+        say(words)?;
     }
     Ok(Verdict::passed_if(parting.is_none()))
 }
@@ -67,10 +59,10 @@ pub fn verify(args: &VerifyArgs, app: &App) -> anyhow::Result<Verdict> {
 pub struct DiffArgs {
     #[command(flatten)]
     source: Source,
-    /// Another peer's replay of the same match
-    other: PathBuf,
+    /// Another peer's replay of the same match [default: the other side of a desync, as the first holds it]
+    other: Option<PathBuf>,
     /// Take this branch of the other replay
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = 0, requires = "other")]
     other_branch: usize,
     /// Print one JSON object
     #[arg(long)]
@@ -78,26 +70,24 @@ pub struct DiffArgs {
 }
 
 pub fn diff(args: &DiffArgs, app: &App) -> anyhow::Result<Verdict> {
-    let other = Source {
-        file: args.other.clone(),
-        branch: args.other_branch,
+    let (name_a, a) = (args.source.name(), args.source.open()?);
+    let (name_b, b) = match args.other.clone() {
+        Some(file) => {
+            let branch = args.other_branch;
+            let other = Source { file, branch };
+            (other.name(), other.open()?)
+        }
+        None => (OTHER_SIDE.into(), a.other_side().with_context(|| {
+            format!("{name_a} holds no other side of a desync; name a second file, or try `replay verify`")
+        })?),
     };
-    let (a, b) = (args.source.open()?, other.open()?);
-    let (name_a, name_b, rules) = (args.source.name(), other.name(), rules_for(&a, app)?);
-    let parting = with_progress("Comparing", |progress| {
-        instep_replay::diff(&a, &b, rules.as_ref(), progress)
-    })
-    .with_context(|| format!("{name_a} and {name_b}"))?;
-    let (first, last) = (
-        a.first_tick().max(b.first_tick()),
-        a.last_tick().min(b.last_tick()),
-    );
-    match &parting {
-        _ if args.json => say_json(&to_json(parting.as_ref())?)?,
-        None => say(format_args!(
-            "No difference from tick {first} to {last}, which both hold."
-        ))?,
-        Some(parting) => say(parting.report(&name_a, &name_b))?,
+    let rules = rules_for(&a, app)?;
+    let Comparison { parting, words } = with_progress("Comparing", |progress| {
+        Comparison::of((&name_a, &a), (&name_b, &b), rules.as_ref(), progress)
+    })?;
+    match args.json {
+        true => say_json(&to_json(parting.as_ref())?)?,
+        false => say(words)?,
     }
     Ok(Verdict::passed_if(parting.is_none()))
 }

@@ -3,17 +3,14 @@
 mod archive;
 mod compare;
 mod read;
-#[cfg(feature = "window")]
 mod watch;
-
-absent!(watch, without "window");
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::{Args, Subcommand};
 use instep_core::Rules;
-use instep_peer::note;
+use instep_peer::{cut_short, note};
 use instep_replay::Replay;
 
 use crate::app::App;
@@ -33,7 +30,7 @@ pub enum ReplayCommand {
     Hashes(Source),
     /// Print the whole state at a tick, by entity and field
     Show(read::ShowArgs),
-    /// Find the first tick, entity and field in which two files differ
+    /// Find the first tick, entity and field in which two files differ, or the two sides of one
     Diff(compare::DiffArgs),
     /// Watch a file, or two side by side from their first difference
     Play(watch::Args),
@@ -85,13 +82,7 @@ fn name(path: &Path) -> String {
 /// Opens a file, and warns if it is cut short.
 fn open(path: &Path) -> anyhow::Result<Replay> {
     let replay = Replay::open(path).with_context(|| name(path))?;
-    if !replay.is_complete() {
-        note!(
-            "warning: {} is incomplete; it holds up to tick {}",
-            name(path),
-            replay.last_tick()
-        );
-    }
+    cut_short(&name(path), &replay).inspect(|warning| note!("warning: {warning}"));
     Ok(replay)
 }
 

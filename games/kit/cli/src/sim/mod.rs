@@ -59,6 +59,9 @@ pub struct SimArgs {
     /// How much of the world is predicted [default: the game's]
     #[arg(long, value_name = "RADIUS|off")]
     interest: Option<Interest>,
+    /// Record when each input arrived, so that the viewer can show what each peer really saw
+    #[arg(long, requires = "record")]
+    arrivals: bool,
     /// Who talks to whom
     #[arg(long, value_enum, ignore_case = true, default_value_t = Shape::Mesh)]
     topology: Shape,
@@ -226,7 +229,7 @@ impl SimArgs {
             .at
             .iter()
             .filter(|(_, event)| matches!(event, Event::Join | Event::Watch | Event::Tab(_)));
-        Setup::new(
+        let setup = Setup::new(
             rules.clone(),
             rate.map_or(link, |kbit| link.with_rate(kbit)),
         )
@@ -236,7 +239,12 @@ impl SimArgs {
         .with_topology(match self.topology {
             Shape::Mesh => Topology::Mesh,
             Shape::Host => Topology::Hosts(self.hosts.unwrap_or(1)),
-        })
+        });
+        if self.arrivals {
+            setup.with_arrivals()
+        } else {
+            setup
+        }
     }
 
     fn play_chaos(&self, setup: Setup, rules: &Rules) -> anyhow::Result<ChaosRun> {

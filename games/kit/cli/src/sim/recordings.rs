@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Context;
-use instep_core::{AnyWorld, Journal, MatchId, Origin, Rules, Tick, TickInput, WorldHash};
+use instep_core::{
+    AnyWorld, Arrivals, Journal, MatchId, Origin, Rules, Tick, TickInput, WorldHash,
+};
 use instep_netcode::PeerState;
 use instep_netcode::sim::{PeerId, Problem, Setup, Sim};
 use instep_peer::platform::files;
@@ -206,6 +208,14 @@ impl Journal for PeerJournal {
 
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
         self.write(|recording| recording.recorder.desync(tick, recent));
+    }
+
+    fn evidence(&mut self, agreed: Option<Tick>, theirs: &dyn AnyWorld) {
+        self.write(|recording| recording.recorder.evidence(agreed, theirs));
+    }
+
+    fn shown(&mut self, arrivals: &Arrivals) {
+        self.write(|recording| recording.recorder.shown(arrivals));
     }
 }
 

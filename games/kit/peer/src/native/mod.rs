@@ -1,8 +1,10 @@
 //! A native program keeps its recordings, seat tokens and settings in one folder of the user's.
 
 pub mod files;
+pub mod matches;
 mod names;
 mod recording;
+mod request;
 mod save;
 mod sources;
 mod system;
@@ -13,6 +15,7 @@ use std::io::Write;
 use anyhow::Context;
 pub use names::{redacted, room_file};
 pub use recording::Recording;
+pub use request::Request;
 pub use save::Save;
 pub use sources::Sources;
 use system::folder;

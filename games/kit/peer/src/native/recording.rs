@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
-use instep_core::{AnyWorld, Journal, MatchId, Origin, Rules, Tick, TickInput, WorldHash};
+use instep_core::{
+    AnyWorld, Arrivals, Journal, MatchId, Origin, Rules, Tick, TickInput, WorldHash,
+};
 use instep_replay::Recorder;
 
 use super::files;
@@ -197,6 +199,14 @@ impl Journal for Recording {
 
     fn desync(&mut self, tick: Tick, recent: &mut dyn Iterator<Item = &dyn AnyWorld>) {
         self.write(|recorder| recorder.desync(tick, recent));
+    }
+
+    fn evidence(&mut self, agreed: Option<Tick>, theirs: &dyn AnyWorld) {
+        self.write(|recorder| recorder.evidence(agreed, theirs));
+    }
+
+    fn shown(&mut self, arrivals: &Arrivals) {
+        self.write(|recorder| recorder.shown(arrivals));
     }
 }
 

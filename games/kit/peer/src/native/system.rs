@@ -7,6 +7,7 @@ use std::sync::{LazyLock, Once};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 /// The time since this was first asked.
 pub fn now() -> Duration {
@@ -19,7 +20,16 @@ pub fn folder(name: &str) -> anyhow::Result<PathBuf> {
     let home = std::env::var_os("INSTEP_HOME").filter(|home| !home.is_empty());
     let folder = home
         .map(PathBuf::from)
-        .or_else(|| Some(dirs::data_local_dir()?.join("instep")))
+        .or_else(|| {
+            let user = choose_native_strategy().ok()?;
+            // On Windows this is the data that does not roam.
+            let data = if cfg!(windows) {
+                user.cache_dir()
+            } else {
+                user.data_dir()
+            };
+            Some(data.join("instep"))
+        })
         .context("this user has no data folder; set INSTEP_HOME")?
         .join(name);
     fs::create_dir_all(&folder).with_context(|| {

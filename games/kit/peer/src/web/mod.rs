@@ -1,6 +1,8 @@
 //! The page keeps what a native program keeps in files. The other side of each call is in the
 //! server's `site/play.js`.
 
+pub mod matches;
+pub mod page;
 mod questions;
 
 use std::time::Duration;

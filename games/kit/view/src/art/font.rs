@@ -1,110 +1,36 @@
 //! Text in the game's own fonts, shaped for any script and direction.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::mem::{ManuallyDrop, take};
 use std::rc::Rc;
 
 use ab_glyph::{Font as _, FontVec, Glyph, GlyphId, OutlinedGlyph};
 use instep_core::Files;
 use instep_import::Pixels;
-use macroquad::texture::Texture2D;
 use rustybuzz::{Direction, Face, UnicodeBuffer};
 use unicode_bidi::ParagraphBidiInfo;
 
-use super::{Cache, GENERATION, draw_quads, texture};
+use super::{Cache, texture};
 use crate::files::files;
-use crate::text::{built_in_font, rendered_size};
-use crate::{Color, Point, point};
+use crate::lettering::Rendered;
+use crate::text::built_in_font;
+use crate::{Point, point};
 
-/// Lines that were not drawn while so many others were made are forgotten.
-const MOST_LINES: usize = 256;
 const MOST_LETTERS: usize = 512;
 const LARGEST_IMAGE: [f32; 2] = [8192.0, 1024.0];
 
-type Lines = HashMap<(String, Option<String>, u32, [usize; 2]), Rc<Rendered>>;
-
 thread_local! {
     static FONTS: Cache<FontVec> = Cache::new();
-    /// The newer, and the older.
-    static LINES: ManuallyDrop<RefCell<[Lines; 2]>> = ManuallyDrop::default();
 }
 
-/// One line, as an image.
-pub struct Line {
-    rendered: Rc<Rendered>,
-    /// Units for each pixel.
-    scale: f32,
-}
-
-struct Rendered {
-    texture: Texture2D,
-    /// The texture's top left, from the start of the baseline.
-    corner: Point,
-    width: f32,
-}
-
-impl Line {
-    /// `None` if the built-in font will do: no other is asked for, and the text is Latin or the game has none.
-    pub fn shape(words: &str, font: Option<&str>, size: f32) -> Option<Self> {
-        let is_font =
-            |path: &&str| ["ttf", "otf", "ttc"].contains(&&*instep_import::extension(path));
-        if font.is_none() && words.chars().all(|letter| letter <= 'ÿ') {
-            return None;
-        }
-        let (pixels, built_in) = (rendered_size(size), built_in_font());
-        let version = [GENERATION.get() as usize, built_in.len()];
-        let key = (
-            words.to_owned(),
-            font.map(str::to_owned),
-            pixels as u32,
-            version,
-        );
-        let make = || {
-            let files = files();
-            let own = Vec::from_iter(files.paths().filter(is_font));
-            font.or(own.first().copied())?;
-            // The empty path is the built-in font.
-            let paths = font.into_iter().chain([""]).chain(own);
-            Some(Rc::new(render(
-                words,
-                &mut paths.filter_map(|path| load(path, &built_in)),
-                pixels,
-            )))
-        };
-        let rendered = LINES.with(|lines| {
-            let [newer, older] = &mut *lines.borrow_mut();
-            let rendered = newer.get(&key).or(older.get(&key)).cloned().or_else(make)?;
-            newer.insert(key, Rc::clone(&rendered));
-            if newer.len() >= MOST_LINES {
-                *older = take(newer);
-            }
-            Some(rendered)
-        })?;
-        Some(Self {
-            rendered,
-            scale: size / pixels,
-        })
-    }
-
-    pub fn width(&self) -> f32 {
-        self.rendered.width * self.scale
-    }
-
-    /// `start` is on the baseline, and `down` is 1 or −1.
-    pub fn draw(&self, start: Point, down: f32, color: Color) {
-        let Rendered {
-            texture, corner, ..
-        } = &*self.rendered;
-        let Point {
-            x: width,
-            y: height,
-        } = texture.size();
-        let corners = [(0.0, 0.0), (width, 0.0), (width, height), (0.0, height)];
-        let corners =
-            corners.map(|it| start + (*corner + Point::from(it)) * point(1.0, down) * self.scale);
-        draw_quads(texture, color, 0.0, &[(corners, [0.0, 0.0, width, height])]);
-    }
+/// `None` if no font is asked for, and the game has none.
+pub fn render_line(words: &str, font: Option<&str>, pixels: f32) -> Option<Rendered> {
+    let is_font = |path: &&str| ["ttf", "otf", "ttc"].contains(&&*instep_import::extension(path));
+    let (files, built_in) = (files(), built_in_font());
+    let own = Vec::from_iter(files.paths().filter(is_font));
+    font.or(own.first().copied())?;
+    // The empty path is the built-in font.
+    let paths = font.into_iter().chain([""]).chain(own);
+    let mut fonts = paths.filter_map(|path| load(path, &built_in));
+    Some(render(words, &mut fonts, pixels))
 }
 
 fn load(path: &str, built_in: &[u8]) -> Option<Rc<FontVec>> {
@@ -197,6 +123,7 @@ fn lay_out(
 
 fn render(words: &str, fonts: &mut dyn Iterator<Item = Rc<FontVec>>, pixels: f32) -> Rendered {
     let (mut glyphs, width) = lay_out(words, fonts, pixels);
+    let lacks_letters = glyphs.iter().any(|it| it.glyph().id.0 == 0);
     let [widest, tallest] = LARGEST_IMAGE.map(|side| side - 2.0);
     let span = |glyph: &OutlinedGlyph| {
         [glyph.px_bounds().min, glyph.px_bounds().max].map(|it| point(it.x, it.y))
@@ -225,6 +152,7 @@ fn render(words: &str, fonts: &mut dyn Iterator<Item = Rc<FontVec>>, pixels: f32
         texture,
         corner,
         width,
+        lacks_letters,
     }
 }
 

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-pub use font::Line;
+pub use font::render_line;
 use instep_core::{AssetError, Files};
 use instep_import::Pixels;
 use macroquad::texture::{FilterMode, Texture2D};
@@ -27,6 +27,10 @@ const MOST_QUADS: usize = 800;
 thread_local! {
     /// How often the files have changed.
     static GENERATION: Cell<u32> = const { Cell::new(0) };
+}
+
+pub fn generation() -> u32 {
+    GENERATION.get()
 }
 
 pub fn forget() {

@@ -93,15 +93,24 @@ impl Bindings {
         )
     }
 
-    /// Makes `name` the one key, the one gamepad button or the one axis of `action`, and of no other action.
-    fn bind(&mut self, action: Action, name: &str) {
-        for names in self.0.values_mut() {
-            names.retain(|other| other != name);
-        }
+    /// Makes `name` the one key, the one gamepad button or the one axis of `action`. Gives the one that
+    /// it replaces.
+    fn bind(&mut self, action: Action, name: &str) -> Option<String> {
         let kind = |name: &str| (is_gamepad(name), Axis::named(name).is_some());
         let names = self.0.entry(action).or_default();
-        names.retain(|other| kind(other) != kind(name));
+        let replaced = Vec::from_iter(names.extract_if(.., |other| kind(other) == kind(name)));
         names.push(name.to_owned());
+        replaced.into_iter().rfind(|other| other != name)
+    }
+
+    /// Has every action but `except` that `name` works take `other` in its place.
+    fn give_up(&mut self, name: &str, other: Option<&String>, except: Option<Action>) {
+        for (_, names) in self.0.iter_mut().filter(|it| Some(*it.0) != except) {
+            if let Some(at) = names.iter().position(|it| it == name) {
+                names.remove(at);
+                names.extend(other.cloned());
+            }
+        }
     }
 }
 
@@ -158,15 +167,16 @@ pub fn is_gamepad(name: &str) -> bool {
     name.starts_with("Pad") || Axis::named(name).is_some()
 }
 
-/// The bindings of the people at this screen, of which those that were changed are kept for next time.
+/// The bindings of the people at this screen, of which those that were changed are kept for this game.
 pub struct Keymap {
+    pub game: &'static str,
     people: usize,
     players: Vec<Bindings>,
 }
 
 impl Keymap {
-    pub fn load(people: usize, keyboard: &Keyboard) -> Self {
-        let mut keymap = Self::standard(people);
+    pub fn load(game: &'static str, people: usize, keyboard: &Keyboard) -> Self {
+        let mut keymap = Self::standard(game, people);
         for player in 0..people {
             let setting = keymap.setting(player);
             let read = |setting: &str| {
@@ -177,7 +187,8 @@ impl Keymap {
                 read(&setting.replace(SETTING, "controls-1"))
                     .map(|it| Ok(it?.renamed(|name| keyboard.place(name))))
             };
-            match read(&setting).or_else(first) {
+            // Those that were kept for all games hold until a game has its own.
+            match (read(&format!("{setting}.{game}")).or_else(|| read(&setting))).or_else(first) {
                 Some(Ok(bindings)) => keymap.players[player] = bindings,
                 Some(Err(error)) => instep_peer::note!(
                     "warning: using the standard controls, as the stored ones are damaged: {error}"
@@ -189,7 +200,7 @@ impl Keymap {
     }
 
     /// Two people share the keyboard; more need gamepads.
-    fn standard(people: usize) -> Self {
+    fn standard(game: &'static str, people: usize) -> Self {
         let keys: &[&str] = if people == 1 {
             &[ALONE]
         } else {
@@ -197,6 +208,7 @@ impl Keymap {
         };
         let of = |player: usize| Bindings::with_keys(keys.get(player).unwrap_or(&""));
         Self {
+            game,
             people,
             players: (0..people).map(of).collect(),
         }
@@ -207,18 +219,33 @@ impl Keymap {
     }
 
     pub fn bind(&mut self, player: usize, action: Action, name: &str) -> anyhow::Result<()> {
-        self.players[player].bind(action, name);
-        self.store(player)
+        self.swap(player, action, name);
+        self.store()
+    }
+
+    /// Whatever had `name` gets what `action` had. All share the keyboard, and each has a gamepad.
+    fn swap(&mut self, player: usize, action: Action, name: &str) {
+        let replaced = self.players[player].bind(action, name);
+        for (other, bindings) in self.players.iter_mut().enumerate() {
+            if other == player || !is_gamepad(name) {
+                bindings.give_up(name, replaced.as_ref(), (other == player).then_some(action));
+            }
+        }
     }
 
     pub fn reset(&mut self) -> anyhow::Result<()> {
-        *self = Self::standard(self.people);
-        (0..self.people).try_for_each(|player| self.store(player))
+        *self = Self::standard(self.game, self.people);
+        self.store()
     }
 
-    fn store(&self, player: usize) -> anyhow::Result<()> {
-        let text = serde_json::to_string_pretty(&self.players[player])?;
-        platform::store_setting(&self.setting(player), &text)
+    fn store(&self) -> anyhow::Result<()> {
+        self.players
+            .iter()
+            .enumerate()
+            .try_for_each(|(player, bindings)| {
+                let text = serde_json::to_string_pretty(bindings)?;
+                platform::store_setting(&format!("{}.{}", self.setting(player), self.game), &text)
+            })
     }
 
     fn setting(&self, player: usize) -> String {
@@ -234,11 +261,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_key_moves_to_its_new_action_and_leaves_the_gamepad_alone() {
-        let mut bindings = Bindings::with_keys(ALONE);
-        bindings.bind(Action::A, "W");
-        assert_eq!(bindings.of(Action::A), ["PadSouth", "W"]);
-        assert_eq!(bindings.of(Action::Up), ["Up", "PadUp"]);
+    fn a_key_in_use_is_swapped_also_between_players() {
+        let mut keymap = Keymap::standard("a", 2);
+        keymap.swap(0, Action::A, "W");
+        keymap.swap(0, Action::B, "K");
+        keymap.swap(1, Action::A, "PadEast");
+        let [first, second] = keymap.players() else {
+            unreachable!()
+        };
+        assert_eq!(first.of(Action::A), ["PadSouth", "W"]);
+        assert_eq!(first.of(Action::Up), ["PadUp", "F"]);
+        assert_eq!(first.of(Action::B), ["PadEast", "K"]);
+        assert_eq!(second.of(Action::B), ["G", "PadSouth"]);
     }
 
     #[test]

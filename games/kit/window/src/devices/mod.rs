@@ -5,11 +5,10 @@ mod buffer;
 mod gamepads;
 mod keyboard;
 
-use instep_core::{Opposites, Pad};
+use instep_core::{Button, Opposites, Pad};
 use instep_view::backend::AXES;
 
-pub use self::bindings::is_gamepad;
-use self::bindings::{Keymap, axis_moved, button_names};
+use self::bindings::{Keymap, axis_moved, button_names, is_gamepad};
 pub use self::buffer::Action;
 use self::buffer::InputBuffer;
 use self::gamepads::{Gamepads, Reading};
@@ -27,6 +26,13 @@ struct Player {
     actions: [(bool, bool); Action::ALL.len()],
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Keyboard,
+    Gamepad,
+    Touch,
+}
+
 pub struct Devices {
     pub keymap: Keymap,
     keyboard: Keyboard,
@@ -35,25 +41,31 @@ pub struct Devices {
     players: Vec<Player>,
     /// Whether a match has taken what was pressed in this frame.
     is_kept: bool,
+    /// What the first player last pressed something on.
+    last_used: Kind,
+    /// The touch buttons that were down in the last frame.
+    touch: u8,
 }
 
 impl Devices {
     /// For one person.
-    pub fn new(opposites: Opposites) -> Self {
+    pub fn new(game: &'static str, opposites: Opposites) -> Self {
         let keyboard = Keyboard::new();
         Self {
-            keymap: Keymap::load(1, &keyboard),
+            keymap: Keymap::load(game, 1, &keyboard),
             keyboard,
             gamepads: Gamepads::new(),
             opposites,
             players: vec![Player::default()],
             is_kept: false,
+            last_used: Kind::Keyboard,
+            touch: 0,
         }
     }
 
     /// What was pressed so far is for no match that starts now.
     pub fn set_people(&mut self, people: usize) {
-        self.keymap = Keymap::load(people.max(1), &self.keyboard);
+        self.keymap = Keymap::load(self.keymap.game, people.max(1), &self.keyboard);
         self.players.resize(people.max(1), Player::default());
         self.release();
     }
@@ -64,7 +76,9 @@ impl Devices {
             self.release();
         }
         let [keys_down, keys_pressed] = self.keyboard.read();
-        let readings = self.gamepads.read(self.players.len());
+        let (readings, touch) = self.gamepads.read(self.players.len());
+        // Touch buttons are labelled with their actions, so no binding comes between.
+        let mut touches = [touch, touch & !std::mem::replace(&mut self.touch, touch)];
         for ((player, bindings), gamepad) in self
             .players
             .iter_mut()
@@ -82,7 +96,15 @@ impl Devices {
             for (action, pull) in Action::ALL.into_iter().zip(pulls) {
                 let any_in =
                     |names: &[String]| bindings.of(action).iter().any(|name| names.contains(name));
-                let (is_down, is_pressed) = (any_in(&down), any_in(&player.touched));
+                let button = (action as u8)
+                    .checked_sub(Action::A as u8)
+                    .filter(|_| !action.is_analogue());
+                let [is_held, is_tapped] =
+                    touches.map(|bits| button.is_some_and(|bit| bits >> bit & 1 == 1));
+                let (is_down, is_pressed) = (
+                    any_in(&down) || is_held,
+                    any_in(&player.touched) || is_tapped,
+                );
                 let is_pulled = pull > 0.5;
                 let is_newly_pulled = is_pulled && bindings.pull(action, &before) <= 0.5;
                 let both = (is_down || is_pulled, is_pressed || is_newly_pulled);
@@ -98,7 +120,14 @@ impl Devices {
             player
                 .buffer
                 .note_analogue([right - left, up - down], [left_trigger, right_trigger]);
+            touches = [0; 2];
         }
+        self.last_used = match self.players[0].touched.first() {
+            _ if touch != 0 => Kind::Touch,
+            Some(name) if is_gamepad(name) => Kind::Gamepad,
+            Some(_) => Kind::Keyboard,
+            None => self.last_used,
+        };
     }
 
     /// Keeps what is held and pressed for the next ticks. A frame that does not say so is a menu's, and
@@ -126,13 +155,19 @@ impl Devices {
         once.tick(Opposites::Neutral)
     }
 
-    /// From now on, [`touched`](Self::touched) names an axis that is far from where it is now.
+    /// From now on, [`rebind`](Self::rebind) takes an axis that is far from where it is now.
     pub fn note_rest(&mut self, player: usize) {
         self.players[player].rest = self.players[player].gamepad.axes;
     }
 
+    /// Binds to `action` what this player has just pressed or moved, if anything.
+    pub fn rebind(&mut self, player: usize, action: Action) -> Option<anyhow::Result<()>> {
+        let name = self.touched(player)?;
+        Some(self.keymap.bind(player, action, &name))
+    }
+
     /// A key, or a button or an axis of this player's gamepad, that was just pressed or moved.
-    pub fn touched(&self, player: usize) -> Option<String> {
+    fn touched(&self, player: usize) -> Option<String> {
         let Player {
             touched,
             rest,
@@ -151,9 +186,38 @@ impl Devices {
             .or_else(|| axis_moved(rest, &gamepad.axes))
     }
 
-    /// What is printed on the key with this name.
-    pub fn label(&self, name: &str) -> String {
-        self.keyboard.label(name).unwrap_or_else(|| name.to_owned())
+    /// What is printed on the key or button with this name.
+    fn label(&self, name: &str) -> String {
+        let button = name.strip_prefix("Pad").map(|place| match place {
+            "South" => "A",
+            "East" => "B",
+            "West" => "X",
+            "North" => "Y",
+            other => other,
+        });
+        (button.map(|it| format!("Pad {it}")))
+            .or_else(|| self.keyboard.label(name))
+            .unwrap_or_else(|| name.trim_start_matches("Key").to_owned())
+    }
+
+    /// All that works an action for a player, the keys first.
+    pub fn labels(&self, player: usize, action: Action) -> String {
+        let names = self.keymap.players()[player].of(action).iter();
+        let (buttons, keys): (Vec<_>, Vec<_>) = names.partition(|it| is_gamepad(it));
+        Vec::from_iter(keys.into_iter().chain(buttons).map(|it| self.label(it))).join(", ")
+    }
+
+    /// What the first player presses for `button`, on the device that they last used.
+    pub fn prompt(&self, button: Button) -> Option<String> {
+        let names = self.keymap.players()[0].of(Action::ALL[Action::A as usize + button as usize]);
+        let kind = |name: &str| {
+            if is_gamepad(name) {
+                Kind::Gamepad
+            } else {
+                Kind::Keyboard
+            }
+        };
+        Some(self.label(names.iter().find(|it| kind(it) == self.last_used)?))
     }
 
     pub fn axes(&self, player: usize) -> [f32; AXES] {

@@ -66,10 +66,8 @@ impl KeepAlive {
         frame.await;
         for ((owner, link), parked) in owners.into_iter().zip(slot().drain(..)) {
             let mut running = owner.borrow_mut();
-            running.ending = running
-                .ending
-                .take()
-                .or(parked.failure.map(|it| it.to_string()));
+            let failure = parked.failure.map(|it| it.to_string());
+            running.ending = running.ending.take().or(failure);
             running.game = Some(Game::Room(parked.peer, link));
         }
     }

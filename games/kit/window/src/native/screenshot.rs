@@ -42,10 +42,7 @@ impl Screenshot {
             if advance(&game, clock, step) && left > DRAWN_TICKS && !is_interrupted() {
                 let mut running = game.running.borrow_mut();
                 running.time = clock.as_secs_f32();
-                running
-                    .game
-                    .iter_mut()
-                    .for_each(|it| while it.poll_cue().is_some() {});
+                (running.game.iter_mut()).for_each(|it| while it.poll_cue().is_some() {});
                 continue;
             }
             game.draw();
@@ -53,6 +50,7 @@ impl Screenshot {
             stock::waiting(&game);
             stock::seats(&mut game);
             stock::ending(&game);
+            super::present(&window);
             // The font's atlas can be replaced in the middle of a first frame.
             if left == 0 && drawn >= 2 || matches!(game.status(), Status::Over(_)) {
                 return Ok(self.write(&window)?);

@@ -1,183 +1,147 @@
-//! The buttons, the keys and the timeline.
+//! The buttons and the keys.
 
-use instep_core::{Origin, SeatChange, Tick};
-use instep_replay::Event;
-use instep_view::{Area, Color, Point, fill, point};
-use macroquad::input::{KeyCode, MouseButton, is_key_down, is_key_pressed};
-use macroquad::input::{is_mouse_button_down, is_mouse_button_pressed, mouse_position};
-use macroquad::ui::{root_ui, widgets::Button};
+use egui::{ComboBox, Ui};
+use instep_core::Tick;
+use macroquad::input::{KeyCode, is_key_pressed};
 
-use super::skins::{CHOSEN, FAINT, INK, PANEL, RAISED, WRONG};
-use super::state::{Action, ViewerState};
+use super::OpenFile;
+use super::gui::{FAINT, is_shift_down};
+use super::panels::Request;
+use super::scan::bit;
+use super::stage::Stage;
+use super::state::{Action, Sought, ViewerState};
 
-pub const HEIGHT: f32 = 104.0;
-const MARGIN: f32 = 16.0;
-
-#[derive(Default)]
-pub struct Controls {
-    scrubbing: bool,
+fn button(ui: &mut Ui, [label, keys]: [&str; 2], action: Action, requests: &mut Vec<Request>) {
+    if ui.button(label).on_hover_text(keys).clicked() {
+        requests.push(Request::Act(action));
+    }
 }
 
-impl Controls {
-    /// Draws them in `bar`, and returns what they ask for.
-    pub fn show(&mut self, state: &ViewerState, bar: Area) -> Option<Action> {
-        fill(bar, PANEL);
-        let track = Area::new(bar.x + MARGIN, bar.y + 34.0, bar.w - 2.0 * MARGIN, 16.0);
-        let scrubbed = self.timeline(state, track);
-        let pressed = buttons(state, point(track.x, bar.y + 62.0));
-        scrubbed.or(pressed).or_else(|| keys(state))
-    }
+pub fn transport(ui: &mut Ui, state: &ViewerState, requests: &mut Vec<Request>) {
+    let (play, speed) = (
+        if state.playing { "Pause" } else { "Play" },
+        format!("{}×", state.speed()),
+    );
+    button(ui, [play, "Space"], Action::TogglePlay, requests);
+    button(
+        ui,
+        ["‹ Tick", "Left; with Shift, a second"],
+        Action::Step(-1),
+        requests,
+    );
+    button(
+        ui,
+        ["Tick ›", "Right; with Shift, a second"],
+        Action::Step(1),
+        requests,
+    );
+    button(ui, ["Slower", "Down"], Action::Slower, requests);
+    ui.colored_label(FAINT, speed);
+    button(ui, ["Faster", "Up"], Action::Faster, requests);
+}
 
-    fn timeline(&mut self, state: &ViewerState, track: Area) -> Option<Action> {
-        let (first, last) = state.span();
-        let length = f64::from(last.since(first).max(1));
-        let x_of = |tick: Tick| track.x + track.w * (f64::from(tick.since(first)) / length) as f32;
-        let mark = |tick, reach: f32, color| {
-            fill(
-                Area::new(
-                    x_of(tick) - 1.5,
-                    track.y - reach,
-                    3.0,
-                    track.h + 2.0 * reach,
-                ),
-                color,
-            );
-        };
-        fill(track, RAISED);
-        fill(
-            Area {
-                w: x_of(state.tick) - track.x,
-                ..track
-            },
-            Color { a: 0.45, ..FAINT },
+pub fn tools(
+    ui: &mut Ui,
+    state: &mut ViewerState,
+    file: &OpenFile,
+    stage: &mut Stage,
+    requests: &mut Vec<Request>,
+) {
+    if state.parting.is_some() {
+        button(
+            ui,
+            ["First difference", "D"],
+            Action::ToDifference,
+            requests,
         );
-
-        let mouse = Point::from(mouse_position());
-        let hovered = Area::new(
-            track.x - 8.0,
-            track.y - 10.0,
-            track.w + 16.0,
-            track.h + 20.0,
-        )
-        .contains(mouse);
-        let mut caption = position(state);
-        let events = state
-            .panes
-            .iter()
-            .flat_map(|pane| pane.playback().replay().events());
-        for (tick, event) in events.filter(|(tick, _)| (first..=last).contains(tick)) {
-            mark(*tick, 2.0, color_of(event));
-            if hovered && (x_of(*tick) - mouse.x).abs() < 4.0 {
-                caption = format!("{}      tick {tick}: {event}", position(state));
+    }
+    let mut find = |ui: &mut Ui, sought, what: &str, key: &str| {
+        button(
+            ui,
+            ["‹", &format!("Shift and {key}")],
+            Action::Find(sought, false),
+            requests,
+        );
+        button(
+            ui,
+            [&format!("{what} ›"), key],
+            Action::Find(sought, true),
+            requests,
+        );
+    };
+    let chosen = (0_u32..)
+        .zip(&state.cue_names)
+        .filter(|(at, _)| state.sought_cues & bit(*at) != 0);
+    let what = match Vec::from_iter(chosen)[..] {
+        [(_, only)] => only.to_string(),
+        _ => "Cue".into(),
+    };
+    find(ui, Sought::Cue, &what, "H");
+    if state.seen.is_some() {
+        find(ui, Sought::UndoneCue, &format!("{what} undone"), "U");
+    }
+    if state.followed.is_some() {
+        find(ui, Sought::Change, "Change", "C");
+    }
+    if !state.cue_names.is_empty() {
+        let stays_open = egui::PopupCloseBehavior::CloseOnClickOutside;
+        let list = ComboBox::from_id_salt("cues")
+            .width(0.0)
+            .close_behavior(stays_open);
+        list.selected_text("Cues").show_ui(ui, |ui| {
+            for (at, name) in (0_u32..).zip(&state.cue_names) {
+                if ui
+                    .checkbox(&mut (state.sought_cues & bit(at) != 0), &**name)
+                    .clicked()
+                {
+                    state.sought_cues ^= bit(at);
+                }
             }
-        }
-        state
-            .parting
-            .iter()
-            .for_each(|parting| mark(parting.tick, 5.0, WRONG));
-        mark(state.tick, 6.0, INK);
-        root_ui().label(point(track.x - 6.0, track.y - 30.0), &caption);
-
-        self.scrubbing = is_mouse_button_down(MouseButton::Left) && self.scrubbing
-            || is_mouse_button_pressed(MouseButton::Left) && hovered;
-        let share = f64::from(((mouse.x - track.x) / track.w).clamp(0.0, 1.0));
-        self.scrubbing
-            .then(|| Action::Seek(first + (share * length).round() as u32))
+        });
+    }
+    let seat = (state.options.seat).map_or("No seat".into(), |seat| format!("Seat {seat}"));
+    button(ui, [&seat, "S"], Action::NextSeat, requests);
+    ui.toggle_value(&mut state.options.boxes, "Boxes")
+        .on_hover_text("B");
+    if state.seen.is_some() {
+        let toggle = ui.selectable_label(!stage.hides_seen, "As seen");
+        stage.hides_seen ^= toggle
+            .on_hover_text("P: the predicted picture too")
+            .clicked();
+    }
+    if state.panes.len() > 1 || state.seen.is_some() {
+        ui.toggle_value(&mut stage.is_overlaid, "Overlay")
+            .on_hover_text("O");
+    }
+    if ui.button("Take over").on_hover_text("T").clicked() {
+        requests.push(Request::TakeOver);
+    }
+    branches(ui, file, requests);
+    if state.search.is_some() {
+        ui.spinner();
     }
 }
 
-/// Draws which line of the file is on show, if it has branches, and tells whether the next is asked for.
-pub fn next_branch(shown: usize, branches: usize, bar: Area) -> bool {
-    let size = point(190.0, 22.0);
-    let label = match (shown, branches) {
-        (_, 0) => return false,
-        (0, 1) => "Show the branch (N)".to_owned(),
-        (0, _) => format!("Show {branches} branches (N)"),
-        _ => format!("Branch {shown} of {branches} (N)"),
+/// The choice among a file's lines of history, if it has several.
+pub fn branches(ui: &mut Ui, file: &OpenFile, requests: &mut Vec<Request>) {
+    let count = file.file.branches().len();
+    let name = |branch| match branch {
+        0 => "Main line".to_owned(),
+        _ => format!("Branch {branch} of {count}"),
     };
-    let at = point(bar.x + bar.w - MARGIN - size.x, bar.y + 2.0);
-    let button = Button::new(label).position(at).size(size);
-    button.ui(&mut root_ui()) || is_key_pressed(KeyCode::N)
-}
-
-/// Draws the button that takes the recording over, and tells whether that is asked for.
-pub fn take_over(has_branches: bool, bar: Area) -> bool {
-    let size = point(130.0, 22.0);
-    let right = bar.x + bar.w - MARGIN - if has_branches { 196.0 } else { 0.0 };
-    let button = Button::new("Take over (T)").position(point(right - size.x, bar.y + 2.0));
-    button.size(size).ui(&mut root_ui()) || is_key_pressed(KeyCode::T)
-}
-
-fn position(state: &ViewerState) -> String {
-    let clock = |tick: Tick| {
-        let seconds = tick.get() / state.rules.tick_rate();
-        format!("{}:{:02}", seconds / 60, seconds % 60)
-    };
-    let last = state.span().1;
-    format!(
-        "{} of {}      tick {} of {last}      speed {}",
-        clock(state.tick),
-        clock(last),
-        state.tick,
-        state.speed()
-    )
-}
-
-fn color_of(event: &Event) -> Color {
-    match event {
-        Event::Desync | Event::Began(Origin::Repaired) => WRONG,
-        Event::Seat(_, SeatChange::Joined { .. } | SeatChange::Returned) => {
-            Color::from_hex(0x6bdc8b)
-        }
-        Event::Seat(..) => CHOSEN,
-        _ => Color::from_hex(0x6bb5ff),
+    let mut chosen = file.branch;
+    if count > 0 {
+        ComboBox::from_id_salt("branch").show_index(ui, &mut chosen, count + 1, name);
     }
+    requests.extend((chosen != file.branch).then_some(Request::Branch(chosen)));
 }
 
-fn buttons(state: &ViewerState, mut at: Point) -> Option<Action> {
-    let seat = state
-        .options
-        .seat
-        .map_or("No seat".into(), |seat| format!("Seat {seat} (S)"));
-    let row = [
-        (
-            if state.playing {
-                "Pause (Space)"
-            } else {
-                "Play (Space)"
-            },
-            120.0,
-            Action::TogglePlay,
-        ),
-        ("< Step", 72.0, Action::Step(-1)),
-        ("Step >", 72.0, Action::Step(1)),
-        ("Slower", 72.0, Action::Slower),
-        ("Faster", 72.0, Action::Faster),
-        (&seat, 104.0, Action::NextSeat),
-        ("Boxes (B)", 92.0, Action::ToggleBoxes),
-    ];
-    let to_difference =
-        (state.parting.as_ref()).map(|_| ("First difference (D)", 164.0, Action::ToDifference));
-    let mut pressed = None;
-    for (label, width, action) in row.into_iter().chain(to_difference) {
-        if Button::new(label)
-            .position(at)
-            .size(point(width, 30.0))
-            .ui(&mut root_ui())
-        {
-            pressed = Some(action);
-        }
-        at.x += width + 6.0;
-    }
-    pressed
-}
-
-fn keys(state: &ViewerState) -> Option<Action> {
-    let shifted = is_key_down(KeyCode::LeftShift) || is_key_down(KeyCode::RightShift);
-    let stride = if shifted {
-        state.rules.tick_rate() as i32
-    } else {
+pub fn keys(state: &ViewerState, file: &OpenFile, stage: &mut Stage, requests: &mut Vec<Request>) {
+    let is_forward = !is_shift_down();
+    let stride = if is_forward {
         1
+    } else {
+        state.rules.tick_rate() as i32
     };
     let bindings = [
         (KeyCode::Space, Action::TogglePlay),
@@ -190,10 +154,19 @@ fn keys(state: &ViewerState) -> Option<Action> {
         (KeyCode::S, Action::NextSeat),
         (KeyCode::B, Action::ToggleBoxes),
         (KeyCode::D, Action::ToDifference),
+        (KeyCode::H, Action::Find(Sought::Cue, is_forward)),
+        (KeyCode::U, Action::Find(Sought::UndoneCue, is_forward)),
+        (KeyCode::C, Action::Find(Sought::Change, is_forward)),
         (KeyCode::Escape, Action::Select(None)),
     ];
-    bindings
-        .into_iter()
-        .find(|(key, _)| is_key_pressed(*key))
-        .map(|(_, action)| action)
+    let pressed = bindings.into_iter().filter(|(key, _)| is_key_pressed(*key));
+    requests.extend(pressed.map(|(_, action)| Request::Act(action)));
+    stage.hides_seen ^= is_key_pressed(KeyCode::P);
+    stage.is_overlaid ^= is_key_pressed(KeyCode::O);
+    let lines = file.file.branches().len() + 1;
+    requests.extend(
+        (lines > 1 && is_key_pressed(KeyCode::N))
+            .then_some(Request::Branch((file.branch + 1) % lines)),
+    );
+    requests.extend(is_key_pressed(KeyCode::T).then_some(Request::TakeOver));
 }

@@ -2,60 +2,51 @@
 //!
 //! | Module | Holds |
 //! |---|---|
-//! | `state`, `pane` | what is on show, and one file of it |
-//! | `stage`, `controls`, `inspector` | the pictures, the bar below them and the panel beside them |
+//! | `files` | what is open, and what the command line would say of it |
+//! | `state`, `pane`, `seen`, `scan` | what is on show: each file, what its player saw, and where things happen |
+//! | `gui`, `panels` | egui, and where each panel goes |
+//! | `stage`, `controls`, `timeline`, `plot`, `entities`, `moment` | the panels |
 //! | `takeover` | playing on from the tick on show |
-//! | `skins` | the widgets' colours |
 
 mod controls;
-mod inspector;
+mod entities;
+mod files;
+mod gui;
+mod moment;
 mod pane;
-mod skins;
+mod panels;
+mod plot;
+mod scan;
+mod seen;
 mod stage;
 mod state;
 mod takeover;
+#[cfg(test)]
+mod tests;
+mod timeline;
 
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, Result, ensure};
 use instep_core::Tick;
-use instep_peer::{Games, branch_name};
+use instep_peer::{Games, platform};
 use instep_replay::Replay;
-use instep_view::{Area, BLACK, CENTER, WIDTH, backend, fill, point, text};
+use instep_view::{BLACK, backend};
 use macroquad::time::get_frame_time;
-use macroquad::ui::root_ui;
 use macroquad::window::clear_background;
 
-use self::controls::Controls;
-use self::skins::{FAINT, PANEL, Skins, WRONG};
+pub use self::files::OpenFile;
+use self::gui::Gui;
+use self::panels::{Panels, Request};
 use self::state::{Action, ViewerState};
+use crate::Window;
 use crate::assets::Assets;
 use crate::audio::Speaker;
 use crate::conf::view_of;
 use crate::window::Frames;
-use crate::{Window, overlay};
 
-/// A file, and the line of its history that is on show.
-#[derive(Clone)]
-pub struct OpenFile {
-    name: String,
-    file: Replay,
-    branch: usize,
-    line: Replay,
-}
-
-impl OpenFile {
-    /// `branch` is 0 for the main line.
-    pub fn new(name: String, file: Replay, branch: usize) -> anyhow::Result<Self> {
-        let line = instep_peer::branch(&file, branch).with_context(|| name.clone())?;
-        Ok(Self {
-            name,
-            file,
-            branch,
-            line,
-        })
-    }
-}
+/// How much of a frame goes to the scans, and how much while a search waits for them.
+const SCAN_SLICE: [Duration; 2] = [Duration::from_millis(3), Duration::from_millis(30)];
 
 pub struct Viewer {
     games: Games,
@@ -64,144 +55,157 @@ pub struct Viewer {
     assets: Option<Assets>,
     /// The one or two files on show.
     files: Vec<OpenFile>,
+    /// What the command line would say of them.
+    words: String,
     state: Option<ViewerState>,
     /// Why the last file or tick could not be shown.
     trouble: Option<String>,
-    controls: Controls,
-    skins: Skins,
+    gui: Gui,
+    panels: Panels,
     speaker: Speaker,
 }
 
 impl Viewer {
     /// Needs the window to be open.
     pub fn new(games: Games, font: &[u8], is_watched: bool) -> Self {
-        let skins = Skins::new(font);
-        root_ui().push_skin(&skins.plain);
-        let (files, state, trouble, controls) = Default::default();
+        let (files, words, state, trouble, panels) = Default::default();
         Self {
             games,
             is_watched,
             assets: None,
             files,
+            words,
             state,
             trouble,
-            controls,
-            skins,
+            gui: Gui::new(font),
+            panels,
             speaker: Speaker::new(""),
         }
     }
 
     /// Shows one file, or two of a match. `tick` overrides where it starts, and pauses there.
-    pub fn show(&mut self, files: Vec<OpenFile>, tick: Option<Tick>) -> anyhow::Result<()> {
+    pub fn show(&mut self, files: Vec<OpenFile>, tick: Option<Tick>) -> Result<()> {
         ensure!(
             files.len() <= 2,
             "the viewer takes one file, or two to compare"
         );
         let first = files.first().context("no file was given")?;
-        let game = self
-            .games
-            .of_replay(&first.file)
-            .with_context(|| first.name.clone())?;
+        let game = (self.games.of_replay(&first.file)).with_context(|| first.name.clone())?;
         let assets = Assets::new(game, self.is_watched)?;
-        if self
-            .assets
-            .as_ref()
-            .is_none_or(|it| it.info.name != game.name)
-        {
+        if (self.assets.as_ref()).is_none_or(|it| it.info.name != game.name) {
             self.speaker.volumes = Speaker::new(game.name).volumes;
         }
         self.assets = Some(assets);
         self.stage(files, tick)
     }
 
-    fn stage(&mut self, files: Vec<OpenFile>, tick: Option<Tick>) -> anyhow::Result<()> {
+    fn stage(&mut self, mut files: Vec<OpenFile>, tick: Option<Tick>) -> Result<()> {
         let Assets { info, rules, .. } = self.assets.as_ref().context("no file was given")?;
-        let named = |shown: &OpenFile| {
-            let name = branch_name(&shown.name, shown.branch);
-            match self.is_watched {
-                true => Ok((
-                    name,
-                    shown
-                        .line
-                        .restaged(rules)
-                        .with_context(|| shown.name.clone())?,
-                )),
-                false => Ok((name, shown.line.clone())),
-            }
-        };
-        let lines = files
-            .iter()
-            .map(named)
-            .collect::<anyhow::Result<Vec<_>>>()?;
-        let mut state = ViewerState::new(&lines, rules.clone(), view_of(info)?)?;
-        if let Some(tick) = tick {
-            state.playing = false;
-            state.act(Action::Seek(tick))?;
+        (self.files, self.state, self.trouble) = (files.clone(), None, None);
+        for shown in files.iter_mut().filter(|_| self.is_watched) {
+            shown.line = (shown.line.restaged(rules)).with_context(|| shown.name.clone())?;
         }
-        (self.files, self.state, self.trouble) = (files, Some(state), None);
+        let examined = files::examine(&files, Some(rules));
+        self.words = examined.words;
+        self.panels.reset(!self.words.is_empty());
+        let state = ViewerState::new(
+            &examined.lines,
+            examined.parting,
+            rules.clone(),
+            view_of(info)?,
+        )?;
+        let state = self.state.insert(state);
+        state.playing = tick.is_none();
+        let opened = state.act(tick.map_or(Action::ToDifference, Action::Seek));
+        self.trouble = opened.err().map(|error| format!("{error:#}"));
         Ok(())
     }
 
-    /// Shows files that were dropped. One that belongs to the match on show is compared with it.
-    fn receive(&mut self, dropped: Vec<(String, Vec<u8>)>) -> anyhow::Result<()> {
+    /// Shows files that were dropped, each with its name. One that belongs to the match on show is
+    /// compared with it.
+    pub fn receive(&mut self, dropped: Vec<(String, Vec<u8>)>, tick: Option<Tick>) {
         let open = |(name, bytes): (String, Vec<u8>)| {
             let replay = Replay::from_bytes(bytes).with_context(|| name.clone())?;
             OpenFile::new(name, replay, 0)
         };
-        let mut files = dropped
-            .into_iter()
-            .map(open)
-            .collect::<Result<Vec<_>, _>>()?;
-        if let ([shown], [new]) = (&self.files[..], &files[..])
-            && is_same_match(&shown.line, &new.line)
-        {
-            files.insert(0, self.files[0].clone());
-        }
-        self.show(files, None)
+        let shown =
+            Result::from_iter(dropped.into_iter().map(open)).and_then(|mut files: Vec<_>| {
+                match (&self.files[..], &files[..]) {
+                    (_, []) => return Ok(()),
+                    ([shown], [new]) if shown.line.match_id() == new.line.match_id() => {
+                        files.insert(0, shown.clone())
+                    }
+                    _ => {}
+                }
+                self.show(files, tick)
+            });
+        self.note(shown);
     }
 
-    /// Goes on to the first file's next branch, and from its last to its main line.
-    fn show_next_branch(&mut self) -> anyhow::Result<()> {
-        let first = &mut self.files[0];
-        let next = (first.branch + 1) % (first.file.branches().len() + 1);
-        *first = OpenFile::new(first.name.clone(), first.file.clone(), next)?;
-        // If this one cannot be shown, the last does not stay under its number.
-        self.state = None;
-        self.show(self.files.clone(), None)
+    fn note<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        (outcome.map_err(|error| self.trouble = Some(format!("{error:#}")))).ok()
     }
 
-    /// Draws one frame. `dropped` has the name and bytes of each new file. If the player takes the
-    /// recording over, it gives a window and its shell, to run before the next frame.
-    pub fn frame(
-        &mut self,
-        dropped: Vec<(String, Vec<u8>)>,
-        now: Duration,
-    ) -> Option<(Window, Frames)> {
-        let received = if dropped.is_empty() {
-            Ok(())
-        } else {
-            self.receive(dropped)
-        };
-        let outcome = received.and(self.refresh(now)).and(self.draw());
-        let outcome = outcome.and(self.choose_branch()).and(self.take_over());
-        if let Err(error) = &outcome {
-            self.trouble = Some(format!("{error:#}"));
+    /// Draws one frame. If the player takes the recording over, it gives a window and its shell, to run
+    /// before the next frame.
+    pub fn frame(&mut self, now: Duration) -> Option<(Window, Frames)> {
+        let refreshed = self.refresh(now);
+        self.note(refreshed);
+        if let Some(state) = &mut self.state {
+            let until = platform::now() + SCAN_SLICE[usize::from(state.search.is_some())];
+            let advanced = (state.advance(get_frame_time()))
+                .and_then(|()| state.scan(|| platform::now() < until));
+            self.note(advanced);
         }
-        self.draw_words();
-        outcome.ok().flatten()
+        clear_background(BLACK);
+        let (mut requests, mut stage) = (Vec::new(), backend::window());
+        let troubles =
+            Vec::from_iter(self.trouble.iter().cloned().chain(backend::troubles())).join("\n");
+        self.gui.run(now.as_secs_f64(), |context| {
+            let words = [&troubles, &self.words].map(String::as_str);
+            stage = (self.panels).show(
+                context,
+                self.state.as_mut(),
+                self.files.first(),
+                words,
+                &mut requests,
+            );
+        });
+        if let Some(state) = &mut self.state {
+            requests.extend(self.panels.stage.show(state, stage).map(Request::Act));
+            let mut sounds = state.panes.iter().map(|pane| pane.output.take_sounds());
+            let own = sounds
+                .next()
+                .filter(|_| state.playing && state.speed() <= 2.0);
+            sounds.for_each(drop);
+            self.speaker.play(own.unwrap_or_default());
+        }
+        self.gui.paint();
+        let mut taken_over = None;
+        for request in requests {
+            self.trouble = None;
+            let outcome = self.obey(request);
+            taken_over = taken_over.or(self.note(outcome).flatten());
+        }
+        taken_over
     }
 
-    fn take_over(&mut self) -> anyhow::Result<Option<(Window, Frames)>> {
-        let (Some(state), Some(assets)) = (&mut self.state, &self.assets) else {
-            return Ok(None);
-        };
-        let [_, bar, _] = arrange(backend::window());
-        if !controls::take_over(self.files[0].file.branches().len() > 0, bar) {
-            return Ok(None);
+    fn obey(&mut self, request: Request) -> Result<Option<(Window, Frames)>> {
+        match (request, &mut self.state, &self.assets) {
+            (Request::Act(action), Some(state), _) => state.act(action)?,
+            (Request::Branch(branch), ..) => {
+                let mut files = self.files.clone();
+                files[0] = OpenFile::new(files[0].name.clone(), files[0].file.clone(), branch)?;
+                self.show(files, None)?;
+            }
+            (Request::TakeOver, Some(state), Some(assets)) => {
+                state.playing = false;
+                self.speaker.play(Default::default());
+                return takeover::open(&assets.info, state).map(Some);
+            }
+            _ => {}
         }
-        (state.playing, self.trouble) = (false, None);
-        self.speaker.play(Default::default());
-        takeover::open(&assets.info, state).map(Some)
+        Ok(None)
     }
 
     /// The tick on show.
@@ -209,14 +213,8 @@ impl Viewer {
         self.state.as_ref().map_or(Tick::ZERO, |state| state.tick)
     }
 
-    /// The games, for a page to hand them new files.
-    #[cfg(target_arch = "wasm32")]
-    pub fn games(&mut self) -> impl Iterator<Item = &mut instep_peer::GameInfo> {
-        self.games.0.iter_mut()
-    }
-
     /// Stays where it is under rules that have changed.
-    fn refresh(&mut self, now: Duration) -> anyhow::Result<()> {
+    fn refresh(&mut self, now: Duration) -> Result<()> {
         let Some(assets) = self.assets.as_mut().filter(|it| it.is_watched()) else {
             return Ok(());
         };
@@ -230,87 +228,40 @@ impl Viewer {
         }
         Ok(())
     }
+}
 
-    fn choose_branch(&mut self) -> anyhow::Result<()> {
-        let [_, bar, _] = arrange(backend::window());
-        let is_asked = (self.files.first()).is_some_and(|first| {
-            controls::next_branch(first.branch, first.file.branches().len(), bar)
-        });
-        if is_asked {
-            self.show_next_branch()
-        } else {
-            Ok(())
-        }
+/// What the page needs for its address, and for those who cannot see the picture.
+#[cfg(target_arch = "wasm32")]
+#[derive(serde::Serialize)]
+pub struct Summary<'a> {
+    tick: Tick,
+    has_file: bool,
+    is_playing: bool,
+    words: &'a str,
+    trouble: Option<&'a str>,
+    /// The fields that are marked as differing.
+    marked: Vec<String>,
+}
+
+#[cfg(target_arch = "wasm32")]
+impl Viewer {
+    /// The games, for a page to hand them new files.
+    pub fn games(&mut self) -> impl Iterator<Item = &mut instep_peer::GameInfo> {
+        self.games.0.iter_mut()
     }
 
-    fn draw(&mut self) -> anyhow::Result<()> {
-        let Some(state) = &mut self.state else {
-            clear_background(PANEL);
-            return Ok(());
-        };
-        clear_background(BLACK);
-        let [stage, bar, side] = arrange(backend::window());
-        let advanced = state.advance(get_frame_time());
-        let actions = [
-            stage::show(state, stage),
-            self.controls.show(state, bar),
-            inspector::show(state, &self.skins, side),
-        ];
-        let mut sounds = state
-            .panes
+    pub fn summary(&self) -> Summary<'_> {
+        let marked = self
+            .state
             .iter()
-            .map(|pane| pane.output.take_sounds())
-            .collect::<Vec<_>>();
-        let audible = state.playing && state.speed() <= 2.0;
-        self.speaker.play(if audible {
-            sounds.swap_remove(0)
-        } else {
-            Default::default()
-        });
-        for action in actions.into_iter().flatten() {
-            self.trouble = None;
-            state.act(action)?;
-        }
-        advanced
-    }
-
-    fn draw_words(&self) {
-        backend::begin(backend::window());
-        overlay::draw_warnings(&backend::troubles());
-        if self.files.is_empty() {
-            text("Drop a replay here", 44.0).centered().draw(CENTER);
-            let hint = "or two of one match, to see where they first differ";
-            text(hint, 22.0)
-                .color(FAINT)
-                .centered()
-                .draw(CENTER + point(0.0, 50.0));
-        }
-        if let Some(trouble) = &self.trouble {
-            let lines = trouble.replace(". ", ".\n").replace(": ", ":\n");
-            let height = 26.0 * lines.lines().count() as f32 + 16.0;
-            fill(Area::new(0.0, 0.0, WIDTH, height), PANEL);
-            for (line, row) in lines.lines().zip(0_u8..) {
-                text(line, 18.0)
-                    .color(WRONG)
-                    .draw(point(20.0, 21.0 + 26.0 * f32::from(row)));
-            }
+            .flat_map(|it| it.differences.iter().take(12));
+        Summary {
+            tick: self.tick(),
+            has_file: !self.files.is_empty(),
+            is_playing: self.state.as_ref().is_some_and(|it| it.playing),
+            words: &self.words,
+            trouble: self.trouble.as_deref(),
+            marked: marked.map(|found| found.place()).collect(),
         }
     }
-}
-
-/// The stage, the bar below it and the panel beside both.
-fn arrange(window: Area) -> [Area; 3] {
-    let (w, h) = (
-        window.w - inspector::WIDTH.min(window.w / 3.0),
-        window.h - controls::HEIGHT,
-    );
-    [
-        Area::new(0.0, 0.0, w, h),
-        Area::new(0.0, h, w, controls::HEIGHT),
-        Area::new(w, 0.0, window.w - w, window.h),
-    ]
-}
-
-fn is_same_match(a: &Replay, b: &Replay) -> bool {
-    a.identity() == b.identity() && a.match_id() == b.match_id()
 }

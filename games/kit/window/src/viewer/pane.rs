@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use instep_core::{AnyId, Dump, DumpedEntity, Rules, Seat, Tick};
+use instep_core::{AnyId, Dump, DumpedEntity, Picture, Rules, Seat, Tick};
 use instep_peer::Playhead;
 use instep_replay::{Playback, Replay, ReplayError};
 use instep_view::Vec3;
@@ -12,7 +12,7 @@ pub struct Pane {
     pub name: String,
     pub output: ViewOutput,
     playhead: Playhead,
-    view: Box<dyn AnyView>,
+    pub view: Box<dyn AnyView>,
     dump: OnceCell<Option<Dump>>,
 }
 
@@ -26,6 +26,22 @@ pub struct DrawOptions {
     pub boxes: bool,
 }
 
+impl DrawOptions {
+    pub fn frame<'a>(self, picture: Picture<'a>, output: &'a ViewOutput) -> AnyFrame<'a> {
+        AnyFrame {
+            picture,
+            ghost: None,
+            replayed: None,
+            seats: picture.seats,
+            dt: self.dt,
+            time: self.time,
+            boxes: self.boxes,
+            playing: false,
+            output,
+        }
+    }
+}
+
 impl Pane {
     pub fn new(
         name: &str,
@@ -33,7 +49,8 @@ impl Pane {
         rules: &Rules,
         make_view: MakeView,
     ) -> Result<Self, ReplayError> {
-        let playback = Playback::new(replay, rules)?;
+        let mut playback = Playback::new(replay, rules)?;
+        playback.keep_messages();
         Ok(Self {
             name: name.to_owned(),
             output: ViewOutput::default(),
@@ -47,11 +64,20 @@ impl Pane {
         self.playhead.source()
     }
 
-    pub fn go_to(&mut self, tick: Tick) -> Result<(), ReplayError> {
-        if tick != self.playback().tick() {
-            self.dump.take();
+    /// A view that stands still cannot animate toward its world, so it then starts afresh.
+    pub fn go_to(&mut self, tick: Tick, is_playing: bool) -> Result<(), ReplayError> {
+        let before = self.playback().tick();
+        if tick == before {
+            return Ok(());
         }
-        if self.playhead.go_to(tick)? {
+        self.dump.take();
+        // By way of the tick before, so that its cues and messages are known.
+        let is_jump = tick != before.next();
+        if is_jump {
+            self.playhead.go_to(tick - 1)?;
+        }
+        if self.playhead.go_to(tick)? || is_jump || !is_playing {
+            while self.playhead.poll_cue().is_some() {}
             self.view.restored(self.playhead.source().world());
         }
         Ok(())
@@ -59,19 +85,8 @@ impl Pane {
 
     pub fn draw(&mut self, options: DrawOptions) {
         let cues = Vec::from_iter(std::iter::from_fn(|| self.playhead.poll_cue()));
-        let seats = options.seat.as_slice();
         self.playhead.blend = options.blend;
-        let frame = AnyFrame {
-            picture: self.playhead.picture(seats),
-            ghost: None,
-            replayed: None,
-            seats,
-            dt: options.dt,
-            time: options.time,
-            boxes: options.boxes,
-            playing: false,
-            output: &self.output,
-        };
+        let frame = options.frame(self.playhead.picture(options.seat.as_slice()), &self.output);
         cues.iter().for_each(|cue| self.view.cue(cue, frame));
         self.view.draw(frame);
     }

@@ -1,7 +1,7 @@
 //! Playing on from the tick on show, in the seat that is followed, until Esc goes back to the viewer.
 
 use instep_peer::GameInfo;
-use instep_view::{KeyCode, is_key_pressed};
+use instep_view::KeyCode;
 use macroquad::window::next_frame;
 
 use super::state::ViewerState;
@@ -10,16 +10,18 @@ use crate::window::Frames;
 use crate::{Error, Match, Setup, Window, stock};
 
 pub fn open(game: &GameInfo, state: &ViewerState) -> anyhow::Result<(Window, Frames)> {
-    let replay = state.panes[0].playback().replay();
+    let replay = state.replay();
     let setup = Setup::take_over(replay, state.tick, state.options.seat);
     let window = Window::new(Assets::new(game, false)?, setup.clone(), String::new());
     let game = Match::start(&window, setup).map_err(|error| anyhow::anyhow!("{error}"))?;
-    window.tell("Esc goes back to the viewer");
     Ok((window, Box::pin(play(game))))
 }
 
 async fn play(mut game: Match) -> Result<(), Error> {
-    while !is_key_pressed(KeyCode::Escape) {
+    while !game
+        .window
+        .offer(KeyCode::Escape, "Back to the viewer", true)
+    {
         game.update();
         game.draw();
         stock::training(&mut game);

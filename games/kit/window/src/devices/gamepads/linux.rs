@@ -52,7 +52,9 @@ impl System {
         plugged
     }
 
-    pub fn add_touch(&self, _: &mut Reading) {}
+    pub fn add_touch(&self, _: &mut Reading) -> u8 {
+        0
+    }
 }
 
 fn scan(found: &Sender<Evdev>) -> Option<()> {

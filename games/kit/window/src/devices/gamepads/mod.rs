@@ -59,11 +59,11 @@ impl Gamepads {
         }
     }
 
-    /// One reading for each of so many players.
-    pub fn read(&mut self, people: usize) -> Vec<Reading> {
+    /// One reading for each of so many players, and a bit for each `Button` that is touched.
+    pub fn read(&mut self, people: usize) -> (Vec<Reading>, u8) {
         let mut readings = self.slots.assign(&self.system.read(), people);
-        self.system.add_touch(&mut readings[0]);
-        readings
+        let touch = self.system.add_touch(&mut readings[0]);
+        (readings, touch)
     }
 }
 

@@ -39,7 +39,9 @@ impl System {
         gilrs.gamepads().map(plugged).collect()
     }
 
-    pub fn add_touch(&self, _: &mut Reading) {}
+    pub fn add_touch(&self, _: &mut Reading) -> u8 {
+        0
+    }
 }
 
 fn read(gamepad: &Gamepad<'_>) -> Reading {

@@ -57,12 +57,14 @@ impl System {
         plugged.filter_map(read).collect()
     }
 
-    pub fn add_touch(&self, reading: &mut Reading) {
-        if let [x, y, buttons] = touched()[..] {
-            reading.buttons |= buttons as u64;
-            if (x, y) != (0.0, 0.0) {
-                [reading.axes[0], reading.axes[1]] = [x, y];
-            }
+    /// Adds the stick, and gives the buttons.
+    pub fn add_touch(&self, reading: &mut Reading) -> u8 {
+        let [x, y, buttons] = touched()[..] else {
+            return 0;
+        };
+        if (x, y) != (0.0, 0.0) {
+            [reading.axes[0], reading.axes[1]] = [x, y];
         }
+        buttons as u8
     }
 }

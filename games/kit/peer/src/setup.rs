@@ -5,30 +5,38 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use instep_core::{Rules, Seat, State, Tick, state};
-use instep_peer::{Ghost, Link, LocalMatch, Options, ReplayMatch};
 use instep_replay::Replay;
 
-use crate::Error;
+use crate::{Error, Ghost, Link, LocalMatch, Options, ReplayMatch};
 
-/// The kind of a match and its options, for [`Match::start`](crate::Match::start).
+/// The kind of a match and its options, for `Match::start`.
 #[derive(Clone)]
 #[must_use]
 pub struct Setup {
-    pub(crate) place: Place,
-    pub(crate) options: Options,
+    #[doc(hidden)]
+    pub place: Place,
+    #[doc(hidden)]
+    pub options: Options,
     pub(crate) ghost: Option<Opener<Ghost>>,
-    pub(crate) record: Record,
+    #[doc(hidden)]
+    pub record: Record,
     /// Whether a link or a command line asked for it, and no menu.
-    pub(crate) is_asked: bool,
+    #[doc(hidden)]
+    pub is_asked: bool,
     /// The first mistake in it, which starting it reports.
     pub(crate) mistake: Option<Error>,
 }
 
+/// Where a match is played.
 #[derive(Clone)]
 pub enum Place {
+    /// On this machine.
     Local,
+    /// In this room.
     Room(Link),
+    /// Nowhere: it is a recording.
     Replay(Opener<ReplayMatch>),
+    /// On this machine, from a tick of a recording.
     TakenOver(Opener<LocalMatch>),
     /// A local match of the program before its rebuild, and whether it was paused.
     Resumed(Replay, bool),
@@ -38,7 +46,7 @@ pub enum Place {
 pub struct Opener<T> {
     open: Open<T>,
     /// What it has made already, to find mistakes early.
-    pub ready: Rc<Cell<Option<T>>>,
+    pub(crate) ready: Rc<Cell<Option<T>>>,
 }
 
 type Open<T> = Rc<dyn Fn(&Rules, &Options) -> anyhow::Result<T>>;
@@ -55,7 +63,7 @@ impl<T> Opener<T> {
         }
     }
 
-    pub fn open(&self, rules: &Rules, options: &Options) -> anyhow::Result<T> {
+    pub(crate) fn open(&self, rules: &Rules, options: &Options) -> anyhow::Result<T> {
         (self.ready.take()).map_or_else(|| (self.open)(rules, options), Ok)
     }
 }
@@ -69,11 +77,12 @@ impl<T> Clone for Opener<T> {
     }
 }
 
-/// Where a native match is recorded.
+/// Where a match is recorded.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Record {
     /// To this file or, given none, among the recent recordings.
     To(Option<PathBuf>),
+    /// It is not.
     Nowhere,
 }
 
@@ -89,12 +98,20 @@ impl Setup {
         }
     }
 
+    /// The reverse of [`Running::query_to_resume`](crate::Running::query_to_resume).
+    #[doc(hidden)]
+    pub fn resumed(query: &str, played: Replay) -> anyhow::Result<Self> {
+        let link: Link = format!("lan://game/room?{query}").parse()?;
+        let place = Place::Resumed(played, link.option("paused")?.unwrap_or(false));
+        Ok(Self::new(place, Options::new(Some(&link), &[])?))
+    }
+
     /// On this machine: one person, and bots in the other seats.
     pub fn local() -> Self {
         Self::new(Place::Local, Options::default())
     }
 
-    /// On this machine, against a dummy, with the settings of [`View::TRAINING`](instep_view::View::TRAINING).
+    /// On this machine, against a dummy, with the settings of `View::TRAINING`.
     pub fn training() -> Self {
         Self::local().with_option("training", "true")
     }
@@ -111,11 +128,7 @@ impl Setup {
     /// A recording, played in real time.
     pub fn replay(replay: &Replay) -> Self {
         let opener = Opener::new(replay, |replay, rules, _| ReplayMatch::new(replay, rules));
-        let setup = Self::new(Place::Replay(opener), Options::default());
-        Self {
-            record: Record::Nowhere,
-            ..setup.watching()
-        }
+        (Self::new(Place::Replay(opener), Options::default()).watching()).unrecorded()
     }
 
     /// On this machine, from `tick` of a recording: one person plays `seat`, or else the first that is
@@ -127,6 +140,14 @@ impl Setup {
             LocalMatch::taking_over(replay, rules, tick, seat, options.local_lag())
         });
         Self::new(Place::TakenOver(opener), Options::default())
+    }
+
+    /// Is not recorded.
+    pub fn unrecorded(self) -> Self {
+        Self {
+            record: Record::Nowhere,
+            ..self
+        }
     }
 
     /// So many people play at this screen.
