@@ -7,6 +7,7 @@
 
 mod assets;
 mod bed;
+mod bevy;
 mod cold;
 mod desyncs;
 mod duels;
