@@ -458,12 +458,20 @@ impl Joined {
             let is_open = |door: &Neighbour| self.lineage.is_relay(door);
             self.door.knock(is_open, [true, is_granted], cx);
         } else if !own.wish.is_to_stay() && cx.is_due(&mut self.asked_at, cx.policy.repeat) {
-            // All must know, as the next in line to coordinate may be standing too.
-            let request = Request::Stand(own.clone().signed(cx.facts.keys));
-            self.request(request.clone(), cx.facts.now);
-            let (_, agenda) = self.agenda();
-            for stay in agenda.roster.stays().filter(|&it| Some(it) != agenda.me) {
-                agenda.post(stay, Body::Request(request.clone()), cx);
+            self.take_stand(own.clone().signed(cx.facts.keys), cx);
+            // Those who took this member for the coordinator have told nobody else.
+            let (agreement, agenda) = self.agenda();
+            let Some(coordinator) = agreement.coordinator.filter(|&it| Some(it) != agenda.me)
+            else {
+                return;
+            };
+            let others = (agenda.roster.members.iter()).filter(|it| Some(it.stay) != agenda.me);
+            for stand in others.filter_map(|it| agenda.admission.waitlist.stand_of(it)) {
+                agenda.post(
+                    coordinator,
+                    Body::Request(Request::Stand(stand.clone())),
+                    cx,
+                );
             }
         }
     }

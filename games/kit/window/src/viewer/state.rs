@@ -326,7 +326,8 @@ impl ViewerState {
             return Ok(());
         };
         (self.playing, self.options.blend) = (false, 1.0);
-        let is_shown_there = parting.is_exact() || parting.cause == Cause::Inputs;
+        let is_shown_there =
+            parting.is_exact() || parting.cause == Cause::Inputs || parting.differences.is_empty();
         self.go_to(
             parting
                 .differences_at
