@@ -14,7 +14,7 @@ mod plugin;
 
 use std::process::ExitCode;
 
-use bevy_app::App;
+use bevy_app::{App, AppExit};
 pub use inputs::{LocalInputs, ReadInputs};
 use instep::Game;
 pub use instep::net::{CueStage, Launch, Match, Setup};
@@ -35,7 +35,8 @@ pub fn main<G: Game>(title: &'static str, build: fn(&mut App)) -> ExitCode {
         };
         let mut app = App::new();
         build(app.insert_non_send(launch).insert_non_send(game));
-        app.run().is_success()
+        // Bevy ends with 130 at Ctrl-C, which is a good way to leave a match.
+        [AppExit::Success, AppExit::from_code(130)].contains(&app.run())
     };
     instep::App::new().with_renderer::<G>(title, run).run()
 }
