@@ -40,6 +40,7 @@ pub struct Chaos {
     players: Option<u8>,
     /// One seed in this many has a modified client.
     offenders_one_in: u8,
+    has_fixed_seats: bool,
 }
 
 /// How a [`Chaos`] run went. Its `Display` tells the whole story.
@@ -66,6 +67,7 @@ impl Chaos {
             length,
             players: None,
             offenders_one_in: 8,
+            has_fixed_seats: false,
         }
     }
 
@@ -81,6 +83,14 @@ impl Chaos {
     pub fn with_offender(self) -> Self {
         Self {
             offenders_one_in: 1,
+            ..self
+        }
+    }
+
+    /// Has nobody sit or stand, for a game in which nobody can.
+    pub fn with_fixed_seats(self) -> Self {
+        Self {
+            has_fixed_seats: true,
             ..self
         }
     }
@@ -106,6 +116,7 @@ impl Chaos {
             rng,
             events: Vec::new(),
             corrupted: false,
+            has_fixed_seats: self.has_fixed_seats,
         };
         let problems = match has_offender {
             true => storm.intrigue(),
@@ -137,6 +148,7 @@ pub(super) struct Storm {
     pub rng: Rng,
     events: Vec<(Duration, Event)>,
     corrupted: bool,
+    has_fixed_seats: bool,
 }
 
 impl Storm {
@@ -186,7 +198,7 @@ impl Storm {
 
     fn harm(&mut self, victim: PeerId, other: PeerId) {
         let has_space = self.sim.running().count() < CROWD;
-        match self.rng.u32(..33) {
+        match self.rng.u32(..if self.has_fixed_seats { 28 } else { 33 }) {
             0..=3 if has_space => self.apply(Event::Join),
             4 if has_space => self.apply(Event::Watch),
             5 if self.can_spare(victim) => self.apply(Event::Leave(victim)),
@@ -215,8 +227,8 @@ impl Storm {
             }
             23 => self.restart_hosts(),
             24 => self.kill_many(),
-            25..=27 => self.sit(has_space),
-            28 | 29 => self.apply(Event::Stand(victim)),
+            28..=30 => self.sit(has_space),
+            31 | 32 => self.apply(Event::Stand(victim)),
             _ => self.apply(Event::Heal),
         }
     }

@@ -1,4 +1,4 @@
-//! The six games in the simulator: rooms in which a match was once lost or frozen, and chaos.
+//! The games in the simulator: rooms in which a match was once lost or frozen, and chaos.
 
 use serde_json::Value;
 
@@ -159,7 +159,7 @@ fn seeds_that_once_failed() {
     ] {
         let topology = ["mesh", "host", "host --hosts 2"][hosts];
         sim(&format!(
-            "{game} --chaos --topology {topology} --seed {seed}"
+            "{game} --chaos --fixed-seats --topology {topology} --seed {seed}"
         ));
     }
 }

@@ -79,6 +79,9 @@ pub struct SimArgs {
     /// With --chaos: have a modified client in every seed, and not only in one of eight
     #[arg(long, requires = "chaos")]
     offender: bool,
+    /// With --chaos: have nobody sit or stand
+    #[arg(long, requires = "chaos")]
+    fixed_seats: bool,
     /// With --chaos, play this many seeds from --seed on, and count the rare paths that ran
     #[arg(long, value_name = "N", requires = "chaos", conflicts_with = "record", value_parser = clap::value_parser!(u32).range(1..))]
     seeds: Option<u32>,
@@ -248,12 +251,14 @@ impl SimArgs {
     }
 
     fn play_chaos(&self, setup: Setup, rules: &Rules) -> anyhow::Result<ChaosRun> {
-        let chaos = (self.peers.into_iter()).fold(Chaos::new(self.seconds), Chaos::with_players);
-        let chaos = if self.offender {
-            chaos.with_offender()
-        } else {
-            chaos
-        };
+        let mut chaos =
+            (self.peers.into_iter()).fold(Chaos::new(self.seconds), Chaos::with_players);
+        if self.offender {
+            chaos = chaos.with_offender();
+        }
+        if self.fixed_seats {
+            chaos = chaos.with_fixed_seats();
+        }
         let recordings = Recordings::new(self.record.as_deref(), rules)?;
         let mut run = chaos.run(recordings.attach(setup))?;
         run.problems.extend(recordings.finish(&run.sim)?);
