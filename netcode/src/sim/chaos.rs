@@ -244,9 +244,14 @@ impl Storm {
         if !waits_for_ever || !self.sim.is_missing_a_player() || self.sim.ailment().is_none() {
             return problems;
         }
-        let is_gone = |peer: &&Peer| peer.role == Role::Player && peer.running.is_none();
-        for peer in Vec::from_iter(self.sim.peers().filter(is_gone).map(Peer::id)) {
-            self.apply(Event::Reload(peer));
+        let is_awaited = |peer: &&Peer| peer.role == Role::Player || peer.log.may_have_seat;
+        for peer in Vec::from_iter(self.sim.peers().filter(is_awaited).map(Peer::id)) {
+            if self.sim.peer(peer).running.is_none() {
+                self.apply(Event::Reload(peer));
+            }
+            if self.sim.peer(peer).role == Role::Spectator {
+                self.apply(Event::Sit(peer));
+            }
         }
         self.sim.converge()
     }

@@ -138,7 +138,10 @@ impl Sim {
 
     fn choose_role(&mut self, id: PeerId, role: Role, choose: fn(&mut Room)) {
         if self.peer(id).role != Role::Host && self.peer(id).running.is_some() {
-            self.peer_mut(id).role = role;
+            let stood_at = (role == Role::Spectator).then_some(self.now);
+            let peer = self.peer_mut(id);
+            (peer.role, peer.log.stood_at) = (role, stood_at);
+            peer.log.may_have_seat &= stood_at.is_some();
             self.while_running(id, |running| choose(&mut running.room));
             self.rewire(None, true);
         }

@@ -15,6 +15,7 @@ use serde::Serialize;
 use super::checker::{Checker, Ledger};
 use super::network::Network;
 use super::offence::Plot;
+use super::watchdog::GRACE;
 use crate::room::{Activity, Mark};
 use crate::transport::{self, Role};
 use crate::{
@@ -155,6 +156,9 @@ pub(super) struct PeerLog {
     longest_pause: Duration,
     restores: u32,
     pub stopped_at: Duration,
+    pub stood_at: Option<Duration>,
+    /// Whether it stopped so soon after it stood that the room may still hold its seat.
+    pub may_have_seat: bool,
     /// Whether another peer has had its token.
     pub has_twin: bool,
     match_id: MatchId,
@@ -330,6 +334,8 @@ impl Peer {
 
     /// Ends its program.
     pub(super) fn stop(&mut self, now: Duration) {
+        let is_standing = |at| now - at < GRACE || !self.seats().is_empty();
+        self.log.may_have_seat |= self.log.stood_at.is_some_and(is_standing);
         self.log.stopped_at = now;
         self.log.last_report = self.report();
         self.token = self.room().map_or(self.token, Room::seat_token);

@@ -12,7 +12,7 @@ use crate::room::roster::MAX_QUEUE;
 use crate::transport::Role;
 
 /// How long a room may take to mend itself, besides the game's own wait for a lost player.
-const GRACE: Duration = seconds(20);
+pub(super) const GRACE: Duration = seconds(20);
 /// A peer that has confirmed nothing for this long stands still.
 const STANDSTILL: Duration = seconds(1);
 /// Turns are sent seldom, so there everything takes this many times as long.
@@ -146,8 +146,7 @@ impl Sim {
         };
         // One who crashed as it came in is in no world yet.
         let is_just_gone = |peer: &Peer| {
-            peer.role == Role::Player
-                && peer.running.is_none()
+            (peer.role == Role::Player && peer.running.is_none() || peer.log.may_have_seat)
                 && peer.ending().is_none()
                 && self.now - peer.log.stopped_at < self.wait_for_a_player()
         };

@@ -165,6 +165,15 @@ fn seeds_that_once_failed() {
 }
 
 #[test]
+fn seeds_that_once_failed_as_seats_changed_hands() {
+    // Players who were cut off counted for ever on one in their queue, who had joined the host.
+    sim("forts --chaos --topology host --hosts 2 --seed 27000114");
+    // One who stood crashed before the others had agreed, so the match waits for it by right.
+    sim("goose --chaos --seed 27000381");
+    sim("goose --chaos --topology host --seed 27000388");
+}
+
+#[test]
 fn players_whom_a_change_holds_up_are_not_dropped_with_the_one_that_it_waits_for() {
     let events = "--at 1:crash:5 --at 4:reload:5 --at 6.7:crash:4";
     let outcome = sim(&format!(

@@ -216,11 +216,9 @@ impl Meeting {
                 }
             }
         }
-        // A winner who awaits the next challenger is not alone.
-        let is_awaited = roster
-            .queue
-            .next_for(roster.free_seats(cx.policy))
-            .is_some();
+        // A winner who awaits the next challenger is not alone, for as long as that may take.
+        let next = roster.queue.next_for(roster.free_seats(cx.policy));
+        let is_awaited = next.is_some() && facts.since(self.began_at) < 2 * unheard;
         possible.players = possible.players.saturating_add(is_awaited.into());
         [sure, possible]
     }
