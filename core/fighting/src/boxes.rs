@@ -16,6 +16,7 @@ pub enum Side {
 
 impl Side {
     /// The side that `x` is on, unless it is 0.
+    #[inline]
     pub fn of(x: impl Into<Fx>) -> Option<Self> {
         let x = x.into();
         (x != Fx::ZERO).then_some(if x < Fx::ZERO {
@@ -26,6 +27,7 @@ impl Side {
     }
 
     /// −1 or 1.
+    #[inline]
     pub fn sign(self) -> i32 {
         match self {
             Self::Left => -1,
@@ -34,6 +36,7 @@ impl Side {
     }
 
     /// A vector given for facing right, as it is when facing this way.
+    #[inline]
     pub fn turn(self, vector: Vec2) -> Vec2 {
         match self {
             Self::Left => vector.mirrored(),
@@ -42,6 +45,7 @@ impl Side {
     }
 
     /// A box of the frame data, for something at `position` that faces this way.
+    #[inline]
     pub fn place(self, area: Rect, position: Vec2) -> Rect {
         match self {
             Self::Left => area.mirrored().translated(position),
@@ -79,6 +83,7 @@ pub fn contact(
 /// same spot, the first goes `on_a_tie`.
 ///
 /// Either fighter gets the same answer, to the bit, and so does their mirror image.
+#[inline]
 pub fn push_apart(first: Rect, second: Rect, on_a_tie: Side) -> Option<[Fx; 2]> {
     let (a, b) = (first.center().x, second.center().x);
     let away = Side::of(a - b).unwrap_or(on_a_tie).sign();

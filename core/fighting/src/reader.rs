@@ -125,6 +125,10 @@ impl CommandReader {
         }
         let before = pad.history().get(1).unwrap_or(&pad);
         let (held, before) = (buttons_of(&pad), buttons_of(before));
+        if held | before == 0 {
+            (self.graces, self.held, self.spent) = Default::default();
+            return;
+        }
         let (pressed, released, mut chord) = (held & !before, before & !held, 0);
         for (bit, grace) in self.graces.iter_mut().enumerate() {
             *grace = match (held >> bit & 1, pressed >> bit & 1) {
