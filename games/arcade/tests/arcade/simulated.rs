@@ -171,6 +171,15 @@ fn seeds_that_once_failed_as_seats_changed_hands() {
     // One who stood crashed before the others had agreed, so the match waits for it by right.
     sim("goose --chaos --seed 27000381");
     sim("goose --chaos --topology host --seed 27000388");
+    // One who stood outlived its heirs, and took the only world away from a newcomer.
+    sim("forts --chaos --seed 31000210");
+}
+
+#[test]
+fn seeds_in_which_a_new_host_could_not_pass_on_an_old_log() {
+    // To a player, and to the host that coordinates.
+    sim("goose --chaos --topology host --hosts 2 --seed 31000269");
+    sim("goose --chaos --topology host --hosts 2 --seed 31000283");
 }
 
 #[test]

@@ -241,6 +241,11 @@ impl Agreement {
         self.round.is_some()
     }
 
+    /// Whether all that its own proposal waits for is a log which this member lacks.
+    pub fn awaits_only(&self, me: Stay) -> bool {
+        (self.round.as_ref()).is_some_and(|it| it.change.is_some() && it.awaited == [me])
+    }
+
     /// Does a frame's work. Returns a change that every member it keeps has accepted.
     pub fn update(&mut self, agenda: &mut Agenda<'_>, cx: &mut Context<'_>) -> Option<Change> {
         let summoned = self.summons.due(cx);
@@ -257,12 +262,16 @@ impl Agreement {
         self.coordinator = staying.or(fit.next()).map(|member| member.stay);
         let coordinator = self.coordinator?;
         if self.coordinator == agenda.me {
+            // If its heirs are gone, it stays with no seat, as newcomers need its world.
+            let is_last = members.len() == ending.len() + 1 && staying.is_none();
             // One that stands watches on, so its log is sealed only once all of it is here.
             let is_done = |member: &&Member| {
                 let stand = waitlist.stand_of(member);
                 let is_whole = |last| !member.is_player() || cx.facts.log_end(member) >= last;
                 match member.stay == coordinator {
-                    true => members.len() == 1 && cx.application.attempt > member.attempt,
+                    true => {
+                        (is_last || members.len() == 1) && cx.application.attempt > member.attempt
+                    }
                     false => stand.is_some_and(|it| is_whole(it.last_tick)),
                 }
             };

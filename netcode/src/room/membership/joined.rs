@@ -503,7 +503,7 @@ impl Joined {
     /// or the logs that it needs have been forgotten.
     fn is_stranded(&mut self, cx: &Context<'_>) -> bool {
         let facts = &cx.facts;
-        let is_ahead = |other: &Neighbour| {
+        let is_ahead = |other: &&Neighbour| {
             let confirmed = other.standing.and_then(|theirs| theirs.confirmed);
             self.lineage.is_relay(other) && confirmed > Some(facts.known)
         };
@@ -513,13 +513,22 @@ impl Joined {
                 < players
                     .map(|it| facts.log_end(it))
                     .fold(Tick::MAX, Tick::min)
+                || self.me.is_some_and(|me| self.agreement.awaits_only(me))
         };
         // With no world it has no claim, and so would keep two histories from meeting.
         let is_in_the_way = || !facts.is_whole && self.foreign_door(cx).is_some();
-        // The members keep their logs for a player who is at play.
-        let is_left_behind = (cx.policy.role != Role::Player || !facts.is_whole)
-            && self.liveness.waited(cx) > cx.policy.quiet
-            && (facts.neighbours.iter().any(is_ahead) || lacks_sealed_log() || is_in_the_way());
+        let (waited, mut ahead) = (
+            self.liveness.waited(cx),
+            facts.neighbours.iter().filter(is_ahead),
+        );
+        let is_left_behind = match cx.policy.role == Role::Player && facts.is_whole {
+            // The members keep their logs for it, but a host that came later cannot pass them on.
+            true => waited > cx.policy.unheard && ahead.any(|it| it.role == Role::Host),
+            false => {
+                waited > cx.policy.quiet
+                    && (ahead.next().is_some() || lacks_sealed_log() || is_in_the_way())
+            }
+        };
         if !is_left_behind && self.standing(facts).world_hops.is_some() {
             self.hopeful_at = facts.now;
         }
