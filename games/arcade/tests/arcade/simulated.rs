@@ -173,6 +173,8 @@ fn seeds_that_once_failed_as_seats_changed_hands() {
     sim("goose --chaos --topology host --seed 27000388");
     // One who stood outlived its heirs, and took the only world away from a newcomer.
     sim("forts --chaos --seed 31000210");
+    // A sleeper woke to a change that dropped it, and whose only other member had stood.
+    sim("fighter --chaos --topology host --hosts 2 --seed 31000615");
 }
 
 #[test]

@@ -338,7 +338,8 @@ impl Joined {
                 })
             };
             let moved_on = |&stay: &Stay| {
-                Some(stay) != self.me && change.seal_of(stay).is_none() && !is_here(stay)
+                let follows = (change.seal_of(stay)).is_none_or(|it| it.cause == Cause::Stood);
+                Some(stay) != self.me && follows && !is_here(stay)
             };
             self.meeting.departed = roster.stays().filter(moved_on).collect();
         } else {
