@@ -186,6 +186,7 @@ fn seeds_in_which_a_new_host_could_not_pass_on_an_old_log() {
 
 #[test]
 fn players_whom_a_change_holds_up_are_not_dropped_with_the_one_that_it_waits_for() {
+    sim("forts --chaos --topology host --hosts 2 --seed 31001832");
     let events = "--at 1:crash:5 --at 4:reload:5 --at 6.7:crash:4";
     let outcome = sim(&format!(
         "forts --peers 4 --topology host --delay 30 --seconds 90 {events}"

@@ -96,8 +96,9 @@ impl Liveness {
             return false;
         }
         if let Some(limit) = pause_for(member, cx) {
+            // Word of one behind two hosts is older than `quiet` by the time that it comes.
             let is_excused =
-                unheard < policy.quiet && facts.since(self.excused_at) < limit / strictness;
+                unheard < policy.unheard / 2 && facts.since(self.excused_at) < limit / strictness;
             let holds_up = end <= facts.known && end < facts.clock && !is_excused;
             return unheard > limit.max(policy.unheard) / strictness
                 || holds_up && self.waited(cx) > limit / strictness;
